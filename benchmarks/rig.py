@@ -4,6 +4,7 @@ import asyncio
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from statistics import median
@@ -83,6 +84,14 @@ async def folded(floor, count):
     async with connected(floor.database_url) as connection, asyncio.timeout(900):
         while await connection.fetchval("SELECT position FROM floor_views.checkpoint") < count:
             await asyncio.sleep(0.02)
+
+
+def read_afresh(floor, route):
+    """The milliseconds for an answer that the server has to work out anew."""
+    floor.post("events", "a reject, which outdates every remembered answer")
+    started = time.perf_counter()
+    assert floor.request("GET", route).status == 200
+    return (time.perf_counter() - started) * 1_000
 
 
 def check_rollups(floor, count):

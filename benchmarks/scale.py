@@ -7,7 +7,7 @@ from benchmarks import workload
 from benchmarks.figures import Figure
 from benchmarks.ingest import send_in_bulk
 from benchmarks.memory import peak_of_command, peak_of_process
-from benchmarks.rig import rig
+from benchmarks.rig import read_afresh, rig
 from tests.support.floor import COMMAND
 
 SMALL, LARGE = 100_000, 1_000_000
@@ -58,14 +58,10 @@ def _fill_others(servers, how_many):
 
 
 def _read(floor, route):
-    """The milliseconds for an answer that the server has to work out afresh."""
     if route == "compare":
         head, base = floor.get("runs", repo="plug-00", limit=2)["runs"]
         route = f"compare?base={base['run_id']}&head={head['run_id']}"
-    floor.post("events", "a reject, which outdates every remembered answer")
-    started = time.perf_counter()
-    assert floor.request("GET", route).status == 200
-    return (time.perf_counter() - started) * 1_000
+    return read_afresh(floor, route)
 
 
 def _export(floor):

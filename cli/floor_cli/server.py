@@ -55,7 +55,8 @@ async def running_floor(
         reader = Reader(await pool(6, plan_cache_mode="force_custom_plan"), await pool(2))
         monitor = Monitor(reader, bus, appender, follower)
         await monitor.refresh()
-        floor = Floor(Gateway(appender, bus), follower, reader, monitor, settings.floor_model)
+        gateway = Gateway(appender, bus)
+        floor = Floor(bus, gateway, follower, reader, monitor, settings.floor_model)
 
         jobs = [appender.run, follower.run, monitor.run]
         if settings.role != "api":

@@ -28,6 +28,8 @@ FailCategory = Literal[
 ]
 
 MAIN_BRANCHES = (None, "", "main", "master")
+KNOWN_VALUES = {"case_source": ("starter", "generated"), "expect": ("no-call",)}
+"""For the fields that take any value: those that mean something. The others are ignored."""
 
 
 class Multiturn(Struct, frozen=True, kw_only=True):
@@ -87,3 +89,6 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     run_planned: Count | None = None
     run_scope: Scope | None = None
     latency_unmeasured: bool | None = None
+    # Senders were free to use these names before they had a meaning, so any value is valid.
+    case_source: Annotated[Any, Meta(description="starter or generated")] = None
+    expect: Annotated[Any, Meta(description="no-call")] = None

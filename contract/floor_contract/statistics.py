@@ -15,6 +15,11 @@ def wilson(passed: float, total: int) -> tuple[float, float]:
     return low, high
 
 
+def by_case(passed: int, total: int, cases: int) -> tuple[float, float]:
+    """A pass rate's interval with the distinct cases as its sample, so no rerun narrows it."""
+    return wilson(passed * cases / total, cases)
+
+
 def mcnemar(regressed: int, fixed: int) -> float:
     """McNemar's exact test, two-sided: were changes in one direction likelier than the other?"""
     changed = regressed + fixed

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -116,6 +117,20 @@ class Bus:
         except BusAway:
             return None
         return (info.num_pending or 0) + (info.num_ack_pending or 0)
+
+    async def drained(self, seconds: float) -> bool:
+        """Waits until all that is on the bus now is in the log. What comes later does not count."""
+        deadline = time.monotonic() + seconds
+        info = await self.ensure()
+        last = (info.delivered.stream_seq if info.delivered else 0) + (info.num_pending or 0)
+        while info.num_pending or info.num_ack_pending:
+            if info.ack_floor and info.ack_floor.stream_seq >= last:
+                break
+            if time.monotonic() > deadline:
+                return False
+            await asyncio.sleep(0.05)
+            info = await self.ensure()
+        return True
 
     async def publish(self, data: bytes, headers: dict[str, str]) -> None:
         """Returns once the stream has the message."""

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
+from hashlib import blake2b
 from struct import Struct as Layout
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
-from floor_contract.event import EVENT_KIND, MAIN_BRANCHES, Event
+from floor_contract.event import EVENT_KIND, MAIN_BRANCHES, Event, Persona
 from floor_contract.record_parsing import BODY_PARSERS, Entry, ParsedRecord
 from floor_contract.times import DAY
 from floor_contract.validate import Parsed, stored_event
@@ -18,6 +20,11 @@ from floor_store.read import Row
 _MARK = Layout(">Q8sQ")
 MARK_BYTES = _MARK.size
 _SIDE_SCOPES = ("sweep", "benchmark")
+
+Case = tuple[str, str, str | None, str, Persona]  # model, tool, target_host, case_id, persona
+
+# What a pass proves. The model had no choosing to do for a tool that was offered alone.
+NO_PROOF, ALONE, AMONG_RIVALS = range(3)
 
 
 class Rules(NamedTuple):
@@ -39,10 +46,26 @@ class Rules(NamedTuple):
         )
 
 
+class Sample(Struct, array_like=True, gc=False):
+    """What the figures need of one result, small enough to be kept."""
+
+    case: Case
+    case_hash: int | None  # Of its repo and case, under any model. None for a `wild` result.
+    mark: bytes
+    time: int
+    category: str | None  # None for a pass.
+    unknown_cause: bool
+    passed_raw: bool
+    passed_post_repair: bool
+    latency: int | None
+    proof: int
+
+
 class Result(Struct, gc=False):
     """An event in the log, with what several folds need of it worked out once."""
 
     event: Event
+    sample: Sample
     position: int
     received_at: int
     time: int
@@ -86,10 +109,42 @@ def items_of(
         # Capped, so that a runner with a wrong clock cannot stay latest for ever.
         at = time if time < received_at else received_at
         mark = _MARK.pack(at, entry.identity[4:12], position << 8 | passed)
+        sample, day = _sample(event, mark, time), time // DAY
         results.append(
-            Result(event, position, received_at, time, time // DAY, passed, mark, counted, judged)
+            Result(event, sample, position, received_at, time, day, passed, mark, counted, judged)
         )
     return results, records
+
+
+def _sample(e: Event, mark: bytes, time: int) -> Sample:
+    if e.case_source == "starter" or e.expect == "no-call":
+        proof = NO_PROOF
+    else:
+        proof = ALONE if e.tools_in_context == 1 else AMONG_RIVALS
+    case = (e.repo, e.tool, e.target_host, e.case_id, e.persona)
+    return Sample(
+        (e.model, e.tool, e.target_host, e.case_id, e.persona),
+        short_hash(case) if e.mode == "ci" else None,
+        mark,
+        time,
+        e.fail_category,
+        e.fail_sub_category == "unknown-cause",
+        (e.outcome_raw or e.outcome) == "pass",
+        (e.outcome_post_repair or e.outcome) == "pass",
+        None if e.latency_unmeasured else e.latency_ms,
+        proof,
+    )
+
+
+@lru_cache(maxsize=16_384)
+def short_hash(names: tuple[object, ...]) -> int:
+    """63 bits, which PostgreSQL's bigint holds."""
+    return int.from_bytes(blake2b(msgpack.encode(names), digest_size=8).digest()) >> 1
+
+
+def commit_key(repo: str, commit: str | None, run_id: str) -> int:
+    """Runs that name no commit never share one."""
+    return short_hash((repo, commit) if commit else (repo, None, run_id))
 
 
 def bundles(results: Iterable[Result]) -> list[list[Result]]:

@@ -23,7 +23,7 @@ class Projection(Generic[State, Item]):
     """`Item` is a `Result` for a fold of events, and a `Record` for a fold of other records.
 
     `fold` updates the state in place. It reads nothing else, and whatever the order and
-    batching of the items, it must reach the same state.
+    batching of the items, the views must read the same from it.
     """
 
     name: str

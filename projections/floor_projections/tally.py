@@ -7,11 +7,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from floor_contract.statistics import wilson
+from floor_contract.statistics import by_case, wilson
 from floor_contract.times import format_time
-from floor_projections.items import Result
+from floor_projections.items import Sample
 
 _CARRY = 2**62  # A state holds 64-bit numbers, and 2,048 of the largest latency would not fit.
+_KEPT_CASES = 2_048  # Past that many, their number is an estimate, typically within 2%.
 
 
 class Tally(Struct, array_like=True, gc=False):
@@ -26,28 +27,30 @@ class Tally(Struct, array_like=True, gc=False):
     latency_max: int = 0
     latency_sum: int = 0
     latency_carries: int = 0
+    wild: int = 0
+    cases: set[int] = set()  # The smallest hashes of its `ci` cases.
 
 
-def count(tally: Tally, results: list[Result]) -> None:
+def count(tally: Tally, samples: list[Sample]) -> None:
     latencies = tally.latencies
     passed = raw = repaired = latency_sum = 0
     latency_max, last_seen = tally.latency_max, tally.last_seen
-    for result in results:
-        event = result.event
-        if (category := event.fail_category) is None:
+    for sample in samples:
+        if (category := sample.category) is None:
             passed += 1
         else:
             tally.categories[category] = tally.categories.get(category, 0) + 1
-            if event.fail_sub_category == "unknown-cause":
+            if sample.unknown_cause:
                 tally.unknown_cause[category] = tally.unknown_cause.get(category, 0) + 1
-        if (event.outcome_raw or event.outcome) == "pass":
-            raw += 1
-        if (event.outcome_post_repair or event.outcome) == "pass":
-            repaired += 1
-        if result.time > last_seen:
-            last_seen = result.time
-        if not event.latency_unmeasured:
-            latency = event.latency_ms
+        raw += sample.passed_raw
+        repaired += sample.passed_post_repair
+        if sample.case_hash is None:
+            tally.wild += 1
+        else:
+            tally.cases.add(sample.case_hash)
+        if sample.time > last_seen:
+            last_seen = sample.time
+        if (latency := sample.latency) is not None:
             latency_sum += latency
             if latency > latency_max:
                 latency_max = latency
@@ -56,14 +59,13 @@ def count(tally: Tally, results: list[Result]) -> None:
                 shift = latency.bit_length() - 7
                 latency = (latency >> shift | 1) << shift
             latencies[latency] = latencies.get(latency, 0) + 1
-    tally.total += len(results)
+    tally.total += len(samples)
     tally.passed += passed
     tally.passed_raw += raw
     tally.passed_post_repair += repaired
     tally.latency_max, tally.last_seen = latency_max, last_seen
     tally.latency_sum += latency_sum
-    if tally.latency_sum >= _CARRY:
-        _carry(tally)
+    _bound(tally)
 
 
 def merged(tallies: Iterable[Tally]) -> Tally:
@@ -79,16 +81,28 @@ def merged(tallies: Iterable[Tally]) -> Tally:
         whole.latency_max = max(whole.latency_max, part.latency_max)
         whole.latency_sum += part.latency_sum
         whole.latency_carries += part.latency_carries
+        whole.wild += part.wild
+        whole.cases |= part.cases
         _add(whole.categories, part.categories)
         _add(whole.unknown_cause, part.unknown_cause)
         _add(whole.latencies, part.latencies)
-    _carry(whole)
+    _bound(whole)
     return whole
 
 
-def _carry(tally: Tally) -> None:
+def _bound(tally: Tally) -> None:
     carries, tally.latency_sum = divmod(tally.latency_sum, _CARRY)
     tally.latency_carries += carries
+    if len(tally.cases) > _KEPT_CASES:
+        tally.cases = set(sorted(tally.cases)[:_KEPT_CASES])
+
+
+def _cases(tally: Tally) -> int:
+    """Hashes are spread evenly, so how small the kept ones are tells how many there were."""
+    distinct = len(tally.cases)
+    if distinct == _KEPT_CASES:
+        distinct = max(distinct, (distinct - 1) * 2**63 // max(tally.cases))
+    return min(tally.total, distinct + tally.wild)
 
 
 def _add(whole: dict[Any, int], part: dict[Any, int]) -> None:
@@ -114,6 +128,9 @@ class Stats(Struct, kw_only=True):
     pass_rate: float | None
     pass_rate_low: float | None
     pass_rate_high: float | None
+    cases: int
+    by_case_low: float | None
+    by_case_high: float | None
     pass_rate_raw: float | None
     pass_rate_post_repair: float | None
     fail_categories: dict[str, int]
@@ -125,8 +142,9 @@ class Stats(Struct, kw_only=True):
 
 def stats(tally: Tally) -> dict[str, Any]:
     """The fields of `Stats`, to make a row with."""
-    total = tally.total
+    total, cases = tally.total, _cases(tally)
     low, high = wilson(tally.passed, total) if total else (None, None)
+    by_case_low, by_case_high = by_case(tally.passed, total, cases) if total else (None, None)
     return {
         "total": total,
         "passed": tally.passed,
@@ -134,6 +152,9 @@ def stats(tally: Tally) -> dict[str, Any]:
         "pass_rate": rate(tally.passed, total),
         "pass_rate_low": low,
         "pass_rate_high": high,
+        "cases": cases,
+        "by_case_low": by_case_low,
+        "by_case_high": by_case_high,
         "pass_rate_raw": rate(tally.passed_raw, total),
         "pass_rate_post_repair": rate(tally.passed_post_repair, total),
         "fail_categories": dict(sorted(tally.categories.items())),

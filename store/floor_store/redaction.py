@@ -2,7 +2,7 @@
 
 import json
 
-from floor_contract.event import Event, Multiturn, Repair
+from floor_contract.event import KNOWN_VALUES, Event, Multiturn, Repair
 from floor_contract.json_text import load
 from floor_contract.record_parsing import ParsedRecord
 from floor_contract.records import Redaction
@@ -14,7 +14,11 @@ _KEPT = set(Event.__struct_fields__) - {"fail_detail", "replay_bundle"}
 
 def erased(raw: bytes) -> bytes:
     """The event without `fail_detail`, `replay_bundle` and unknown fields, at any depth."""
-    event = {key: value for key, value in load(raw).items() if key in _KEPT}
+    event = {
+        key: value
+        for key, value in load(raw).items()
+        if key in _KEPT and value in KNOWN_VALUES.get(key, [value])
+    }
     if chain := event.get("multiturn"):
         event["multiturn"] = {k: chain[k] for k in Multiturn.__struct_fields__ if k in chain}
     if repairs := event.get("applied_repairs"):

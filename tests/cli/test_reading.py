@@ -24,7 +24,7 @@ def test_report_shows_each_rollup_and_filters_them(floor, run):
     floor.send([event(), event(), event(outcome="fail"), event(repo="other", persona="any")])
     text = " ".join(run("report").split())
     assert (
-        "plug-notes notes.create user ci 2/3 66.7% 20.8% to 93.9% 912 ms schema-issue (1)" in text
+        "plug-notes notes.create user ci 2/3 66.7% 3 20.8% to 93.9% 912 ms schema-issue (1)" in text
     )
     assert "other notes.create unclassified ci 1/1" in text
     assert "3 of 4 results passed (75.0%)" in text
@@ -39,7 +39,10 @@ def test_the_milestone_counts_what_the_catalog_lists(floor, run, tmp_path):
     (listed := tmp_path / "tools.txt").write_text("b\r\n\r\nc\r\n", "utf-16", newline="")
     run("catalog", "plug-notes", "a", "--file", str(listed), "--host-tool", "mind", "draw")
     text = " ".join(run("milestone").split())
-    assert "25.0%: granite can call 1 of 4 tools" in text
+    assert "25.0% callable, 0.0% proven: granite can call 1 of 4 tools" in text
+    assert "callable plug-notes a 1/1 9" in text
+    assert run("milestone", "--min-cases", "1", "--json")["proven"] == 1
+    assert "Not tested" in run("milestone", "--model", "other")
     assert "failing plug-notes b 0/1" in text
     assert "draw (host mind)" in text
     assert run("milestone", "--json")["share"] == 0.25

@@ -22,6 +22,7 @@ def test_the_demo_tells_its_story_once_however_often_and_late_it_is_run(floor, c
 
     milestone = floor.get("milestone")
     assert 0.77 < milestone["share"] < 0.83
+    assert 0.3 < milestone["proven_share"] < 0.5
     assert all(milestone["by_state"].values())
     assert [row["repo"][:5] for row in milestone["repos"]] == ["demo-"] * 27
     history = [point["share"] for point in floor.get("milestone/history")["points"]]

@@ -16,9 +16,9 @@ def test_an_empty_server_shows_a_first_event_that_then_arrives_live(floor, visit
     _, address, _, body = shlex.split(reader.main.locator("pre").first.inner_text())
     assert floor.post(address.removeprefix(floor.url), body).json["stored"] == 1
     # Sooner than the page would look by itself, so it was the stream that told it.
-    expect(reader.main.locator(".share")).to_have_text("100%", timeout=15_000)
+    expect(reader.main.locator(".share").first).to_have_text("100%", timeout=15_000)
     floor.send([recent(tool="notes.find", outcome="fail", model="my-model")])
-    expect(reader.main.locator(".share")).to_have_text("50%", timeout=15_000)
+    expect(reader.main.locator(".share").first).to_have_text("50%", timeout=15_000)
 
     assert floor.post("events", recent(repo="careless", persona="root")).status == 422
     reader.open().follow("careless", within=reader.card("Silent or rejected"))
@@ -58,7 +58,7 @@ def test_a_lost_connection_is_said_and_mends_itself(floor, visit):
     expect(reader.page.locator("#pulse")).to_have_text("Live")
     floor.stop()
     expect(banner).to_contain_text("The connection to the server is lost. What you see is from")
-    expect(reader.main.locator(".share")).to_have_text("100%")
+    expect(reader.main.locator(".share").first).to_have_text("100%")
     reader.follow("Runs")
     expect(reader.main).to_contain_text("The server cannot be reached")
 

@@ -47,7 +47,8 @@ def test_the_overview_shows_the_milestone_that_the_api_gives(demo, visit):
     milestone = demo.get("milestone")
     reader = visit(demo).open()
     hero = reader.card("Milestone")
-    expect(hero.locator(".share")).to_have_text(f"{milestone['share']:.0%}")
+    shares = [f"{milestone[name]:.0%}" for name in ("share", "proven_share")]
+    expect(hero.locator(".share")).to_have_text(shares)
     expect(hero).to_contain_text(f"{milestone['callable']} of {milestone['total']} tools")
     for state, number in milestone["by_state"].items():
         expect(hero.get_by_role("link", name=re.compile(f"^{state} ?{number} "))).to_be_visible()
@@ -101,7 +102,7 @@ def test_the_regression_is_told_in_plain_words(demo, visit):
 
 def test_the_models_page_says_where_the_model_saturates(demo, visit):
     reader = visit(demo).open("models")
-    expect(reader.card("Where does it saturate?")).to_contain_text("drops past 10 tools in context")
+    expect(reader.card("Where does it saturate?")).to_contain_text("drops past 15 tools in context")
     reader.page.get_by_label("Repo", exact=True).select_option("demo-mail")
     expect(reader.card("Where does it saturate?")).not_to_contain_text("drops past")
 
@@ -128,7 +129,9 @@ def test_host_tools_have_a_table_of_their_own(demo, visit):
     expect(reader.rows("Host tools")).to_have_count(3)
     expect(reader.card("Plugin tools")).not_to_contain_text("clipboard.copy")
     reader.follow("clipboard.copy")
-    expect(reader.main.locator("h1")).to_have_text("clipboard.copy callable")
+    expect(reader.main.locator("h1")).to_have_text(
+        re.compile("clipboard.copy callable (proven|needs 7)")
+    )
 
 
 def test_the_keyboard_alone_reaches_a_failure(demo, visit):

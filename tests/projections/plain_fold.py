@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from datetime import UTC, datetime, timedelta
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import pytest
 from scipy import stats as scipy
@@ -45,6 +45,11 @@ def stats(events):
         return {"total": 0, "pass_rate": None, "last_seen": None}
     latencies = sorted(event["latency_ms"] for event in events)
     interval = scipy.binomtest(passes(events), total).proportion_ci(method="wilson")
+    cases = len(grouped([e for e in events if e["mode"] == "ci"], *CASE))
+    cases += sum(event["mode"] == "wild" for event in events)
+    share, z = passes(events) / total, scipy.norm.ppf(0.975)
+    margin = z * math.sqrt(share * (1 - share) / cases + z**2 / 4 / cases**2)
+    by_case = [(share + z**2 / 2 / cases + side) / (1 + z**2 / cases) for side in (-margin, margin)]
 
     def rate(field):
         return pytest.approx(sum(e.get(field, e["outcome"]) == "pass" for e in events) / total)
@@ -59,6 +64,9 @@ def stats(events):
         "pass_rate": rate("outcome"),
         "pass_rate_low": pytest.approx(interval.low, abs=1e-9),
         "pass_rate_high": pytest.approx(interval.high, abs=1e-9),
+        "cases": cases,
+        "by_case_low": pytest.approx(by_case[0], abs=1e-9),
+        "by_case_high": pytest.approx(by_case[1], abs=1e-9),
         "pass_rate_raw": rate("outcome_raw"),
         "pass_rate_post_repair": rate("outcome_post_repair"),
         "fail_categories": Counter(e["fail_category"] for e in events if e["outcome"] == "fail"),
@@ -70,6 +78,14 @@ def stats(events):
         },
         "last_seen": Moment(max(map(when, events))),
     }
+
+
+class PlainRun:
+    def __init__(self, results, time, commit, total):
+        self.results, self.time, self.commit = results, time, commit
+        self.cases = grouped(results, *CASE)
+        self.is_full = results[0].get("run_scope", "full") == "full"
+        self.met_plan = total >= results[0].get("run_planned", math.inf)
 
 
 class PlainFold:
@@ -102,6 +118,7 @@ class PlainFold:
             and e.get("run_scope") not in ("sweep", "benchmark")
             and e.get("branch") in (None, "main", "master", self.branches.get(e["repo"]))
         ]
+        self.judged_runs = grouped(self.judged, "run_id", "repo")
 
     def rollup(self, *fields, keep=lambda event: True):
         groups = grouped(filter(keep, self.events), *fields)
@@ -126,19 +143,59 @@ class PlainFold:
             for key, found in grouped(self.all, "run_id", "repo").items()
         }
 
+    def main_runs(self, model, now=None):
+        """Each run's results for the model, in order of the time of the whole run."""
+        runs = sorted(self.judged_runs.values(), key=lambda r: when(r[-1]))
+        return [
+            PlainRun(own, when(run[-1]), run[0].get("commit") or run[0]["run_id"], len(run))
+            for run in runs
+            if (now is None or when(run[-1]) < now)
+            for own in [[event for event in run if event["model"] == model]]
+            if own
+        ]
+
+    def current(self, model, now=None):
+        """Each case of a current tool, unless it is gone, with its results in its latest run."""
+        runs, cases = self.main_runs(model, now), {}
+        for case in {case for run in runs for case in run.cases}:
+            of_repo = [run for run in runs if run.results[0]["repo"] == case[0]]
+            of_tool = [run for run in runs if case[:3] in {each[:3] for each in run.cases}]
+            last = [run for run in runs if case in run.cases][-1]
+            newest = [run for run in of_repo if run.commit == of_tool[-1].commit]
+            places = [self.first_run(case[0], run.commit) for run in (last, newest[0])]
+            dropped = (
+                places[0] < places[1]
+                and not any(case in run.cases for run in newest)
+                and any(
+                    run.is_full and run.met_plan and run.cases.keys() & last.cases for run in newest
+                )
+            )
+            is_old = any(r.is_full and r.time - last.time >= timedelta(days=14) for r in of_tool)
+            if not (dropped or is_old) and case[1:3] in self.catalogs.get(case[0], {case[1:3]}):
+                cases[case] = last.cases[case]
+        return cases
+
+    def first_run(self, repo, commit):
+        return min(
+            when(run[-1])
+            for (run_id, its_repo), run in self.judged_runs.items()
+            if (its_repo, run[0].get("commit") or run_id) == (repo, commit)
+        )
+
     def failures(self):
-        rows = {}
-        for key, found in grouped(self.judged, *CASE, "model").items():
-            streak = []
-            for event in found:
-                streak = [*streak, event] if event["outcome"] == "fail" else []
-            if streak and key[1:3] in self.catalogs.get(key[0], {key[1:3]}):
-                rows[key] = {
-                    "streak": len(streak),
-                    "failing_since": Moment(when(streak[0])),
-                    "fail_category": streak[-1]["fail_category"],
-                    "fail_detail": streak[-1]["fail_detail"],
-                }
+        rows, history = {}, grouped(self.judged, *CASE, "model")
+        for model in {event["model"] for event in self.judged}:
+            for case, results in self.current(model).items():
+                if fails := [event for event in results if event["outcome"] == "fail"]:
+                    streak = []
+                    for event in history[*case, model]:
+                        streak = [*streak, event] if event["outcome"] == "fail" else []
+                    rows[*case, model] = {
+                        "streak": len(streak or fails),
+                        "failing_since": Moment(when((streak or fails)[0])),
+                        "fail_category": fails[-1]["fail_category"],
+                        "fail_detail": fails[-1]["fail_detail"],
+                    }
         return rows
 
     def flaky(self):
@@ -146,9 +203,18 @@ class PlainFold:
         for key, found in grouped(self.judged, *CASE, "model").items():
             last = found[-20:]
             flips = sum(a["outcome"] != b["outcome"] for a, b in pairwise(last))
+            both = any(
+                a["outcome"] != b["outcome"]
+                and a.get("commit", a["run_id"]) == b.get("commit", b["run_id"])
+                for a, b in combinations(last, 2)
+            )
             if flips >= 2:
-                rate = pytest.approx(passes(last) / len(last))
-                rows[key] = {"flips": flips, "total": len(last), "pass_rate": rate}
+                rows[key] = {
+                    "flips": flips,
+                    "total": len(last),
+                    "pass_rate": pytest.approx(passes(last) / len(last)),
+                    "confirmed": both or flips >= 4,
+                }
         return rows
 
     def personas(self, keep=lambda event: True):
@@ -165,30 +231,44 @@ class PlainFold:
                 }
         return rows
 
-    def milestone(self, model, now):
-        ended = {key: when(found[-1]) for key, found in grouped(self.all, "run_id", "repo").items()}
+    def milestone(self, model, now, min_cases):
         tools = {(repo, *tool) for repo, listed in self.catalogs.items() for tool in listed}
         tools |= {key for key in grouped(self.judged, *CASE[:3]) if key[0] not in self.catalogs}
+        runs, current = self.main_runs(model, now), self.current(model, now)
+
+        def named(repo, tool, host, *_):
+            return None if host else repo, tool, host
+
+        def proves(event):
+            has_others = sum(tool[0] == event["repo"] for tool in tools) > 1
+            return not (
+                event.get("case_source") == "starter"
+                or event.get("expect") == "no-call"
+                or (event.get("tools_in_context") == 1 and has_others)
+            )
+
         rows = {}
-        for repo, tool, host in {
-            (None if host else repo, tool, host) for repo, tool, host in tools
-        }:
-            own = [
-                e
-                for e in self.judged
-                if (e["tool"], e.get("target_host"), e["model"]) == (tool, host, model)
-                and repo in (None, e["repo"])
+        for name in {named(*tool) for tool in tools}:
+            last = [run for run in runs if name in {named(*case) for case in run.cases}][-5:]
+            found = [
+                event
+                for run in last
+                for case, results in run.cases.items()
+                for event in results
+                if named(*case) == name
             ]
-            runs = grouped(own, "run_id", "repo")
-            last = sorted((run for run in runs if ended[run] < now), key=ended.get)[-5:]
-            found = [event for run in last for event in runs[run]]
+            cases = {case: results for case, results in current.items() if named(*case) == name}
+            failing = {case[3] for case, results in cases.items() if passes(results) < len(results)}
+            proving = {case[3] for case, results in cases.items() if any(map(proves, results))}
             if not found:
                 state = "untested"
-            elif now - ended[last[-1]] > timedelta(days=14):
+            elif now - last[-1].time > timedelta(days=14):
                 state = "stale"
-            elif passes(runs[last[-1]]) < len(runs[last[-1]]):
+            elif failing:
                 state = "failing"
             else:
                 state = "unsteady" if passes(found) / len(found) < 0.95 else "callable"
-            rows[repo, tool, host] = {"state": state, "results": found}
+            needed = max(0, min_cases - len(proving - failing))
+            proven = state == "callable" and not needed
+            rows[name] = {"state": state, "proven": proven, "cases_needed": needed}, found
         return rows

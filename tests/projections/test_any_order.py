@@ -9,10 +9,12 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from tests.projections.plain_fold import CASE, PlainFold, grouped, stats, when
+from tests.projections.plain_fold import CASE, PlainFold, stats, when
 from tests.support.events import event
 
 NOW = datetime.now(UTC)
+CHUNKED = {"tools_in_context": 7, "chunk_id": "t"}
+MARKED = [{"case_source": "starter"}, {"expect": "no-call"}, {"case_source": [1], "expect": 0.5}]
 _examples = count()
 unshrunk = settings(phases=[Phase.generate])  # A smaller seed is no simpler a story.
 
@@ -31,15 +33,18 @@ def story(seed, name):
         run = {
             "run_id": f"{name}-{number // 2}",
             "repo": repos[number % 2],
-            "model": f"{name}-{pick('xxxxy')}",
             "mode": pick(["ci"] * 9 + ["wild"]),
             **pick([{}] * 8 + [{"branch": "dev"}, {"branch": "master"}, {"run_scope": "sweep"}]),
             **pick([{}, {"run_planned": 6}]),
+            **pick([{}, {"commit": f"c{chance.randrange(12)}"}]),
         }
+        if "run_scope" not in run:
+            run |= pick([{}, {}, {}, {"run_scope": "partial"}])
+        models = pick(["x", "x", "x", "y", "xy"])
         for tool, host in tools:
-            for case, persona in chance.sample(
-                [(0, "user"), (1, "user"), (0, "admin")], pick([0, 3, 3, 2])
-            ):
+            # The last of these is a second trial of the first.
+            tests = [(0, "user", 1), (1, "user", 1), (0, "admin", 1), (0, "user", 2)]
+            for case, persona, trial in chance.sample(tests, pick([0, 4, 4, 3, 2])):
                 at = start + timedelta(
                     seconds=chance.randrange(pick([9, 3000])), microseconds=len(events)
                 )
@@ -48,12 +53,15 @@ def story(seed, name):
                     "tool": tool,
                     "case_id": f"c{case}",
                     "persona": persona,
+                    "trial": trial,
+                    "model": f"{name}-{pick(models)}",
                     "latency_ms": int(chance.lognormvariate(5, 3)),
                     "timestamp": at.astimezone(
                         timezone(timedelta(hours=pick([0, -9])))
                     ).isoformat(),
                     **({"target_host": host} if host else {}),
-                    **pick([{}, {"tools_in_context": 0}, {"tools_in_context": 7, "chunk_id": "t"}]),
+                    **pick([{}, {"tools_in_context": pick([0, 1])}, CHUNKED]),
+                    **pick([{}] * 6 + MARKED),
                     **pick(
                         [{}, {}, {"outcome_raw": "fail"}, {"outcome_post_repair": "unrepairable"}]
                     ),
@@ -143,25 +151,23 @@ def assert_figures(floor, name, events, records):
 
 
 def assert_milestone(floor, name, plain, model, repo):
-    tools = floor.get("milestone", model=model)["tools"]
+    tools = floor.get("milestone", model=model, min_cases=2)["tools"]
     ours = [
         t for t in tools if (t["repo"] or t["target_host"]).startswith((f"{name}/", f"{name}-"))
     ]
-    expected = {
-        key: {"state": row["state"], "cases": len(grouped(row["results"], *CASE))}
-        | stats(row["results"])
-        for key, row in plain.milestone(model, NOW).items()
-    }
-    assert_rows(ours, CASE[:3], expected)
-    points = floor.get("milestone/history", model=model, repo=repo)["points"]
-    assert len(points) == 30
+    rows = plain.milestone(model, NOW, 2)
+    assert_rows(ours, CASE[:3], {key: row | stats(found) for key, (row, found) in rows.items()})
+    points = floor.get("milestone/history", model=model, repo=repo, min_cases=2, days=20)["points"]
+    assert len(points) == 20
     for point in points:
         day = datetime.fromisoformat(point["day"]).date()
         end = min(NOW, datetime.combine(day + timedelta(days=1), time(), UTC))
-        states = [
-            row["state"] for key, row in plain.milestone(model, end).items() if key[0] == repo
-        ]
-        assert (point["total"], point["callable"]) == (len(states), states.count("callable")), day
+        rows = [row for key, (row, _) in plain.milestone(model, end, 2).items() if key[0] == repo]
+        assert (point["total"], point["callable"], point["proven"]) == (
+            len(rows),
+            sum(row["state"] == "callable" for row in rows),
+            sum(row["proven"] for row in rows),
+        ), day
 
 
 @settings(unshrunk, max_examples=25)

@@ -22,7 +22,7 @@ from tests.support.events import event
 def tally_of(events):
     entries = [(n, parse_event(json.dumps(each).encode())) for n, each in enumerate(events, 1)]
     tally = Tally()
-    count(tally, items_of(entries, Rules())[0])
+    count(tally, [result.sample for result in items_of(entries, Rules())[0]])
     return tally
 
 
@@ -42,6 +42,20 @@ def test_latencies_that_add_up_past_64_bits_can_be_stored():
     assert stats(DAYS.decode(encode(tally)))["latency_ms"].mean == MAX_COUNT
 
 
+@pytest.mark.parametrize("distinct", [1, 1_000, 2_047, 2_048, 5_000, 12_000])
+def test_cases_are_counted_exactly_to_a_thousand_and_within_a_tenth_beyond(distinct):
+    events = [event(case_id=f"{distinct}-{number}") for number in range(distinct)]
+    whole = stats(merged([tally_of(events[::2]), tally_of(events), tally_of(events[:9])]))
+    assert whole["cases"] == pytest.approx(distinct, rel=0 if distinct <= 1_000 else 0.1)
+
+
+def test_reruns_do_not_narrow_the_interval_by_case_but_each_wild_result_does():
+    once = [event(case_id=case) for case in "abcd"]
+    few, rerun = stats(tally_of(once)), stats(tally_of(once * 40))
+    assert rerun["by_case_low"] == few["by_case_low"] == pytest.approx(0.51, abs=0.001)
+    assert stats(tally_of([event(case_id="a", mode="wild")] * 3 + once))["cases"] == 7
+
+
 def test_a_latency_that_stands_in_enters_no_figure():
     unmeasured = event(latency_ms=0, latency_unmeasured=True)
     assert stats(tally_of([unmeasured]))["latency_ms"].mean is None
@@ -57,4 +71,4 @@ def test_with_no_results_rates_are_null_and_not_zero():
 
 def test_the_tables_change_only_with_their_version():
     """If this fails, raise `registry.VERSION`, so that servers rebuild, and then this digest."""
-    assert (VERSION, sha256(create_sql("s").encode()).hexdigest()[:12]) == (1, "584770c92e86")
+    assert (VERSION, sha256(create_sql("s").encode()).hexdigest()[:12]) == (2, "83127f215b76")

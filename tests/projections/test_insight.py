@@ -17,8 +17,9 @@ def states(floor, **params):
 
 
 def test_each_tool_has_the_first_state_that_fits(floor):
-    def result(tool, run, days, outcome="pass"):
-        return event(tool=tool, run_id=run, timestamp=ago(days=days), outcome=outcome)
+    def result(tool, run, days, outcome="pass", case_id="c"):
+        at = ago(days=days)
+        return event(tool=tool, run_id=run, timestamp=at, outcome=outcome, case_id=case_id)
 
     floor.request("PUT", "catalog/plug-notes", {"tools": ["new", "old", "bad", "shaky", "good"]})
     floor.send(
@@ -26,19 +27,21 @@ def test_each_tool_has_the_first_state_that_fits(floor):
             result("old", "r0", 15, "fail"),
             result("shaky", "r1", 2, "fail"),
             *(result(tool, "r2", 1) for tool in ("shaky", "good", "bad", "removed")),
-            result("bad", "r2", 1, "fail"),
+            result("bad", "r2", 1, "fail", "hard"),
         ]
     )
     milestone = floor.get("milestone")
     expected = {"new": "untested", "old": "stale", "bad": "failing", "shaky": "unsteady"}
     assert states(floor) == expected | {"good": "callable"}
     assert (milestone["model"], milestone["total"], milestone["share"]) == ("granite", 5, 0.2)
-    assert milestone["repos"] == [{"repo": "plug-notes", "total": 5, "callable": 1, "share": 0.2}]
+    shares = {"callable": 1, "share": 0.2, "proven": 0, "proven_share": 0}
+    assert milestone["repos"] == [{"repo": "plug-notes", "total": 5} | shares]
     assert set(milestone["by_state"].values()) == {1}
     assert states(floor, runs=1)["shaky"] == states(floor, threshold=0.5)["shaky"] == "callable"
     assert states(floor, stale_days=20)["old"] == "failing"
-    assert b">20%<" in floor.request("GET", "badge.svg").body
-    assert b">no data<" in floor.request("GET", "badge.svg", repo="<script>").body
+    assert b">callable tools 20% proven 0%<" in floor.request("GET", "badge.svg").body
+    for nothing in ({"repo": "<script>"}, {"model": "other"}):
+        assert b">not tested<" in floor.request("GET", "badge.svg", **nothing).body
 
 
 def test_the_model_is_the_one_asked_for_else_the_servers_else_the_most_tested(start_floor):
@@ -164,6 +167,8 @@ def test_a_redaction_erases_the_text_everywhere_and_changes_no_figure(start_floo
         fail_detail="SECRET",
         replay_bundle={"x": "SECRET"},
         own="SECRET",
+        expect={"SECRET": 0.5},
+        case_source="starter",
         multiturn=chain,
     )
     floor.post("events", leak | {"latency_ms": 1.5})
@@ -181,4 +186,5 @@ def test_a_redaction_erases_the_text_everywhere_and_changes_no_figure(start_floo
     for route in ("events", "records", "rejects", "failures"):
         assert b"SECRET" not in floor.request("GET", route).body
     assert floor.get("tools") == figures
-    assert floor.get("events")["events"][0]["event"]["multiturn"]["step_count"] == 1
+    kept = floor.get("events")["events"][0]["event"]
+    assert (kept["multiturn"]["step_count"], kept["case_source"]) == (1, "starter")

@@ -15,7 +15,7 @@ from floor_contract.records import CatalogTool, Reason, new_record
 from floor_contract.shapes import shown
 from floor_contract.times import LAST, now
 from floor_contract.validate import stored_event
-from floor_projections.rules import last_decided
+from floor_projections.decisions import last_decided
 from floor_projections.views.catalog import CatalogQuery, read_catalogs
 from floor_projections.views.log import EventQuery, event
 from floor_projections.views.runs import read_run

@@ -10,7 +10,9 @@ from floor_api.badge import draw_badge
 from floor_api.replies import tagged_reply
 from floor_api.route import Call, Route, answer, described, view
 from floor_contract.times import MINUTE, now
+from floor_projections.rules.gate import GateQuery
 from floor_projections.views import cases, catalog, compare, log, personas, repos, rollups, runs
+from floor_projections.views.gate import gate
 from floor_projections.views.milestone import MilestoneQuery, history, milestone
 from floor_store.database import Connection
 
@@ -25,13 +27,20 @@ def _view_of_now(path: str, read: Callable[..., Awaitable[Struct]]) -> Route:
     return described(path, handler, read)
 
 
+async def judge(call: Call[GateQuery]) -> web.Response:
+    bus_is_away, at = not await call.floor.catch_up(), now()
+    return await answer(
+        call, lambda c: gate(c, call.query, at, bus_is_away), at // MINUTE, bus_is_away
+    )
+
+
 async def badge(call: Call[MilestoneQuery]) -> web.Response:
-    """The milestone's share, for a README."""
+    """The milestone's two shares, for a README."""
     at = now()
 
     async def drawn(connection: Connection) -> bytes:
         found = await milestone(connection, call.query, call.floor.floor_model, at)
-        return draw_badge(found.callable, found.total)
+        return draw_badge(found)
 
     tagged = await call.floor.reader.answer((call.request.raw_path, at // MINUTE), drawn)
     return tagged_reply(call.request, tagged, "image/svg+xml")
@@ -57,5 +66,6 @@ ROUTES = [
     view("models", rollups.models),
     view("trend", rollups.trend),
     view("compare", compare.compare),
+    described("gate", judge, gate),
     Route("GET", "badge.svg", badge, MilestoneQuery, media_type="image/svg+xml"),
 ]

@@ -2,56 +2,62 @@
 
 import argparse
 import os
+import time
 from pathlib import Path
+from typing import Any
 
 from floor_cli import options
-from floor_cli.answers import blaming_usage
+from floor_cli.answers import blaming_usage, having
 from floor_cli.case_lists import add_cases
 from floor_cli.output import Page, percent, print_json, print_lines, warn
-from floor_contract.errors import BadInput
 from floor_emitter import Client
-from floor_suites.gate import Rules, Verdict, gate
+from floor_emitter.backoff import Transient
+
+_PATIENCE_SECONDS = 30
+_SWITCHES = {
+    "strict": "also fail if a new case fails, a passing one was removed, or nothing was compared",
+    "ignore_flaky": "excuse cases that other runs have confirmed as flaky",
+    "net": "excuse regressions if more cases were fixed",
+    "allow_removed": "do not take a new failing case for a removed passing one, renamed",
+}
+_VALUES = ("run", "base", "repo", "model", "min_pass_rate", "min_milestone", "min_proven", "expect")
+_LISTS = {
+    "regressed": "Regressed",
+    "flaky": "Regressed, but known as flaky",
+    "excused": "Regressed, but outnumbered by fixes",
+    "new_failing": "New, and failing",
+    "removed": "In the base, not in this run",
+    "fixed": "Fixed",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--run", required=True, type=options.name, help="the run to judge")
-    parser.add_argument(
+    add = parser.add_argument
+    add("--run", required=True, type=options.name, help="the run to judge")
+    add(
         "--base",
         type=options.name,
         metavar="RUN",
-        help="default: the latest earlier complete run on the main line",
+        help="default: for each case, the latest earlier main-line run that has it",
     )
-    parser.add_argument("--repo", help="judge only this repo's part of the run")
-    parser.add_argument(
-        "--model", type=options.name, help="judge only this model's part of the run"
-    )
-    parser.add_argument("--min-pass-rate", type=options.share, metavar="RATE", help="such as 0.9")
-    parser.add_argument(
-        "--min-milestone", type=options.share, metavar="SHARE", help="of --repo, else of all repos"
-    )
-    parser.add_argument("--ignore-flaky", action="store_true", help="excuse cases known as flaky")
-    parser.add_argument(
-        "--expect", type=options.count, metavar="N", help="fail if fewer results arrived"
-    )
+    add("--repo", help="judge only this repo's part of the run")
+    add("--model", type=options.name, help="judge only this model's part of the run")
+    add("--min-pass-rate", type=options.share, metavar="RATE", help="such as 0.9")
+    for flag, kind in (("--min-milestone", "callable"), ("--min-proven", "proven")):
+        words = f"of {kind} tools on the main line: in --repo, else in all repos"
+        add(flag, type=options.share, metavar="SHARE", help=words)
+    add("--expect", type=options.count, metavar="N", help="fail if fewer results arrived")
+    for name, words in _SWITCHES.items():
+        add(f"--{name.replace('_', '-')}", action="store_true", help=words)
     options.add_server(parser)
     options.add_formats(parser)
 
 
 @blaming_usage()
 def run(args: argparse.Namespace) -> int:
-    if args.base == args.run:
-        raise BadInput("--base is the run itself, which nothing can regress from; name another")
-    rules = Rules(
-        run_id=args.run,
-        base=args.base,
-        repo=args.repo,
-        model=args.model,
-        min_pass_rate=args.min_pass_rate,
-        min_milestone=args.min_milestone,
-        expect=args.expect,
-        ignore_flaky=args.ignore_flaky,
-    )
-    verdict = gate(Client(args.url, args.token), rules)
+    client = Client(args.url, args.token)
+    given = {name: getattr(args, name) for name in (*_VALUES, *_SWITCHES)}
+    verdict = having("headline", _ask(client, given), client)
     if args.json:
         print_json(verdict)
     else:
@@ -59,33 +65,38 @@ def run(args: argparse.Namespace) -> int:
         print_lines(lines)
         if args.markdown:
             _add_to_job_summary(lines)
-    return 0 if verdict.passed else 1
+    return 0 if verdict["pass"] is True else 1
 
 
-def _page(verdict: Verdict, markdown: bool) -> Page:
+def _ask(client: Client, parameters: dict[str, Any]) -> dict[str, Any]:
+    """Goes on asking while the floor says that its views are behind."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            return client.get("gate", **parameters)
+        except Transient as busy:
+            if not busy.retry_after or time.monotonic() + busy.retry_after > deadline:
+                raise
+            time.sleep(busy.retry_after)
+
+
+def _page(verdict: dict[str, Any], markdown: bool) -> Page:
     page = Page(markdown)
-    page.heading(f"Gate {'passed' if verdict.passed else 'FAILED'} for run {verdict.run_id}")
-    page.bullets(verdict.reasons)
-    parts = verdict.parts
+    page.heading(verdict["headline"])
+    page.bullets(verdict["reasons"])
+    parts = verdict["parts"]
     if parts:
-        page.table(
-            ["repo", "model", "passed", "rate", "base"],
-            (
-                [p.repo, p.model, f"{p.passed}/{p.total}", percent(p.passed / p.total), p.base]
-                for p in parts
-            ),
-        )
-    if any(part.base is None for part in parts):
-        page.text(
-            "With no earlier complete run on the main line, there is nothing to regress from."
-        )
-    add_cases(page, "Regressed", [case for part in parts for case in part.regressed])
-    add_cases(
-        page, "Regressed, but known as flaky", [case for part in parts for case in part.flaky]
-    )
-    add_cases(page, "In the base, not in this run", [case for p in parts for case in p.removed])
-    add_cases(page, "Fixed", [case for part in parts for case in part.fixed])
+        page.table(["repo", "model", "passed", "rate", "compared", "base"], map(_cells, parts))
+    for name, heading in _LISTS.items():
+        add_cases(page, heading, [case for part in parts for case in part[name]])
     return page
+
+
+def _cells(part: dict[str, Any]) -> list[object]:
+    passed, total, more = part["passed"], part["total"], len(part["bases"]) - 1
+    base = f"{part['base']} and {more} more" if more > 0 else part["base"]
+    figures = [f"{passed}/{total}", percent(passed / total), part["compared"]]
+    return [part["repo"], part["model"], *figures, base]
 
 
 def _add_to_job_summary(lines: list[str]) -> None:

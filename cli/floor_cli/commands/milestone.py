@@ -1,4 +1,4 @@
-"""`granite-floor milestone`: the share of tools that the model can be trusted to call."""
+"""`granite-floor milestone`: the shares of tools that are callable, and proven."""
 
 import argparse
 from typing import Any
@@ -9,7 +9,7 @@ from floor_cli.case_lists import tool_name
 from floor_cli.output import Page, percent, plural, print_json, print_lines
 from floor_emitter import Client
 
-_URGENCY = ("failing", "unsteady", "stale", "untested")
+_URGENCY = ("failing", "unsteady", "stale", "untested", "callable")
 _MOST = 50
 
 
@@ -23,6 +23,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--threshold", type=options.share, metavar="RATE", help="a tool is unsteady under this rate"
     )
+    parser.add_argument(
+        "--min-cases", type=options.count, metavar="N", help="N passing cases prove a tool"
+    )
     options.add_server(parser)
     options.add_formats(parser)
 
@@ -30,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 @blaming_usage()
 def run(args: argparse.Namespace) -> int:
     client = Client(args.url, args.token)
-    names = ("model", "repo", "runs", "stale_days", "threshold")
+    names = ("model", "repo", "runs", "stale_days", "threshold", "min_cases")
     given = {name: getattr(args, name) for name in names}
     milestone = having("share", client.get("milestone", **given), client)
     if args.json:
@@ -45,35 +48,37 @@ def _page(milestone: dict[str, Any], markdown: bool) -> Page:
     if not milestone["total"]:
         page.text("No tools are known yet. Send a catalog, or ci results from the main line.")
         return page
+    model, tools = milestone["model"] or "the model", plural(milestone["total"], "tool")
+    if milestone["by_state"]["untested"] == milestone["total"]:
+        page.heading(f"Not tested: {model} has no main-line result for any of {tools}")
+        return page
     page.heading(
-        f"{percent(milestone['share'])}: {milestone['model'] or 'the model'} can call "
-        f"{milestone['callable']:,} of {plural(milestone['total'], 'tool')}"
+        f"{percent(milestone['share'])} callable, {percent(milestone['proven_share'])} proven: "
+        f"{model} can call {milestone['callable']:,} of {tools}, "
+        f"and {milestone['proven']:,} of them on enough cases"
     )
     page.text(", ".join(f"{count:,} {state}" for state, count in milestone["by_state"].items()))
     page.table(
-        ["repo", "callable", "share"],
+        ["repo", "callable", "share", "proven"],
         (
-            [
-                row["repo"] or "(host tools)",
-                f"{row['callable']}/{row['total']}",
-                percent(row["share"]),
-            ]
-            for row in sorted(milestone["repos"], key=lambda row: row["share"] or 0)
+            [r["repo"], f"{r['callable']}/{r['total']}", percent(r["share"]), r["proven"]]
+            for r in sorted(milestone["repos"], key=lambda row: row["share"])
         ),
     )
     open_tools = sorted(
-        (tool for tool in milestone["tools"] if tool["state"] in _URGENCY),
+        (tool for tool in milestone["tools"] if not tool["proven"]),
         key=lambda tool: (_URGENCY.index(tool["state"]), tool["pass_rate"] or 0),
     )
     if open_tools:
-        page.heading("Not callable yet")
+        page.heading("Not proven yet")
         page.table(
-            ["state", "repo", "tool", "passed"],
-            (
-                [t["state"], t["repo"], tool_name(t), f"{t['passed']}/{t['total']}"]
-                for t in open_tools[:_MOST]
-            ),
+            ["state", "repo", "tool", "passed", "cases needed"], map(_cells, open_tools[:_MOST])
         )
     if len(open_tools) > _MOST:
         page.text(f"And {len(open_tools) - _MOST:,} more; --repo narrows them, --json lists all.")
     return page
+
+
+def _cells(tool: dict[str, Any]) -> list[object]:
+    passed = f"{tool['passed']}/{tool['total']}"
+    return [tool["state"], tool["repo"], tool_name(tool), passed, tool["cases_needed"]]

@@ -31,7 +31,17 @@ def run(args: argparse.Namespace) -> int:
         return 0
     page = Page(args.markdown)
     if rows:
-        header = ["repo", "tool", "persona", "mode", "passed", "rate", "95% interval", "p95"]
+        header = [
+            "repo",
+            "tool",
+            "persona",
+            "mode",
+            "passed",
+            "rate",
+            "cases",
+            "95% interval",
+            "p95",
+        ]
         page.table([*header, "commonest failure"], map(_cells, rows))
         page.text(_totals(rows))
     elif any(filters.values()):
@@ -51,7 +61,8 @@ def _cells(row: dict[str, Any]) -> list[object]:
         row["mode"],
         f"{row['passed']}/{row['total']}",
         percent(row["pass_rate"]),
-        f"{percent(row['pass_rate_low'])} to {percent(row['pass_rate_high'])}",
+        row["cases"],
+        f"{percent(row['by_case_low'])} to {percent(row['by_case_high'])}",
         None if p95 is None else f"{p95:,.0f} ms",
         _commonest(row),
     ]

@@ -7,6 +7,7 @@ from floor_cli.demo.cast import REPOS, Tool, chance
 from floor_contract.event import FailCategory
 
 CASES = ("by-name", "by-date", "two-steps", "polite", "terse", "with-typo", "long", "in-french")
+FURTHER_CASES = (*CASES[3:], "shouting", "question")
 
 _PROMPTS = {
     "by-name": "{Verb} the {thing} called Spring review.",
@@ -17,6 +18,8 @@ _PROMPTS = {
     "with-typo": "{Verb} teh {thing} Spring review.",
     "long": "Before I leave for the day, {verb} the {thing} we called Spring review.",
     "in-french": "Peux-tu faire « {verb} » sur le {thing} Spring review ?",
+    "shouting": "{Verb} THE SPRING REVIEW {thing} NOW",
+    "question": "Is there a way to {verb} the Spring review {thing}?",
 }
 _COMMON: tuple[FailCategory, ...] = (
     "schema-issue",

@@ -1,11 +1,12 @@
 """Thirty days of made-up results, which end at a given moment."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from floor_cli.demo import cast
 from floor_cli.demo.cast import Tool, chance
-from floor_cli.demo.exchanges import CASES, exchange
+from floor_cli.demo.exchanges import CASES, FURTHER_CASES, exchange
 from floor_contract.event import EVENT_KIND, FailCategory, Persona
 from floor_contract.times import DAY, MINUTE, SECOND, format_time
 
@@ -29,6 +30,7 @@ def events(end: int) -> list[Fields]:
     return [event | {END_FIELD: format_time(end)} for event in made]
 
 
+@cache
 def _tested(repo: str) -> list[Tool]:
     return [tool for tool in cast.tools_of(repo) if tool.fate != "untested"]
 
@@ -79,13 +81,25 @@ def _event(
 
 def _ci_run(repo: str, number: int, days_ago: int, start: int) -> Iterator[Fields]:
     tools = _tested(repo)
-    planned = [(tool, case, persona) for tool in tools for case, persona in _cases(tool)]
+    usual = [(tool, case, persona) for tool in tools for case, persona in _cases(tool)]
+    yield from _job(f"{repo}-{number}", usual, number, days_ago, start)
+    # Bit by bit, a second job gives the sound tools enough cases to be proven.
+    ready = [t for t in tools if t.fate == "sound" and chance(t.name, "proof") * 40 < 24 - days_ago]
+    further = [(tool, case, tool.persona) for tool in ready for case in FURTHER_CASES]
+    if days_ago % 6 == 0:
+        yield from _job(f"{repo}-further-{number}", further, number, days_ago, start - 9 * MINUTE)
+
+
+def _job(
+    run_id: str, planned: list[tuple[Tool, str, Persona]], number: int, days_ago: int, start: int
+) -> Iterator[Fields]:
     for index, (tool, case, persona) in enumerate(planned):
-        size = sum(other.host == tool.host for other in tools)
+        repo = tool.repo
+        size = sum(other.host == tool.host for other in _tested(repo))
         passed = _passes(tool, case, persona, days_ago)
         cause: FailCategory | None = "schema-issue" if tool.fate == "regressed" else None
         yield _event(tool, case, passed, start + index * SECOND, cause) | {
-            "run_id": f"{repo}-{number}",
+            "run_id": run_id,
             "persona": persona,
             "run_planned": len(planned),
             "branch": "main",

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from floor_projections.decisions import read_rules
 from floor_projections.engine import tables
 from floor_projections.engine.tables import A_TURN, AnyProjection, Changed, Changes, Checkpoint
 from floor_projections.folds.cases import CASES, recount
 from floor_projections.items import Result, Rules, bundles
 from floor_projections.projection import Key, key_hash
-from floor_projections.rules import read_rules
 from floor_store.database import Connection
 
 _RECENT_ROWS = 5_000

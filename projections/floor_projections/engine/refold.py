@@ -5,9 +5,9 @@ from collections import defaultdict
 from floor_contract.times import DAY
 from floor_projections.engine import tables
 from floor_projections.engine.folding import Generation, Groups, fold
-from floor_projections.engine.tables import Changed, Changes
+from floor_projections.engine.tables import AnyProjection, Changed, Changes
+from floor_projections.folds.main_runs import MAIN_RUNS
 from floor_projections.folds.rollups import DAYS, WHOLE_DAYS
-from floor_projections.folds.run_tools import retime
 from floor_projections.items import Rules, results_of
 from floor_projections.projection import key_hash
 from floor_projections.registry import BY_TOOL
@@ -31,36 +31,37 @@ async def refold(connection: Connection, old: Rules, generation: Generation) -> 
             if old.is_retracted(run_id, repo) != new.is_retracted(run_id, repo):
                 tools[repo].add(tool)
                 days.add(day)
-    sql = f"SELECT DISTINCT repo, tool FROM {generation.schema}.all_time WHERE repo = ANY($1)"
-    for repo, tool in await connection.fetch(
-        sql, {repo for repo, _ in old.branches ^ new.branches}
-    ):
-        tools[repo].add(tool)
-
+        await _refold(connection, generation, [MAIN_RUNS], Where().equal(run_id=run_id), where)
+    for repo in {repo for repo, _ in old.branches ^ new.branches}:
+        its = Where().equal(repo=repo)
+        await _refold(connection, generation, [*BY_TOOL, MAIN_RUNS], its, its)
+        tools.pop(repo, None)
     for repo, names in tools.items():
-        await _refold_tools(connection, generation, repo, sorted(names))
+        those = Where().equal(repo=repo).add("tool = ANY(?)", names)
+        await _refold(connection, generation, BY_TOOL, those, those)
     for day in days:
         await _add_up_day(connection, generation, day)
 
 
-async def _refold_tools(
-    connection: Connection, generation: Generation, repo: str, tools: list[str]
+async def _refold(
+    connection: Connection,
+    generation: Generation,
+    projections: list[AnyProjection],
+    rows: Where,
+    events: Where,
 ) -> None:
+    """Replaces those rows with a fold of those events."""
     schema = generation.schema
-    those = Where().equal(repo=repo).add("tool = ANY(?)", tools)
-    for projection in BY_TOOL:
-        sql = f"DELETE FROM {schema}.{projection.name} WHERE {those}"
-        await connection.execute(sql, *those.values)
-    events = those.copy().add("position <= ?", generation.checkpoint.position)
+    for projection in projections:
+        sql = f"DELETE FROM {schema}.{projection.name} WHERE {rows}"
+        await connection.execute(sql, *rows.values)
+    events = events.copy().add("position <= ?", generation.checkpoint.position)
     events.always(f"position NOT IN (SELECT position FROM {schema}.skipped)")
-    async for rows in read_pages(connection, events):
-        results = results_of(rows, generation.rules)
-        groups = Groups().add_results(BY_TOOL, results)
+    async for page in read_pages(connection, events):
+        groups = Groups().add_results(projections, results_of(page, generation.rules))
         await _save(
-            connection, generation, await fold(connection, generation, groups, rows[-1].position)
+            connection, generation, await fold(connection, generation, groups, page[-1].position)
         )
-        run_ids = {result.event.run_id for result in results}
-        await retime(connection, schema, [key_hash((run_id, repo)) for run_id in run_ids])
 
 
 async def _add_up_day(connection: Connection, generation: Generation, day: int) -> None:

@@ -7,6 +7,7 @@ from contextlib import nullcontext, suppress
 import structlog
 
 from floor_contract.record_parsing import Entry
+from floor_projections.decisions import read_rules
 from floor_projections.engine import tables
 from floor_projections.engine.folding import (
     Generation,
@@ -17,11 +18,8 @@ from floor_projections.engine.folding import (
 from floor_projections.engine.refold import refold
 from floor_projections.engine.tables import A_TURN, AnyProjection
 from floor_projections.folds.arrivals import ARRIVALS
-from floor_projections.folds.run_tools import retime
-from floor_projections.folds.runs import RUNS, spans_slots
 from floor_projections.items import entries_of, items_of
 from floor_projections.registry import OF_RECORDS, OF_RESULTS
-from floor_projections.rules import read_rules
 from floor_store.database import Connection, is_outage
 from floor_store.read import Row, read_page
 from floor_store.where import Where
@@ -62,14 +60,11 @@ async def advance(
         groups.add_results(projections, results).add(OF_RECORDS, records)
         has_records |= bool(records)
     changes = await fold(connection, old, groups, position)
-    long_runs = [row.hash for row in changes.get(RUNS, ()) if spans_slots(row.state)]
     new = old.moved_to(position)
     # Saving is one statement, which needs no transaction around it.
-    async with connection.transaction() if long_runs or has_records else nullcontext():
+    async with connection.transaction() if has_records else nullcontext():
         if not await tables.save(connection, old.schema, changes, old.checkpoint, position):
             return None
-        if long_runs:
-            await retime(connection, old.schema, long_runs)
         if has_records:
             new = Generation(old.schema, new.checkpoint, await read_rules(connection, old.schema))
             await refold(connection, old.rules, new)

@@ -39,8 +39,12 @@ def _whole_day(result: Result) -> Key | None:
     return (e.persona, e.mode, e.model, result.day) if result.counted else None
 
 
+def _fold(tally: Tally, results: list[Result]) -> None:
+    count(tally, [result.sample for result in results])
+
+
 def _fold_all_time(state: AllTime, results: list[Result]) -> None:
-    count(state, results)
+    _fold(state, results)
     state.judged += sum([result.judged for result in results])
 
 
@@ -56,7 +60,7 @@ ALL_TIME = Projection(
 )
 
 DAYS = Projection(
-    "days", _DIMENSIONS | {"day": "int"}, _by_day, Tally, count, indexes=["repo, tool", "day"]
+    "days", _DIMENSIONS | {"day": "int"}, _by_day, Tally, _fold, indexes=["repo, tool", "day"]
 )
 
 # The sum of `days` over all repos and tools, so that a trend of everything reads few rows.
@@ -65,5 +69,5 @@ WHOLE_DAYS = Projection(
     {"persona": "text", "mode": "text", "model": "text", "day": "int"},
     _whole_day,
     Tally,
-    count,
+    _fold,
 )

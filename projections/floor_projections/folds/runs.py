@@ -6,12 +6,8 @@ from msgspec import Struct
 
 from floor_contract.event import Scope
 from floor_contract.identity import run_prefix
-from floor_contract.times import MINUTE
-from floor_projections.items import Result, mark_time
+from floor_projections.items import Result
 from floor_projections.projection import Key, Projection
-
-SLOT = 10 * MINUTE
-"""How coarsely `run_tools` knows a run's time. It divides a day."""
 
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 
@@ -31,6 +27,15 @@ class Run(Struct, array_like=True):
     # Each is as the latest result that has one says, beside that result's mark.
     commit: tuple[bytes, str] | None = None
     branch: tuple[bytes, str] | None = None
+
+    @property
+    def is_complete(self) -> bool:
+        return self.total >= (self.planned or 0)
+
+    @property
+    def met_plan(self) -> bool:
+        """A run that gave no plan is taken as complete, but is not known to be."""
+        return self.planned is not None and self.is_complete
 
 
 def fold_run(run: Run, results: list[Result]) -> None:
@@ -54,10 +59,6 @@ def fold_run(run: Run, results: list[Result]) -> None:
     run.branch = _latest(run.branch, [(r.mark, r.event.branch) for r in results if r.event.branch])
 
 
-def spans_slots(run: Run) -> bool:
-    return mark_time(run.earliest) // SLOT != mark_time(run.latest) // SLOT
-
-
 def _latest(
     known: tuple[bytes, str] | None, found: list[tuple[bytes, str]]
 ) -> tuple[bytes, str] | None:
@@ -65,8 +66,7 @@ def _latest(
 
 
 def _derive(key: Key, run: Run) -> tuple[Any, ...]:
-    slot = mark_time(run.latest) // SLOT
-    return run_prefix(key[0]), run.first_position, run.started_at, run.ended_at, run.latest, slot
+    return run_prefix(key[0]), run.first_position, run.started_at, run.ended_at
 
 
 RUNS = Projection(
@@ -80,8 +80,6 @@ RUNS = Projection(
         "first_position": "bigint",
         "started_at": "bigint",
         "ended_at": "bigint",
-        "latest": "bytea",
-        "slot": "bigint",
     },
     derive=_derive,
     indexes=["run_id", "first_position", "repo, first_position"],

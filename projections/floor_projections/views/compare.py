@@ -8,7 +8,8 @@ from floor_contract.errors import Refused
 from floor_contract.event import Name, Persona
 from floor_contract.shapes import shown
 from floor_contract.statistics import mcnemar
-from floor_projections.rules import read_rules
+from floor_projections.decisions import read_rules
+from floor_projections.rules.gate import ChangedCase
 from floor_projections.tally import rate
 from floor_projections.views.queries import in_order
 from floor_projections.views.runs import FOLDED, read_run
@@ -25,17 +26,6 @@ class CompareQuery(Struct, kw_only=True):
     model: Name | None = None  # for both runs
     base_model: Name | None = None
     head_model: Name | None = None
-
-
-class ChangedCase(Struct):
-    """`position` is that of its first fail, or else its first result: in head if it ran there."""
-
-    repo: str
-    tool: str
-    target_host: str | None
-    case_id: str
-    persona: Persona
-    position: int
 
 
 class Side(Struct):

@@ -1,78 +1,44 @@
-"""The share of tools that the model can be trusted to call: now, and on each of the last days."""
+"""The shares of tools that are callable and proven: now, and on each of the last days."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
+from itertools import groupby
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from msgspec import Meta, Struct
 
-from floor_contract.event import Name, Persona
+from floor_contract.event import Name
 from floor_contract.times import DAY, format_day
 from floor_projections.folds.rollups import ALL_TIME
-from floor_projections.folds.run_tools import RUN_TOOLS, series
-from floor_projections.folds.runs import RUNS, SLOT
-from floor_projections.items import mark_time
-from floor_projections.tally import Stats, merged, rate, stats
+from floor_projections.items import Sample
+from floor_projections.rules.main_line import MainLine, MainRun
+from floor_projections.rules.milestone import Criteria, Standing, State, Tester, standing
+from floor_projections.tally import Stats, Tally, count, rate, stats
 from floor_projections.views.catalog import read_catalogs
+from floor_projections.views.main_runs import last_runs, samples_of
 from floor_projections.views.queries import in_order
 from floor_store.database import Connection
 
-State = Literal["untested", "stale", "failing", "unsteady", "callable"]
 
-# For one tool (`wanted.series`), its last $3 runs before slot $2, as persona $4. The slots
-# narrow the search through the index, and the runs' exact times settle the order.
-_LAST_RUNS = f"""
-    SELECT near.*, runs.latest FROM (
-        SELECT slot, run, sum(total) AS total, sum(passed) AS passed FROM {RUN_TOOLS.table}
-        WHERE series = wanted.series AND slot < $2
-          AND ($4::text IS NULL OR persona = $4)
-        GROUP BY slot, run ORDER BY slot DESC FETCH FIRST $3 ROWS WITH TIES
-    ) AS near JOIN {RUNS.table} ON runs.key = near.run
-    ORDER BY runs.latest DESC LIMIT $3
-"""
-_WANTED = "unnest($1::bytea[]) AS wanted (series)"
-
-
-class MilestoneQuery(Struct, kw_only=True):
+class MilestoneQuery(Criteria, kw_only=True):
     repo: Name | None = None
     tool: Name | None = None
-    persona: Persona | None = None
     mode: Literal["ci"] = "ci"
     model: Name | None = None
-    runs: Annotated[int, Meta(ge=1, le=100)] = 5
-    stale_days: Annotated[int, Meta(ge=0, le=3_000_000)] = 14
-    threshold: Annotated[float, Meta(ge=0, le=1)] = 0.95
 
 
-class Tool(NamedTuple):
+class ToolName(NamedTuple):
     repo: str | None  # None for a host tool, which belongs to no repo
     tool: str
     target_host: str | None
-
-
-class Window(NamedTuple):
-    """A tool's last few runs."""
-
-    total: int
-    passed: int
-    latest_time: int
-    latest_failed: bool
-
-
-def state_of(window: Window | None, query: MilestoneQuery, now: int) -> State:
-    if window is None:
-        return "untested"
-    if now - window.latest_time > query.stale_days * DAY:
-        return "stale"
-    if window.latest_failed:
-        return "failing"
-    return "unsteady" if window.passed / window.total < query.threshold else "callable"
 
 
 class Share(Struct, kw_only=True):
     total: int
     callable: int
     share: float | None
+    proven: int
+    proven_share: float | None
 
 
 class RepoShare(Share, kw_only=True):
@@ -84,7 +50,8 @@ class MilestoneTool(Stats, kw_only=True):
     tool: str
     target_host: str | None
     state: State
-    cases: int
+    proven: bool
+    cases_needed: int
 
 
 class Milestone(Share, kw_only=True):
@@ -92,56 +59,6 @@ class Milestone(Share, kw_only=True):
     by_state: dict[State, int]
     repos: list[RepoShare]
     tools: list[MilestoneTool]
-
-
-async def milestone(
-    connection: Connection, query: MilestoneQuery, floor_model: str | None, now: int
-) -> Milestone:
-    """Each tool's state under one model, and the share of them that it can call."""
-    model, tools = await _model_and_tools(connection, query, floor_model)
-    found = await connection.fetch(
-        f"""
-        SELECT wanted.series, last.latest, last.passed < last.total, tools.repo, tools.persona,
-            tools.state
-        FROM {_WANTED}, LATERAL ({_LAST_RUNS}) AS last, LATERAL (
-            SELECT * FROM {RUN_TOOLS.table}
-            WHERE series = wanted.series AND slot = last.slot AND run = last.run
-              AND ($4::text IS NULL OR persona = $4)
-            OFFSET 0
-        ) AS tools
-        """,
-        *(list(tools), 2**62, query.runs, query.persona),
-    )
-    by_series: defaultdict[bytes, list[tuple[Any, ...]]] = defaultdict(list)
-    for row in found:
-        by_series[row[0]].append(row[1:])
-    rows = [_tool_row(tool, by_series[key], query, now) for key, tool in tools.items()]
-    by_repo: defaultdict[str, list[State]] = defaultdict(list)
-    for tool in rows:
-        if tool.repo is not None:
-            by_repo[tool.repo].append(tool.state)
-    states = Counter(tool.state for tool in rows)
-    return Milestone(
-        model=model,
-        by_state={state: states[state] for state in get_args(State)},
-        repos=[RepoShare(repo=repo, **_share(by_repo[repo])) for repo in sorted(by_repo)],
-        tools=rows,
-        **_share(states.elements()),
-    )
-
-
-def _tool_row(
-    tool: Tool, rows: list[tuple[Any, ...]], query: MilestoneQuery, now: int
-) -> MilestoneTool:
-    parts = [(repo, persona, RUN_TOOLS.decode(state)) for _, _, repo, persona, state in rows]
-    cases = {(repo, persona, case) for repo, persona, part in parts for case in part.cases}
-    tally = merged(part.tally for _, _, part in parts)
-    window = None
-    if rows:
-        latest, failed = max(row[:2] for row in rows)
-        window = Window(tally.total, tally.passed, mark_time(latest), failed)
-    state = state_of(window, query, now)
-    return MilestoneTool(state=state, cases=len(cases), **tool._asdict(), **stats(tally))
 
 
 class HistoryQuery(MilestoneQuery, kw_only=True):
@@ -157,63 +74,126 @@ class History(Struct):
     points: list[HistoryPoint]
 
 
+class _Field(NamedTuple):
+    """The model to judge, and each repo's tools with their hosts."""
+
+    model: str | None
+    tools: dict[str, set[tuple[str, str | None]]]
+
+    def standings(
+        self, lines: dict[str, MainLine], query: MilestoneQuery, now: int
+    ) -> dict[ToolName, Standing]:
+        testers: defaultdict[ToolName, list[Tester]] = defaultdict(list)
+        for repo, line in lines.items():
+            current = self.tools.get(repo, set())
+            for _, tool, host in line.tools:
+                tester = Tester(line, (tool, host) in current, len(current) > 1)
+                testers[ToolName(None if host else repo, tool, host)].append(tester)
+        names = {
+            ToolName(None if host else repo, tool, host)
+            for repo, tools in self.tools.items()
+            for tool, host in tools
+        }
+        return {
+            name: standing((self.model or "", *name[1:]), testers[name], query, now)
+            for name in names
+            if query.repo in (None, name.repo) and query.tool in (None, name.tool)
+        }
+
+
+async def milestone(
+    connection: Connection, query: MilestoneQuery, floor_model: str | None, now: int
+) -> Milestone:
+    """Each tool's state under one model, and the shares of them that are callable and proven."""
+    field = await _field(connection, query.model or floor_model)
+    runs = await last_runs(connection, query.repo, field.model, query.runs)
+    found = field.standings({repo: MainLine(each) for repo, each in runs.items()}, query, now)
+    tallies = await _tallies(connection, found, field.model, query)
+    rows = [
+        MilestoneTool(
+            state=found[name].state,
+            proven=found[name].proven,
+            cases_needed=found[name].cases_needed,
+            **name._asdict(),
+            **stats(tallies[name]),
+        )
+        for name in sorted(found, key=in_order)
+    ]
+    by_repo: defaultdict[str, list[Standing]] = defaultdict(list)
+    for name, each in found.items():
+        if name.repo is not None:
+            by_repo[name.repo].append(each)
+    states = Counter(row.state for row in rows)
+    return Milestone(
+        model=field.model,
+        by_state={state: states[state] for state in get_args(State)},
+        repos=[RepoShare(repo=repo, **_share(by_repo[repo])) for repo in sorted(by_repo)],
+        tools=rows,
+        **_share(found.values()),
+    )
+
+
+async def _tallies(
+    connection: Connection, found: dict[ToolName, Standing], model: str | None, query: Criteria
+) -> dict[ToolName, Tally]:
+    """Each tool's results in its last few runs."""
+    tools_of: defaultdict[MainRun, list[ToolName]] = defaultdict(list)
+    for name, each in found.items():
+        for run in each.runs:
+            tools_of[run].append(name)
+    tallies = {name: Tally() for name in found}
+    async for run, samples in samples_of(connection, tools_of):
+        by_tool: defaultdict[tuple[Any, ...], list[Sample]] = defaultdict(list)
+        for sample in samples:
+            if query.persona in (None, sample.case[4]):
+                by_tool[sample.case[:3]].append(sample)
+        for name in tools_of[run]:
+            count(tallies[name], by_tool[model, *name[1:]])
+    return tallies
+
+
 async def history(
     connection: Connection, query: HistoryQuery, floor_model: str | None, now: int
 ) -> History:
     """The milestone at the end of each of the last UTC days, against today's tools."""
-    model, tools = await _model_and_tools(connection, query, floor_model)
-    points = []
-    for day in range(now // DAY - query.days + 1, now // DAY + 1):
-        end = (day + 1) * DAY
-        rows = await connection.fetch(
-            f"""
-            SELECT found.* FROM {_WANTED}, LATERAL (
-                SELECT sum(total)::bigint, sum(passed)::bigint,
-                    (array_agg(latest))[1], (array_agg(passed < total))[1]
-                FROM ({_LAST_RUNS}) AS last HAVING count(*) > 0
-            ) AS found
-            """,
-            *(list(tools), end // SLOT, query.runs, query.persona),
-        )
-        windows = (
-            Window(total, passed, mark_time(at), failed) for total, passed, at, failed in rows
-        )
-        states = [state_of(window, query, min(end, now)) for window in windows]
-        untested: list[State] = ["untested"] * (len(tools) - len(states))
-        points.append(HistoryPoint(day=format_day(day), **_share(states + untested)))
-    return History(model, points)
-
-
-async def _model_and_tools(
-    connection: Connection, query: MilestoneQuery, floor_model: str | None
-) -> tuple[str | None, dict[bytes, Tool]]:
-    """The model to judge, and the tools to judge it on, in order, by their `series`."""
-    seen = await connection.fetch(
-        f"SELECT repo, tool, target_host, model, judged FROM {ALL_TIME.table} WHERE judged > 0"
-    )
-    results: Counter[str] = Counter()
-    for row in seen:
-        results[row["model"]] += row["judged"]
-    model = (
-        query.model or floor_model or max(sorted(results), key=results.__getitem__, default=None)
-    )
-
-    catalogs = await read_catalogs(connection)
-    named = [(repo, *tool) for repo, listing in catalogs.items() for tool in listing.tools]
-    named += [row[:3] for row in seen if row["repo"] not in catalogs]
-    tools = {Tool(None if host else repo, tool, host) for repo, tool, host in named}
-    return model, {
-        series(*tool, model or ""): tool
-        for tool in sorted(tools, key=in_order)
-        if query.repo in (None, tool.repo) and query.tool in (None, tool.tool)
+    field = await _field(connection, query.model or floor_model)
+    first = now // DAY - query.days + 1
+    runs = await last_runs(connection, query.repo, field.model, query.runs, since=first * DAY)
+    lines = {repo: MainLine() for repo in runs}
+    by_day = {
+        (repo, day): list(some)
+        for repo, each in runs.items()
+        for day, some in groupby(each, lambda run: max(run.time // DAY, first))
     }
+    points = []
+    for day in range(first, first + query.days):
+        for repo, line in lines.items():
+            line.add(by_day.get((repo, day), ()))
+        found = field.standings(lines, query, min((day + 1) * DAY, now))
+        points.append(HistoryPoint(day=format_day(day), **_share(found.values())))
+    return History(field.model, points)
 
 
-def _share(states: Iterable[State]) -> dict[str, Any]:
-    counts = Counter(states)
-    total = counts.total()
+async def _field(connection: Connection, model: str | None) -> _Field:
+    results: Counter[str] = Counter()
+    seen: defaultdict[str, set[tuple[str, str | None]]] = defaultdict(set)
+    for repo, tool, host, its_model, judged in await connection.fetch(
+        f"SELECT repo, tool, target_host, model, judged FROM {ALL_TIME.table} WHERE judged > 0"
+    ):
+        results[its_model] += judged
+        seen[repo].add((tool, host))
+    listed = {repo: set(each.tools) for repo, each in (await read_catalogs(connection)).items()}
+    model = model or max(sorted(results), key=results.__getitem__, default=None)
+    return _Field(model, seen | listed)
+
+
+def _share(found: Collection[Standing]) -> dict[str, Any]:
+    callable_tools = sum([each.state == "callable" for each in found])
+    proven = sum([each.proven for each in found])
     return {
-        "total": total,
-        "callable": counts["callable"],
-        "share": rate(counts["callable"], total),
+        "total": len(found),
+        "callable": callable_tools,
+        "share": rate(callable_tools, len(found)),
+        "proven": proven,
+        "proven_share": rate(proven, len(found)),
     }

@@ -6,10 +6,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from floor_contract.statistics import fisher
+from floor_projections.decisions import read_rules
 from floor_projections.folds.cases import CASES
 from floor_projections.folds.runs import RUNS
 from floor_projections.items import MARK_BYTES
-from floor_projections.rules import read_rules
 from floor_projections.tally import Stats, Tally, stats
 from floor_projections.views.cells import read_groups
 from floor_projections.views.queries import Filters, page

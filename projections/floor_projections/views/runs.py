@@ -9,10 +9,10 @@ from floor_contract.errors import Refused
 from floor_contract.event import Name, Scope
 from floor_contract.shapes import shown
 from floor_contract.times import format_time
+from floor_projections.decisions import read_rules
 from floor_projections.folds.runs import RUNS, SCOPES, Run, fold_run
 from floor_projections.items import Result, Rules, results_of
 from floor_projections.projection import LIVE
-from floor_projections.rules import read_rules
 from floor_projections.tally import Tally, count, rate
 from floor_projections.views.queries import Filters, numbered_cursor
 from floor_projections.views.rollups import ToolRow, tool_row
@@ -115,14 +115,14 @@ async def run(connection: Connection, query: RunQuery) -> RunDetail:
             groups[e.repo, e.tool, e.persona, e.mode].append(result)
         for key, results in groups.items():
             fold_run(parts[key[0]], results)
-            count(tallies[key], results)
+            count(tallies[key], [result.sample for result in results])
             models[key] |= {result.event.model for result in results}
     if not parts:
         message = f"run {shown(query.run_id)} has no results for model {shown(query.model)}"
         raise Refused("not-found", message, "model")
     figures = _figures(query.run_id, parts, await read_rules(connection))
     # The plan is for all of a repo's results, whichever model they are of.
-    figures["complete"] = all(_is_complete(whole[repo]) for repo in parts)
+    figures["complete"] = all(whole[repo].is_complete for repo in parts)
     return RunDetail(
         repo=next(iter(parts)) if len(parts) == 1 else None,
         repos=sorted(parts),
@@ -131,17 +131,21 @@ async def run(connection: Connection, query: RunQuery) -> RunDetail:
     )
 
 
+async def find_run(connection: Connection, run_id: str, repo: str | None) -> dict[str, Run]:
+    """The run's state in each of its repos, or in one."""
+    where = Where().equal(run_id=run_id, repo=repo)
+    sql = f"SELECT repo, state FROM {RUNS.table} WHERE {where}"
+    return {repo: RUNS.decode(state) for repo, state in await connection.fetch(sql, *where.values)}
+
+
 async def read_run(
     connection: Connection, run_id: str, repo: str | None, field: str = "run_id"
 ) -> dict[str, Run]:
-    """The run's state in each of its repos, or in one. Raises `not-found`."""
-    where = Where().equal(run_id=run_id, repo=repo)
-    sql = f"SELECT repo, state FROM {RUNS.table} WHERE {where}"
-    rows = await connection.fetch(sql, *where.values)
-    if not rows:
-        place = "" if repo is None else f" in repo {shown(repo)}"
-        raise Refused("not-found", f"there is no run {shown(run_id)}{place}", field)
-    return {repo: RUNS.decode(state) for repo, state in rows}
+    """As `find_run`, but raises `not-found`."""
+    if found := await find_run(connection, run_id, repo):
+        return found
+    place = "" if repo is None else f" in repo {shown(repo)}"
+    raise Refused("not-found", f"there is no run {shown(run_id)}{place}", field)
 
 
 def _figures(run_id: str, by_repo: dict[str, Run], rules: Rules) -> dict[str, Any]:
@@ -163,17 +167,13 @@ def _figures(run_id: str, by_repo: dict[str, Run], rules: Rules) -> dict[str, An
         "ended_at": format_time(max(part.ended_at for part in parts)),
         "scope": max((part.scope for part in parts), key=SCOPES.index),
         "planned": sum(plans) if plans else None,
-        "complete": all(map(_is_complete, parts)),
+        "complete": all(part.is_complete for part in parts),
         "retracted": all(rules.is_retracted(run_id, repo) for repo in by_repo),
         "main_line": all(
             rules.is_main_line(repo, part.branch and part.branch[1], part.scope)
             for repo, part in by_repo.items()
         ),
     }
-
-
-def _is_complete(part: Run) -> bool:
-    return part.total >= (part.planned or 0)
 
 
 def _agreed(values: set[str | None]) -> str | None:

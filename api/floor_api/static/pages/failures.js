@@ -1,4 +1,4 @@
-// Cases whose latest CI result on the main line is a fail.
+// Cases with a fail in their latest CI run on the main line.
 
 import { pick } from "../core/address.js";
 import {
@@ -20,7 +20,7 @@ export async function render(view) {
   const scope = pick(view.params, ...FILTERS);
   const [rows, controls] = await Promise.all([view.all("failures", scope), filters(view, FILTERS)]);
   return [
-    heading("Failures", "Cases whose latest CI result on the main line is a fail."),
+    heading("Failures", "Cases with a fail in their latest CI run on the main line."),
     tabs(FAILURE_TABS, "failures", scope),
     controls,
     table({

@@ -20,6 +20,7 @@ export async function render(view) {
     table({
       id: "flaky",
       title: "Flaky cases",
+      note: "A case is confirmed by both outcomes on one commit, or by four changes. The others may have broken once and been fixed.",
       empty: "No case is flaky.",
       rows,
       sort: "-flips",
@@ -28,6 +29,7 @@ export async function render(view) {
         ...tool((row) => pick(row, "model")),
         { ...personaColumn, minor: true },
         modelColumn,
+        { key: "confirmed", label: "Confirmed", value: (row) => (row.confirmed ? "yes" : "no") },
         number("flips", "Changes"),
         number("total", "Results", { minor: true }),
         number("pass_rate", "Passed", { cell: (row) => percent(row.pass_rate) }),

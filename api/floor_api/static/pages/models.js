@@ -20,11 +20,9 @@ const pooled = (points) => sum(points, (p) => p.passed) / sum(points, (p) => p.t
 function firstDrop(points) {
   return points.findIndex((point, index) => {
     const before = points.slice(0, index);
-    const [surest] = before.toSorted((a, b) => b.total - a.total);
+    const [surest] = before.toSorted((a, b) => b.cases - a.cases);
     const isLow = (later) => later.pass_rate <= pooled(before) - LEAST_DROP;
-    return (
-      surest && point.pass_rate_high < surest.pass_rate_low && points.slice(index).every(isLow)
-    );
+    return surest && point.by_case_high < surest.by_case_low && points.slice(index).every(isLow);
   });
 }
 

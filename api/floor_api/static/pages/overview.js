@@ -33,10 +33,19 @@ function progress(points) {
 }
 
 function hero(milestone, history, scope) {
-  const { total, callable, share } = milestone;
+  const { total, callable, share, proven, proven_share } = milestone;
+  const figure = (title, number, part, note) =>
+    h(
+      "div",
+      null,
+      h("h2", null, title),
+      h("p.share", null, percent(part)),
+      h("p", null, h("b", null, `${count(number)} of ${plural(total, "tool")}`)),
+      h("p.muted", null, note),
+    );
   // The history is read less often, so its last day takes the figure that stands beside it.
   const points = history.value?.points.map((point, index, all) =>
-    index === all.length - 1 ? { ...point, total, callable, share } : point,
+    index === all.length - 1 ? { ...point, total, callable, share, proven, proven_share } : point,
   );
   const states = Object.entries(STATES).map(([state, { meaning }]) =>
     h(
@@ -57,19 +66,8 @@ function hero(milestone, history, scope) {
   return h(
     "section.card.hero",
     { "aria-label": "Milestone" },
-    h(
-      "div",
-      null,
-      h("h2", null, "Tools the model can call"),
-      h("p.share", null, percent(share)),
-      h(
-        "p",
-        null,
-        h("b", null, `${count(callable)} of ${plural(total, "tool")}`),
-        callable < total && `, ${count(total - callable)} to go`,
-      ),
-      points && h("p.muted", null, progress(points)),
-    ),
+    figure("Callable", callable, share, ["No case fails. ", points && progress(points)]),
+    figure("Proven", proven, proven_share, "Callable, on 10 real cases or more: the dashed line."),
     points ? milestoneChart(points) : h("p.awaited", null, waiting),
     h("div.wide", null, stateBar(milestone.tools), h("ul.states", null, states)),
   );
@@ -91,7 +89,7 @@ function fixFirst(milestone, failures) {
     id: "fix-first",
     title: "Fix first",
     note: "Failing tools, by how often they failed in their last five runs.",
-    empty: "No tool failed in its latest run.",
+    empty: "No tool has a case that fails.",
     rows,
     pageSize: 6,
     isSearchable: false,
@@ -177,16 +175,17 @@ function leads(model, failures, flaky, personas) {
 function repoBars(milestone) {
   const rows = [...Map.groupBy(milestone.tools, (row) => row.repo)].map(([repo, tools]) => {
     const callable = tools.filter((row) => row.state === "callable").length;
-    return { repo, tools, callable, share: callable / tools.length };
+    const proven = tools.filter((row) => row.proven).length;
+    return { repo, tools, callable, proven, share: callable / tools.length };
   });
   const bars = rows
     .sort((a, b) => a.share - b.share)
-    .map(({ repo, tools, callable }) => [
+    .map(({ repo, tools, callable, proven }) => [
       repo === null
         ? link("states", { model: milestone.model, kind: "host" }, h("i", null, "Host tools"))
         : link("states", { repo, model: milestone.model }, repo),
       stateBar(tools),
-      `${callable} of ${tools.length}`,
+      `${callable} of ${tools.length}; ${proven} proven`,
     ]);
   return card(
     "Repos",
@@ -221,16 +220,18 @@ export async function render(view) {
         link("health", {}, "See its health."),
       ),
   ];
-  if (!milestone.total) {
+  if (milestone.by_state.untested === milestone.total) {
     const why = nothing(
       "The milestone counts CI results on the main line, and there are none for this model. ",
-      link("tools", {}, "See all results."),
+      milestone.total > 0
+        ? link("states", { model }, `See the ${plural(milestone.total, "untested tool")}.`)
+        : link("tools", {}, "See all results."),
     );
-    return [top, card("No milestone yet", null, why), alerts(repos)];
+    return [top, card("Not tested", null, why), alerts(repos)];
   }
   const [failures, flaky, personas] = await Promise.all([
     view.all("failures", { model }),
-    view.all("flaky", { model }),
+    view.all("flaky", { model }).then((rows) => rows.filter((row) => row.confirmed)),
     view.all("personas", { model, mode: "ci" }),
   ]);
   return [

@@ -10,16 +10,16 @@ import { resultTable } from "../parts/results.js";
 import { runMarks } from "../parts/run_marks.js";
 import { table } from "../parts/table.js";
 
-/** The latest earlier run of the same repo and model that makes a fair base. */
-function baseOf(run, others) {
-  const isFair = (other) =>
-    other.main_line &&
-    other.complete &&
-    !other.retracted &&
-    other.scope === "full" &&
-    other.models.some((model) => run.models.includes(model)) &&
-    Date.parse(other.ended_at) < Date.parse(run.ended_at);
-  return others.filter(isFair).sort((a, b) => Date.parse(b.ended_at) - Date.parse(a.ended_at))[0];
+/** The run that gave the gate most baselines, for the first model that has one. */
+async function baseOf(view, { run_id, repo }) {
+  try {
+    const { parts } = await view.get("gate", { run: run_id, repo });
+    const part = parts.find((each) => each.base);
+    return part && { base: part.base, base_model: part.model, head_model: part.model };
+  } catch (error) {
+    if (error.status !== 503) throw error; // While the views are behind, the gate names none.
+    return undefined;
+  }
 }
 
 function whichRepo(run_id, runs) {
@@ -39,23 +39,22 @@ export async function render(view) {
   const { repo } = run;
   // A browser reads these two names as folders, however they are encoded.
   const hasPath = ![".", ".."].includes(run_id);
-  const [whole, others, failures] = await Promise.all([
+  const [whole, base, failures] = await Promise.all([
     hasPath && view.get(`runs/${encodeURIComponent(run_id)}`, { repo }),
-    view.get("runs", { repo, mode: "ci" }),
+    baseOf(view, run),
     resultTable(
       view,
       { run_id, repo, outcome: "fail" },
       { title: "What failed", empty: "Nothing failed." },
     ),
   ]);
-  const base = baseOf(run, others.runs);
   return [
     heading(
       ["Run ", h("bdi", null, run_id), " ", runMarks(run)],
       ["In ", link("runs", { repo }, repo)],
       link(
         "compare",
-        { repo, base: base?.run_id, head: run_id },
+        { repo, ...base, head: run_id },
         base ? "Compare with the run before" : "Compare with another run",
       ),
     ),

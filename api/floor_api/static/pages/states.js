@@ -2,10 +2,10 @@
 
 import { pick } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { commonestCause, lastSeen, number, passRate, tool } from "../parts/columns.js";
+import { commonestCause, lastSeen, passRate, tool } from "../parts/columns.js";
 import { filterRow, menu, standardFilter } from "../parts/filters.js";
 import { heading, tabs } from "../parts/layout.js";
-import { STATES, stateChip } from "../parts/marks.js";
+import { STATES, proofOf, stateChip } from "../parts/marks.js";
 import { TOOL_TABS } from "../parts/tab_sets.js";
 import { table } from "../parts/table.js";
 
@@ -28,7 +28,10 @@ export async function render(view) {
       (!kind || (kind === "host") === Boolean(row.target_host)),
   );
   return [
-    heading("Tools", "A tool's state comes from its last five CI runs on the main line."),
+    heading(
+      "Tools",
+      "A tool is callable when no case fails on the main line and its last five runs were steady. Ten real cases make it proven.",
+    ),
     tabs(TOOL_TABS, "states", pick(view.params, "repo", "model")),
     filterRow(
       menu("repo", "Repo", repos),
@@ -58,8 +61,8 @@ export async function render(view) {
           cell: (row) => stateChip(row.state),
           order: (row) => WORST_FIRST.indexOf(row.state),
         },
+        { key: "proof", label: "Proof", value: proofOf, order: (row) => row.cases_needed },
         ...passRate,
-        number("cases", "Cases", { minor: true }),
         commonestCause,
         lastSeen,
       ],

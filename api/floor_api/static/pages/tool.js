@@ -8,7 +8,17 @@ import { countBars, trendChart } from "../parts/charts.js";
 import { personaColumn } from "../parts/columns.js";
 import { filters } from "../parts/filters.js";
 import { card, figures, heading, nothing } from "../parts/layout.js";
-import { causesOf, icon, outcomeChip, rate, stateChip, toolParams } from "../parts/marks.js";
+import {
+  byCase,
+  causesOf,
+  icon,
+  outcomeChip,
+  proofOf,
+  rate,
+  stateChip,
+  tag,
+  toolParams,
+} from "../parts/marks.js";
 import { table } from "../parts/table.js";
 
 const PERSONAS = ["user", "admin", "any"];
@@ -54,7 +64,7 @@ function headline(stats) {
     [
       "Pass rate, all results",
       percent(stats.pass_rate),
-      `${count(stats.passed)} of ${count(stats.total)}; interval ${percent(stats.pass_rate_low)} to ${percent(stats.pass_rate_high)}`,
+      `${count(stats.passed)} of ${count(stats.total)}; interval ${byCase(stats)}`,
     ],
     ["Raw", percent(stats.pass_rate_raw), "as the model wrote it"],
     ["Repaired", percent(stats.pass_rate_post_repair), "after repair rules"],
@@ -121,12 +131,12 @@ export async function render(view) {
     models.find((row) => row.model === milestone.model) ??
     (view.params.model ? undefined : models[0]);
   const model = stats?.model ?? milestone.model;
-  const state =
+  const standing =
     model === milestone.model &&
-    milestone.tools.find((row) => row.target_host === (target_host ?? null))?.state;
+    milestone.tools.find((row) => row.target_host === (target_host ?? null));
   const top = [
     heading(
-      [h("bdi", null, tool), " ", state && stateChip(state)],
+      [h("bdi", null, tool), standing && [" ", stateChip(standing.state), " ", tag(proofOf(standing))]],
       [
         target_host ? `A tool of the host ${target_host}` : ["In ", link("tools", { repo }, repo)],
         model && [", called by ", h("code", null, model)],

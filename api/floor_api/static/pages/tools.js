@@ -41,7 +41,7 @@ export async function render(view) {
   return [
     heading(
       "Tools",
-      "The band behind each rate is its 95% interval: the fewer the results, the wider it is.",
+      "The band behind each rate is its 95% interval: the fewer the distinct cases, the wider it is.",
     ),
     tabs(TOOL_TABS, "tools", pick(scope, "repo", "model")),
     controls,

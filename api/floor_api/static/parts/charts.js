@@ -3,20 +3,19 @@
 import { h, svg } from "../core/dom.js";
 import { DAY_MS, count, day, percent } from "../core/format.js";
 import { nothing } from "./layout.js";
-import { interval } from "./marks.js";
+import { byCase } from "./marks.js";
 
 const MOST_DOTS = 45;
+const LEVELS = [1, 0.75, 0.5, 0.25, 0];
 
-/** A chart of shares. A point is `{x, y, low, high, words}`, with `x` from 0 to 1. */
-function chart({ label, points, ticks, floor = 0, hasDots = true }) {
+/** A chart of shares. A point is `{x, y, low, high, second, words}`, with `x` from 0 to 1. */
+function chart({ label, points, ticks, hasDots = true }) {
   const across = (x) => x * 100;
-  const down = (y) => ((1 - y) / (1 - floor)) * 100;
+  const down = (y) => (1 - y) * 100;
   const trace = (list, key) =>
     list.map((point) => `${across(point.x)},${down(point[key])}`).join(" ");
-  const step = floor >= 0.6 ? 0.1 : floor > 0 ? 0.2 : 0.25;
-  const levels = Array.from({ length: Math.round((1 - floor) / step) + 1 }, (_, n) => 1 - n * step);
 
-  const grid = levels.map((level) => {
+  const grid = LEVELS.map((level) => {
     const y = `${down(level)}%`;
     return [
       svg("line", { class: "grid", x2: "100%", y1: y, y2: y }),
@@ -64,6 +63,8 @@ function chart({ label, points, ticks, floor = 0, hasDots = true }) {
         { viewBox: "0 0 100 100", preserveAspectRatio: "none" },
         svg("polygon", { class: "shade", points: shade }),
         svg("polyline", { class: "line", points: trace(points, "y") }),
+        points[0].second !== undefined &&
+          svg("polyline", { class: "line second", points: trace(points, "second") }),
       ),
       dots,
     ),
@@ -83,9 +84,9 @@ function dayAxis(rows) {
 }
 
 function ratePoint(x, name, stats) {
-  const { pass_rate: y, pass_rate_low: low, pass_rate_high: high } = stats;
+  const { pass_rate: y, by_case_low: low, by_case_high: high } = stats;
   const counts = `${count(stats.passed)} of ${count(stats.total)}`;
-  return { x, y, low, high, words: `${name}: ${percent(y)}, ${counts} (${interval(low, high)})` };
+  return { x, y, low, high, words: `${name}: ${percent(y)}, ${counts} (${byCase(stats)})` };
 }
 
 export function milestoneChart(history) {
@@ -95,10 +96,10 @@ export function milestoneChart(history) {
   const points = rows.map((row) => ({
     x: x(row),
     y: row.share,
-    words: `${day(row.day)}: ${percent(row.share)}, ${count(row.callable)} of ${count(row.total)}`,
+    second: row.proven_share,
+    words: `${day(row.day)}: ${count(row.callable)} callable and ${count(row.proven)} proven, of ${count(row.total)}`,
   }));
-  const floor = Math.min(0.8, Math.floor(Math.min(...rows.map((row) => row.share)) * 5) / 5);
-  return chart({ label: "The milestone by day", points, ticks, floor, hasDots: false });
+  return chart({ label: "The milestone by day", points, ticks, hasDots: false });
 }
 
 export function trendChart(trend) {

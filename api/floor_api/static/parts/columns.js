@@ -40,7 +40,7 @@ export const personaColumn = {
 
 export const passRate = [
   { key: "pass_rate", label: "Pass rate", kind: "fit", cell: rate },
-  ...unseen("pass_rate_low", "pass_rate_high", "passed", "total"),
+  ...unseen("by_case_low", "by_case_high", "cases", "passed", "total"),
 ];
 
 export const commonestCause = {

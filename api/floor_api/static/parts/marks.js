@@ -2,7 +2,7 @@
 
 import { link } from "../core/address.js";
 import { h, svg } from "../core/dom.js";
-import { NONE, ago, count, percent, utc } from "../core/format.js";
+import { NONE, ago, count, percent, plural, utc } from "../core/format.js";
 import { sub } from "./layout.js";
 
 const SHAPES = {
@@ -14,9 +14,9 @@ const SHAPES = {
 };
 
 export const STATES = {
-  callable: { tone: "good", meaning: "passes reliably" },
+  callable: { tone: "good", meaning: "passes the cases that it has" },
   unsteady: { tone: "warn", meaning: "under 95% lately" },
-  failing: { tone: "bad", meaning: "failed in its latest run" },
+  failing: { tone: "bad", meaning: "has a case that fails" },
   stale: { tone: "old", meaning: "not run for over 14 days" },
   untested: { tone: "quiet", meaning: "in a catalog, with no result" },
 };
@@ -33,6 +33,9 @@ export const icon = (tone) =>
 export const chip = (tone, words) => h(`span.chip.${tone}`, null, icon(tone), words);
 
 export const stateChip = (state) => chip(STATES[state].tone, state);
+
+export const proofOf = ({ proven, cases_needed: needed }) =>
+  proven ? "proven" : needed ? `needs ${plural(needed, "more case")}` : "not proven";
 
 export const outcomeChip = (outcome, words = outcome) => chip(OUTCOMES[outcome] ?? "quiet", words);
 
@@ -52,6 +55,10 @@ export const toolLink = (row, params = {}) => [
 
 export const interval = (low, high) => `${percent(low)} to ${percent(high)}`;
 
+/** A rollup's interval, which rests on its distinct cases, however often each was run. */
+export const byCase = (stats) =>
+  `${interval(stats.by_case_low, stats.by_case_high)}, from ${plural(stats.cases, "case")}`;
+
 /** A dot at `share` on a track from 0 to 1, inside a band from `low` to `high`. */
 export function intervalBar(share, low, high, label) {
   const at = (value) => `${value * 100}%`;
@@ -68,12 +75,12 @@ export function intervalBar(share, low, high, label) {
 /** A pass rate with its interval and its counts: 1 of 1 must not look like 500 of 500. */
 export function rate(stats) {
   if (!stats?.total) return h("span.muted", null, "no results");
-  const { pass_rate: share, pass_rate_low: low, pass_rate_high: high } = stats;
+  const { pass_rate: share, by_case_low: low, by_case_high: high } = stats;
   return h(
     "span.rate",
     null,
     h("b", null, percent(share)),
-    low !== undefined && intervalBar(share, low, high, `95% interval: ${interval(low, high)}`),
+    low !== undefined && intervalBar(share, low, high, `95% interval: ${byCase(stats)}`),
     h("span.muted", null, `${count(stats.passed)} of ${count(stats.total)}`),
   );
 }

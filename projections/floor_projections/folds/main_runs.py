@@ -1,0 +1,63 @@
+"""A row for each run on the main line, holding its results. The gate and the milestone read it."""
+
+from typing import Any
+
+from msgspec import Struct, field
+
+from floor_projections.folds.runs import Run, fold_run
+from floor_projections.items import Result, Sample, commit_key, mark_time, short_hash
+from floor_projections.projection import Key, Projection, encode
+
+
+class RunResults(Struct, array_like=True):
+    run: Run = field(default_factory=Run)
+    samples: list[Sample] = []  # in the order of the log
+    fails: list[Sample] = []
+    roster: int = 0  # A sum of hashes. Runs of the same cases share it, whatever their outcomes.
+
+
+def _fold(state: RunResults, results: list[Result]) -> None:
+    fold_run(state.run, results)
+    samples = [result.sample for result in results]
+    state.samples += samples
+    state.fails += [sample for sample in samples if sample.category]
+    added = sum([short_hash((sample.case, sample.proof)) for sample in samples])
+    state.roster = (state.roster + added) % 2**62
+
+
+def derive(key: Key, state: RunResults) -> tuple[Any, ...]:
+    run_id, repo = key
+    run = state.run
+    is_full = run.scope == "full"
+    return (
+        state.roster * 2 + is_full,
+        commit_key(repo, run.commit and run.commit[1], run_id),
+        run.latest,
+        mark_time(run.earliest),
+        run.first_position,
+        is_full,
+        run.met_plan,
+        encode(state.fails),
+    )
+
+
+MAIN_RUNS = Projection(
+    "main_runs",
+    {"run_id": "text", "repo": "text"},
+    lambda result: (result.event.run_id, result.event.repo) if result.judged else None,
+    RunResults,
+    _fold,
+    columns={
+        "roster": "bigint",
+        "commit": "bigint",
+        "latest": "bytea",
+        "began": "bigint",
+        "first_position": "bigint",
+        "is_full": "boolean",
+        "met_plan": "boolean",
+        "fails": "bytea",
+    },
+    derive=derive,
+    indexes=["repo, roster, latest", "commit, latest"],
+    finer_than_bundles=True,
+)
