@@ -30,7 +30,7 @@ def run(rounds):
 
 
 def _other_runs(event, count):
-    """Of one result each. Most are `wild`, a tenth are pull requests, and a tenth main-line runs."""
+    """Of one result each: most are `wild`, a tenth pull requests, and a tenth on the main line."""
     earlier = {"timestamp": "2026-01-01T00:00:00Z", "run_planned": 1}
     kinds = [{"mode": "wild", "replay_bundle": None}] * 8 + [{"branch": "proposed"}, {}]
     for number in range(count):

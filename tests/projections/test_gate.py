@@ -75,6 +75,7 @@ HIDDEN = {
     "main's clock is behind": [(5, "A", ONE), (0, "a", TWO)],
     "an old job was run again": [(0, "a", ONE), (1, "A", TWO), (2, "a", ONE), (3, "a", PR)],
     "the commit is retried": [(0, "A", ONE), (1, "a", TWO), (2, "a", TWO)],
+    "it is retried after a later one": [(0, "A", ONE), (1, "a", TWO), (2, "a", {}), (3, "a", TWO)],
     "a partial run fixed it": [(0, "aB", {}), (1, "A", {"run_scope": "partial"}), (2, "aB", PR)],
     "the case is renamed": [(0, "AB", ONE), (1, "Bz", PR)],
     "its tool is renamed": [(0, "Ab", ONE), (1, "aB", PR | {"tool": "renamed"})],
