@@ -39,8 +39,17 @@ def show_plan(path: Path, plan: Plan, *, as_json: bool, markdown: bool) -> None:
 
 
 def show_run(
-    run: Run, events: Sequence[Event], errors: dict[Job, str], *, as_json: bool, markdown: bool
+    run: Run,
+    events: Sequence[Event],
+    errors: dict[Job, str],
+    off_main_line: str | None,
+    *,
+    as_json: bool,
+    markdown: bool,
 ) -> None:
+    """`off_main_line` is the reason why the code under test is not the main line's."""
+    why_not = "it is a sweep" if run.run_scope == "sweep" else off_main_line
+    why = why_not or (f"its branch is {run.branch}" if run.branch else "it names no branch")
     by_size = _grouped(events, "tools_in_context")
     if as_json:
         print_json(
@@ -50,6 +59,10 @@ def show_run(
                 "model": run.model,
                 "runtime": run.runtime,
                 "scope": run.run_scope,
+                "commit": run.commit,
+                "branch": run.branch,
+                "main_line": why_not is None,
+                "why": why,
                 "planned": run.run_planned,
                 "complete": len(events) == run.run_planned,
                 **_figures(events),
@@ -90,6 +103,7 @@ def show_run(
         + (f"; {short} more were not measured" if short else "")
         + f". Run {run.run_id} of {run.repo}."
     )
+    page.text(f"It {'does not count' if why_not else 'counts'} for the main line: {why}.")
     print_lines(page.lines)
 
 

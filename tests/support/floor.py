@@ -10,14 +10,20 @@ import time
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
+from floor_suites.ci_systems import read_build
+
 COMMAND = [sys.executable, "-m", "floor_cli"]
 
 
 def clean_environment(**extra):
-    """This process's environment, less whatever would point a command at someone's own server."""
+    """This process's environment, less a CI's variables and those that name someone's server."""
     # Without bytecode, each of the tests' many processes would compile the project again.
     ours = ("GRANITE_", "CHATBUS_", "GITHUB_", "PYTHONDONTWRITEBYTECODE")
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(ours) and not any(read_build({name: value}))
+    }
     if spool := os.environ.get("GRANITE_FLOOR_SPOOL_DIR"):
         kept["GRANITE_FLOOR_SPOOL_DIR"] = spool
     return kept | {name: str(value) for name, value in extra.items()}

@@ -9,8 +9,8 @@ from typing import Any
 from floor_cli import options, output
 from floor_contract.errors import BadInput
 from floor_suites.files import validate
+from floor_suites.origin import find_origin, git
 from floor_suites.toolcalls.config import CONFIG_NAMES, Config, find_config
-from floor_suites.toolcalls.origin import find_origin, git
 from floor_suites.toolcalls.schemas import Schema
 from floor_suites.toolcalls.starter import own_source, starter_config, workflow
 from floor_suites.toolcalls.toolbox import served_tools

@@ -9,15 +9,13 @@ from typing import Any
 
 from floor_cli import options, output, toolcall_tables
 from floor_cli.model_options import add_model_options, open_runtime
-from floor_contract.errors import BadInput, FloorError, Unreachable
-from floor_contract.event import MAIN_BRANCHES
+from floor_contract.errors import BadInput, Unreachable
 from floor_contract.records import CATALOG_KIND, Catalog
-from floor_emitter import Client
+from floor_suites.origin import Origin, catalog_branch, find_origin
 from floor_suites.reporting import Reporter
 from floor_suites.toolcalls.config import Config, find_config, load_config
 from floor_suites.toolcalls.events import Run, to_event
 from floor_suites.toolcalls.junit import junit_xml
-from floor_suites.toolcalls.origin import find_origin
 from floor_suites.toolcalls.plan import Job, Plan, make_plan
 from floor_suites.toolcalls.runner import Result, Settings, run_jobs
 from floor_suites.toolcalls.toolbox import Toolbox, assemble, served_tools
@@ -30,6 +28,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--repo", type=options.name, help="default: the git remote's name, else the folder's")
     add("--run-id", type=options.name, help="default: a new UUID")
+    add("--commit", type=options.name, help="the commit under test (default: the CI's, else git's)")
+    add("--branch", type=options.name, help="its branch (default: the CI's, else git's)")
     add(
         "--only",
         action="append",
@@ -84,7 +84,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _measure(args: argparse.Namespace, path: Path, config: Config, box: Toolbox, plan: Plan) -> int:
     runtime = open_runtime(args, args.model or config.model)
-    origin = find_origin(path.parent, os.environ)
+    origin = _origin(path.parent, args)
     this = Run(
         run_id=args.run_id or str(uuid.uuid4()),
         repo=args.repo or origin.repo,
@@ -113,13 +113,18 @@ def _measure(args: argparse.Namespace, path: Path, config: Config, box: Toolbox,
                         errors[outcome.job] = str(outcome.error)
                     advance(1)
             whole = len(events) == len(plan.jobs) and this.run_scope == "full"
-            if whole and reporter.url and _on_main_line(this, args):
+            if whole and reporter.url and origin.why is None:
                 reporter.record(CATALOG_KIND, Catalog(this.repo, box.catalog))
         finally:
             if args.junit:
                 _write(args.junit, junit_xml(this.repo, plan.jobs, events, errors))
             toolcall_tables.show_run(
-                this, list(events.values()), errors, as_json=args.json, markdown=args.markdown
+                this,
+                list(events.values()),
+                errors,
+                origin.why,
+                as_json=args.json,
+                markdown=args.markdown,
             )
     if errors:
         missing = f"{len(plan.jobs) - len(events)} of {len(plan.jobs)} results were not measured"
@@ -127,14 +132,11 @@ def _measure(args: argparse.Namespace, path: Path, config: Config, box: Toolbox,
     return int(any(event["outcome"] == "fail" for event in events.values()))
 
 
-def _on_main_line(this: Run, args: argparse.Namespace) -> bool:
-    if this.branch in MAIN_BRANCHES:
-        return True
-    try:
-        catalog = Client(args.url, args.token, timeout=10, retries=0).get("catalog", this.repo)
-    except FloorError:  # With no catalog to read, no other branch is known to be the main line.
-        return False
-    return bool(catalog.get("branch") == this.branch)
+def _origin(folder: Path, args: argparse.Namespace) -> Origin:
+    origin = find_origin(folder, os.environ, args.commit, args.branch)
+    if origin.why and (named := catalog_branch(args.repo or origin.repo, args.url, args.token)):
+        return find_origin(folder, os.environ, args.commit, args.branch, main_branch=named)
+    return origin
 
 
 def _config_path(given: Path) -> Path:

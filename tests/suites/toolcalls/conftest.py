@@ -1,5 +1,4 @@
 import json
-import os
 import signal
 from dataclasses import dataclass
 
@@ -33,10 +32,7 @@ class Ran:
 
 @pytest.fixture(autouse=True)
 def _plain_surroundings(monkeypatch):
-    """No CI's variables and no pauses between tries."""
-    for name in list(os.environ):
-        if name.startswith(("CI_", "BUILDKITE_", "CIRCLE_", "BITBUCKET_", "BRANCH_", "CHANGE_")):
-            monkeypatch.delenv(name)
+    """No pauses between tries."""
     monkeypatch.setattr(transport, "sleep", lambda seconds: None)
     handler = signal.getsignal(signal.SIGTERM)
     yield

@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import subprocess
 import threading
 from contextlib import nullcontext
 from xml.etree import ElementTree
@@ -11,7 +10,6 @@ from xml.etree import ElementTree
 import pytest
 
 from floor_contract.limits import MAX_EVENT_BYTES
-from floor_suites.toolcalls.origin import Origin, find_origin
 from tests.suites.toolcalls.configs import cable, entry, obeys
 from tests.support.scripted_model import HANG, Raw
 
@@ -42,22 +40,6 @@ def test_an_event_says_where_it_came_from(run_test, monkeypatch):
         "run_planned": 1,
         "run_scope": "full",
     }
-
-
-def test_the_origin_is_gits_where_no_ci_tells_it(tmp_path):
-    def git(*arguments):
-        who = ["-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=false"]
-        return subprocess.check_output(["git", *who, *arguments], cwd=tmp_path, text=True).strip()
-
-    git("init", "--quiet", "--initial-branch=topic")
-    assert find_origin(tmp_path, {}) == Origin(tmp_path.name, None, "topic")
-    git("commit", "--quiet", "--allow-empty", "--message=first")
-    git("remote", "add", "upstream", "git@example.com:team/plug-elec.git")
-    assert find_origin(tmp_path, {}) == Origin("plug-elec", git("rev-parse", "HEAD"), "topic")
-
-
-def test_a_pull_request_from_a_forks_main_is_not_the_main_line(tmp_path):
-    assert find_origin(tmp_path, {"GITHUB_HEAD_REF": "main"}).branch == "pull-request/main"
 
 
 @pytest.mark.parametrize("status", [400, 429, 500])
