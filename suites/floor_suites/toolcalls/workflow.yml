@@ -7,10 +7,15 @@
 #   GRANITE_ENDPOINT      variable  your model server; without one, the job runs Ollama itself
 #   GRANITE_API_KEY       secret    its key
 #   MCP_AUTH_HEADER       secret    for a config that says ${MCP_AUTH_HEADER}
+#
+# A fork's pull request gets none of them, so it installs from the URL that is written in the step
+# "Install Granite Floor". Write one there if it has none. Dependabot gets only the secrets that you
+# also store under Settings > Secrets and variables > Dependabot.
 name: granite-floor
 
 on:
   pull_request:
+  merge_group:
   push:
     branches: <<branches>>
   # A tool that goes untested for 14 days counts as stale.
@@ -32,23 +37,33 @@ jobs:
       MODEL: <<model>>
       REPO: <<repo>>
       RUN_ID: ${{ github.run_id }}-${{ github.run_attempt }}
-      GRANITE_ENDPOINT: ${{ vars.GRANITE_ENDPOINT || 'http://127.0.0.1:11434' }}
-      # GitHub gives a fork's pull request no secrets, so that runs without the floor.
-      GRANITE_FLOOR_URL: ${{ !github.event.pull_request.head.repo.fork && vars.GRANITE_FLOOR_URL || '' }}
+      # Forks and Dependabot would be refused by your servers without a secret. They then run
+      # with no floor, and with an Ollama of their own.
+      GRANITE_FLOOR_URL: >-
+        ${{ (github.actor != 'dependabot[bot]' && (!github.event.pull_request
+        || github.event.pull_request.head.repo.full_name == github.repository)
+        || secrets.GRANITE_FLOOR_TOKEN != '')
+        && vars.GRANITE_FLOOR_URL || '' }}
+      GRANITE_ENDPOINT: >-
+        ${{ (github.actor != 'dependabot[bot]' && (!github.event.pull_request
+        || github.event.pull_request.head.repo.full_name == github.repository)
+        || secrets.GRANITE_FLOOR_TOKEN != '' || secrets.GRANITE_API_KEY != '')
+        && vars.GRANITE_ENDPOINT || 'http://127.0.0.1:11434' }}
     steps:
       - uses: actions/checkout@v5
 
       - name: Install Granite Floor
         env:
+          # The URL between the quotes is the only one that a fork's pull request sees.
           SOURCE: ${{ vars.GRANITE_FLOOR_SOURCE || <<source>> }}
-        run: pipx install "${SOURCE:?Set the variable GRANITE_FLOOR_SOURCE to the git URL of Granite Floor}"
+        run: pipx install "${SOURCE:?Write the git URL of Granite Floor into this step of the workflow, or set the variable GRANITE_FLOOR_SOURCE, which a pull request from a fork does not get}"
 
       # If the plugin needs building, or serves MCP over HTTP, build or start it here.
       - name: Prepare the plugin
         run: <<prepare>>
 
       - name: Start Ollama
-        if: ${{ !vars.GRANITE_ENDPOINT }}
+        if: ${{ env.GRANITE_ENDPOINT != vars.GRANITE_ENDPOINT }}
         run: |
           docker run --detach --name ollama --publish 127.0.0.1:11434:11434 ollama/ollama:0.24.0
           curl --silent --fail --retry 30 --retry-delay 1 --retry-all-errors "$GRANITE_ENDPOINT"
@@ -60,6 +75,7 @@ jobs:
           GRANITE_FLOOR_TOKEN: ${{ secrets.GRANITE_FLOOR_TOKEN }}
           MCP_AUTH_HEADER: ${{ secrets.MCP_AUTH_HEADER }}
         run: |
+          [ -n "$GRANITE_FLOOR_URL" ] || echo "This job has no floor, so every case must pass."
           status=0
           granite-floor test --model "$MODEL" --repo "$REPO" --run-id "$RUN_ID" --markdown \
             | tee -a "$GITHUB_STEP_SUMMARY" || status=$?
