@@ -24,7 +24,7 @@ def event_identity(event: Event, time: int) -> bytes:
         e.pass_id, e.trial, e.tools_in_context,
     )  # fmt: skip
     if e.mode == "wild":
-        decimals = e.timestamp.partition(".")[2].upper()
+        decimals = e.timestamp.replace(",", ".").partition(".")[2].upper()
         for zone in "Z+-":
             decimals = decimals.partition(zone)[0]
         fields += (time, decimals[6:].rstrip("0"))

@@ -8,9 +8,10 @@ SECOND = 1_000_000
 MINUTE = 60 * SECOND
 DAY = 86_400 * SECOND
 
+# Beyond RFC 3339, what common programs write: a space for the T, a decimal comma, +0200 and +02.
 TIME_PATTERN = (
-    r"^[0-9]{4}-[0-9]{2}-[0-9]{2}[Tt]([01][0-9]|2[0-3]):[0-5][0-9](:([0-5][0-9]|60)(\.[0-9]+)?)?"
-    r"([Zz]|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$"
+    r"^[0-9]{4}-[0-9]{2}-[0-9]{2}[Tt ]([01][0-9]|2[0-3]):[0-5][0-9]"
+    r"(:([0-5][0-9]|60)([.,][0-9]+)?)?([Zz]|[+-]([01][0-9]|2[0-3])(:?[0-5][0-9])?)$"
 )
 
 _has_shape = re.compile(TIME_PATTERN.replace("(", "(?:")).fullmatch
@@ -24,7 +25,7 @@ def now() -> int:
 
 
 def parse_time(text: str) -> int | None:
-    """The moment that the text names, or None if it is no RFC 3339 time in 1970 to 9999."""
+    """The moment that the text names, or None unless it fits the pattern and 1970 to 9999."""
     if not _has_shape(text):
         return None
     try:

@@ -37,12 +37,12 @@ def parse_event(raw: bytes) -> Parsed:
         event, exact = _decode_carefully(raw)
     time = parse_time(event.timestamp)
     if time is None:
-        raise _invalid(
-            "timestamp",
-            "must be an RFC 3339 time in the years 1970 to 9999, with Z or an offset, "
-            "such as 2026-05-24T11:30:00Z",
-            event.timestamp,
+        rule = (
+            "must be an RFC 3339 time in the years 1970 to 9999, with Z or an offset"
+            if parse_time(event.timestamp + "Z") is None
+            else "has no time zone; it must end in Z or an offset"
         )
+        raise _invalid("timestamp", f"{rule}, such as 2026-05-24T11:30:00Z", event.timestamp)
     if event.mode == "wild":
         _check_privacy(event.replay_bundle, raw)
     _check_rules(event)
