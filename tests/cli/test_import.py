@@ -114,13 +114,52 @@ def test_with_no_server_it_says_so_and_writes_the_same_events_each_time(imported
     assert first.read_text() == second.read_text() != ""
 
 
+ON_MAIN = {"GITHUB_SHA": "aaa", "GITHUB_REF": "refs/heads/main"}
+PULL_REQUEST = {"GITHUB_SHA": "bbb", "GITHUB_HEAD_REF": "main"}
+
+
+def test_the_cis_variables_reach_the_events_and_only_flags_the_run_id(imported, tmp_path):
+    (report := tmp_path / "report.xml").write_text(UNTIMED)
+
+    def origin(*flags, env):
+        [run] = imported("junit", report, "--events", tmp_path / "e", *flags, env=env)["runs"]
+        event = json.loads((tmp_path / "e").read_text().splitlines()[0])
+        return run["run_id"], event.get("commit"), event.get("branch"), run["main_line"]
+
+    plain, *rest = origin(env={})
+    assert rest == [None, None, True]
+    assert origin(env=PULL_REQUEST) == (plain, "bbb", "pull-request/main", False)
+    flagged, *rest = origin("--branch", "main", env=PULL_REQUEST)
+    assert (flagged != plain, rest) == (True, ["bbb", "main", True])
+
+
+@pytest.mark.parametrize("first", [{}, ON_MAIN])
+def test_importing_again_in_another_ci_job_changes_nothing(shared_floor, imported, tmp_path, first):
+    (report := tmp_path / "report.xml").write_text(UNTIMED)
+    flags = ["junit", report, "--url", shared_floor.url, "--repo", tmp_path.name]
+    imported(*flags, env=first)
+    again = imported(*flags, env=PULL_REQUEST | {"GRANITE_FLOOR_SPOOL_DIR": tmp_path / "spool-2"})
+    assert (again["stored"], again["duplicates"], again["conflicts"]) == (0, 2, 0)
+    assert any("imported before" in note for note in again["runs"][0]["notes"])
+
+
+def test_a_pull_request_that_reuses_a_run_id_adds_nothing_to_main(shared_floor, imported, tmp_path):
+    flags = ["junit", tmp_path / "report.xml", "--url", shared_floor.url, "--run-id", "7"]
+    (tmp_path / "report.xml").write_text(UNTIMED)
+    imported(*flags, env=ON_MAIN)
+    (tmp_path / "report.xml").write_text(UNTIMED.replace("'b'", "'c'"))
+    imported(*flags, env=PULL_REQUEST)
+    stored = [row["event"] for row in Client(shared_floor.url).rows("events", run_id="7")]
+    assert [event["branch"] for event in stored] == ["main", "main", "pull-request/main"]
+
+
 def test_an_outage_does_not_fail_the_import_nor_make_the_next_one_conflict(imported, tmp_path):
     (report := tmp_path / "report.xml").write_text(UNTIMED)
     with ScriptedFloor(then=reply(503, Retry_After=3600)) as floor:
-        assert imported("junit", report, "--url", floor.url)["spooled"] == 2
+        assert imported("junit", report, "--url", floor.url, env=ON_MAIN)["spooled"] == 2
         floor.requests.clear()
         floor.then = lambda request: stores(request) if request.lines else reply(401)
-        imported("junit", report, "--url", floor.url)
+        imported("junit", report, "--url", floor.url, env=PULL_REQUEST)
     assert floor.lines[:2] == floor.lines[2:] != []
 
 

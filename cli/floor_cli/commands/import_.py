@@ -1,19 +1,25 @@
 """`granite-floor import`: turns other tools' result files into events."""
 
 import argparse
+import os
 from collections import Counter
+from collections.abc import Callable
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 from floor_cli import options
 from floor_cli.output import Page, percent, plural, print_json, print_lines, progress
 from floor_contract.errors import BadInput, Refused
+from floor_contract.event import MAIN_BRANCHES
 from floor_contract.times import parse_time
 from floor_emitter import Client, Receipt
 from floor_emitter.address import resolve
+from floor_suites.ci_systems import read_build
 from floor_suites.importers import junit
-from floor_suites.importers.first_import import stand_in_time
+from floor_suites.importers.first_import import first_tested, stand_in_time, stored_results
 from floor_suites.importers.results import Run, default_run_id, events
+from floor_suites.origin import catalog_branch, ci_branch
 from floor_suites.reporting import Reporter
 
 
@@ -30,9 +36,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--timestamp", type=_time, help="for results that the files do not time (default: now)"
     )
-    parser.add_argument("--commit", type=options.name, help="the commit that was tested")
+    parser.add_argument("--commit", type=options.name, help="what was tested (default: the CI's)")
     parser.add_argument(
-        "--branch", type=options.name, help="its branch; none counts as the main line"
+        "--branch", type=options.name, help="default: the CI's; none counts as the main line"
     )
     parser.add_argument("--events", type=Path, metavar="FILE", help="also write the events here")
     options.add_server(parser, optional=True)
@@ -47,15 +53,11 @@ def run(args: argparse.Namespace) -> int:
         Reporter(args.url, args.token, args.events) as reporter,
         progress("results", total) as step,
     ):
-        reporter.flush()  # An earlier import may still wait in the spool, and its time stands.
+        reporter.flush()  # An earlier import may still wait in the spool, and what it says stands.
         can_ask = reporter.url and not reporter.receipt.problem and not resolve(args.url).is_bus
         client = Client(args.url, args.token, retries=0) if can_ask else None
         for run_id, one in runs.items():
-            time = stand_in_time(one, run_id, args.timestamp, client, is_sent=bool(reporter.url))
-            for event in events(one, run_id, time, args.commit, args.branch):
-                reporter.event(event)
-                step(1)
-            summaries.append(_summary(one, run_id, time))
+            summaries.append(_send(one, run_id, args, reporter, client, step))
     receipt = reporter.receipt
     if args.json:
         totals = {
@@ -71,6 +73,40 @@ def run(args: argparse.Namespace) -> int:
     return (
         1 if receipt.rejected or (receipt.spooled and isinstance(receipt.problem, Refused)) else 0
     )
+
+
+def _send(
+    one: Run,
+    run_id: str,
+    args: argparse.Namespace,
+    reporter: Reporter,
+    client: Client | None,
+    step: Callable[[int], None],
+) -> dict[str, Any]:
+    """Reports one run's events, and gives its summary."""
+    stored = stored_results(client, one, run_id)
+    time = stand_in_time(one, run_id, args.timestamp, stored, is_sent=bool(reporter.url))
+    # A floor that gave no results will give no catalog either.
+    main = None if stored is None else catalog_branch(one.results[0].repo, args.url, args.token)
+    current = (
+        args.commit or read_build(os.environ).commit or None,
+        args.branch or ci_branch(os.environ, None, main)[0],
+    )
+    firsts = first_tested(one, run_id, current, stored) if reporter.url else repeat(current)
+    for event, first in zip(events(one, run_id, time), firsts, strict=False):
+        commit, branch = tested = args.commit or first[0], args.branch or first[1]
+        origin = {"commit": commit, "branch": branch}
+        reporter.event(event | {key: value for key, value in origin.items() if value})
+        step(1)
+    if tested != current:
+        one.notes.append("it was imported before, and keeps that import's commit and branch")
+    why = f"its branch is {branch}" if branch else "it names no branch"
+    is_benchmark = one.scope == "benchmark"
+    return _summary(one, run_id, time) | {
+        **origin,
+        "main_line": not is_benchmark and branch in (*MAIN_BRANCHES, main),
+        "why": "it is a benchmark" if is_benchmark else why,
+    }
 
 
 def _read(args: argparse.Namespace) -> list[Run]:
@@ -152,6 +188,8 @@ def _page(summaries: list[dict[str, Any]], delivery: str) -> Page:
             ),
         )
         page.bullets(one["notes"])
+        counts = "counts" if one["main_line"] else "does not count"
+        page.text(f"It {counts} for the main line: {one['why']}.")
     page.text(delivery)
     return page
 

@@ -4,7 +4,7 @@ A score file lists only the failures, so the passes must be named from the other
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 from floor_contract.errors import BadInput
@@ -52,39 +52,37 @@ def _add(
 ) -> None:
     if not score.total:
         raise BadInput(f"{score.path}: it holds no result")
-    cases = next((ids for ids in _listings(replies, answers, peers) if len(ids) == score.total), [])
+    listings = _listings(_ids(replies), score.total, answers, peers)
+    cases = next((ids for ids in listings if len(ids) == score.total), [])
     if cases:
-        failures = {_case_of(row, cases, score): row for row in score.failures}
+        failures = _place_failures(score, cases, replies)
     else:
         is_partial = bool(answers) and len(answers) != score.total
         cases, failures, stand_in = _invent(category, score, is_partial)
         run.notes.append(f"{repo}: no file names the cases that passed; {stand_in}")
-    if len(failures) != len(score.failures):
-        raise BadInput(
-            f"{score.path}: two of its failures are for one case; score the results again"
-        )
-    tools = dict(zip(_ids(answers) or cases, map(_tool, answers), strict=False))
-    latencies = {
-        case: _latency(row) for case, row in zip(_ids(replies) or cases, replies, strict=False)
-    }
-    if len(replies) != score.total and not _ids(replies):
-        latencies = {}
+    distinct = list(dict.fromkeys(cases))
+    tools = dict(zip(_ids(answers) or distinct, map(_tool, answers), strict=False))
+    latencies = _latencies(cases, replies)
     if toolless := sum(not tools.get(case) for case in cases):
         run.notes.append(
             f"{repo}: possible_answer names no one tool for {toolless} of {score.total} cases; "
             f'"{category}" stands in'
         )
-    run.skipped += max(0, len(answers) - score.total)
-    for case in sorted(cases, key=_naturally):
-        failed = failure(failures[case]) if case in failures else None
+    run.skipped += max(0, len(answers) - len(distinct))
+    for place, case in sorted(enumerate(cases), key=lambda each: _naturally(each[1])):
+        failed = failure(failures[place]) if place in failures else None
         run.results.append(
-            Result(repo, tools.get(case) or category, case, failed, latencies.get(case))
+            Result(repo, tools.get(case) or category, case, failed, latencies[place])
         )
 
 
-def _listings(replies: list[Row], answers: list[Row], peers: list[Path]) -> Iterator[list[str]]:
+def _listings(
+    ran: list[str], total: int, answers: list[Row], peers: list[Path]
+) -> Iterator[list[str]]:
     """Lists that may name the cases that were scored, the most trustworthy first."""
-    yield list(dict.fromkeys(_ids(replies)))
+    yield list(dict.fromkeys(ran))
+    if set(ran[:total]) == set(ran):  # Each line was scored, though some repeat a case.
+        yield ran[:total]
     yield list(dict.fromkeys(_ids(answers)))
     if (
         not answers
@@ -98,34 +96,54 @@ def _ids(rows: list[Row]) -> list[str]:
     return ids if len(ids) == len(rows) else []
 
 
-def _case_of(row: Row, cases: list[str], score: Score) -> str:
+def _place_failures(score: Score, cases: list[str], replies: list[Row]) -> dict[int, Row]:
+    """Each failure by its place in `cases`, where a case that was scored twice stands twice."""
+    free: dict[str, list[int]] = {}
+    for place, case in enumerate(cases):
+        free.setdefault(case, []).append(place)
+    failures = {}
+    for row in score.failures:
+        places = free.get(case := _case_of(row, cases, free))
+        if not places:
+            problem = "is no case" if places is None else "is listed more often than it is a case"
+            raise BadInput(
+                f"{score.path}: the failure {case} {problem} of its result or answer file; "
+                "they must all come from one run"
+            )
+        place = places[0]
+        if len(places) > 1:
+            said = row.get("model_result_raw", row.get("model_result"))
+            place = next((each for each in places if replies[each].get("result") == said), place)
+        places.remove(place)
+        failures[place] = row
+    return failures
+
+
+def _case_of(row: Row, cases: list[str], known: Container[str]) -> str:
     """A failure's id is the case's name, or in early releases its line in the result file."""
     case = row["id"]
     if isinstance(case, int) and 1 <= case <= len(cases):
         prompt = row.get("prompt")
         stated = prompt.get("id") if isinstance(prompt, dict) else None
-        return stated if stated in cases else cases[case - 1]
-    if case not in cases:
-        raise BadInput(
-            f"{score.path}: the failure {case} is no case of its result or answer file; "
-            "they must all come from one run"
-        )
+        return stated if isinstance(stated, str) and stated in known else cases[case - 1]
     return str(case)
 
 
-def _invent(category: str, score: Score, is_partial: bool) -> tuple[list[str], dict[str, Row], str]:
+def _invent(category: str, score: Score, is_partial: bool) -> tuple[list[str], dict[int, Row], str]:
     """The leaderboard numbers its cases from 0, so where all were run, the number is the name."""
-    numbered = [f"{category}_{number}" for number in range(score.total)]
+    numbered = {f"{category}_{number}": number for number in range(score.total)}
     failures = {}
     for row in score.failures:
         name = row["id"]
         name = f"{category}_{name - 1}" if isinstance(name, int) else re.sub(r"(-\d+)+$", "", name)
-        failures[name] = row
-    if not is_partial and len(failures) == len(score.failures) and set(numbered) >= set(failures):
-        return numbered, failures, f"{numbered[0]} to {numbered[-1]} stand in"
-    failures = {str(row["id"]): row for row in score.failures}
-    unnamed = [f"{category}_unnamed_{number}" for number in range(score.passed)]
-    return [*failures, *unnamed], failures, "made-up ids stand in, which `compare` cannot match"
+        if name in numbered:
+            failures[numbered[name]] = row
+    if not is_partial and len(failures) == len(score.failures):
+        return list(numbered), failures, f"{category}_0 to {category}_{score.total - 1} stand in"
+    cases = [str(row["id"]) for row in score.failures]
+    cases += [f"{category}_unnamed_{number}" for number in range(score.passed)]
+    stand_in = "made-up ids stand in, which `compare` cannot match"
+    return cases, dict(enumerate(score.failures)), stand_in
 
 
 def _tool(answer: Row) -> str | None:
@@ -145,6 +163,14 @@ def _called(truth: object) -> Iterator[str]:
             yield from _called(item)
     elif isinstance(truth, str) and (call := re.match(r"([\w.]+)\(", truth)):
         yield call[1]
+
+
+def _latencies(cases: list[str], replies: list[Row]) -> list[int | None]:
+    ids, latencies = _ids(replies), list(map(_latency, replies))
+    if len(set(cases)) < len(cases) and ids[: len(cases)] == cases:
+        return latencies
+    by_case = dict(zip(ids or cases, latencies, strict=False))
+    return [by_case.get(case) if ids or len(replies) == len(cases) else None for case in cases]
 
 
 def _latency(reply: Row) -> int | None:

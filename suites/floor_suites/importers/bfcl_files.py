@@ -45,8 +45,9 @@ def read_score(path: Path) -> Score:
     failures = [row for row in failures if row.get("valid") is not True]
     if not all(type(row.get("id")) in (int, str) for row in failures):
         raise BadInput(f"{path}: every failure in a score file needs an id")
-    # Some releases of the checker list a case once for each of its errors.
-    failures = list({row["id"]: row for row in reversed(failures)}.values())[::-1]
+    # An id is repeated if it was scored twice, or by a checker that lists each of its errors.
+    if len(failures) > total - passed:
+        failures = list({row["id"]: row for row in reversed(failures)}.values())[::-1]
     if len(failures) != total - passed:
         raise BadInput(
             f"{path}: its header counts {total - passed} failures and it lists {len(failures)}; "

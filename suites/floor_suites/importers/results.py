@@ -70,19 +70,19 @@ def default_run_id(run: Run, commit: str | None, branch: str | None) -> str:
     return f"{run.name[:200]}-{digest([[run.model, commit, branch], *run.results])[:16]}"
 
 
-def events(
-    run: Run, run_id: str, timestamp: str, commit: str | None = None, branch: str | None = None
-) -> Iterator[dict[str, object]]:
+def events(run: Run, run_id: str, timestamp: str) -> Iterator[dict[str, object]]:
     """`timestamp` is for the results that have none of their own."""
     planned = Counter(result.repo for result in run.results)
-    seen: Counter[tuple[str, str, str]] = Counter()
-    for result in run.results:
-        seen[result[:3]] += 1
-        trial = seen[result[:3]]
+    for result, (repo, tool, case_id, model, trial) in zip(
+        run.results, identities(run), strict=True
+    ):
         event = {
             "event_kind": EVENT_KIND,
             "run_id": run_id,
-            **names(run, result),
+            "repo": repo,
+            "tool": tool,
+            "case_id": case_id,
+            "model": model,
             "persona": "any",
             "mode": "ci",
             "outcome": "fail" if result.failure else "pass",
@@ -92,20 +92,19 @@ def events(
             "trial": trial if trial > 1 else None,
             "run_planned": planned[result.repo],
             "run_scope": run.scope,
-            "commit": commit,
-            "branch": branch,
             **(_failure_fields(result.failure) if result.failure else {}),
         }
         yield {name: value for name, value in event.items() if value is not None}
 
 
-def names(run: Run, result: Result) -> dict[str, str]:
-    return {
-        "repo": _fitted(result.repo, MAX_NAME),
-        "tool": _fitted(result.tool, MAX_NAME),
-        "case_id": _fitted(result.case_id, MAX_CASE_ID),
-        "model": _fitted(run.model, MAX_NAME),
-    }
+def identities(run: Run) -> Iterator[tuple[str, str, str, str, int]]:
+    """Each result's repo, tool, case id and model, and the trial that tells namesakes apart."""
+    seen: Counter[tuple[str, str, str]] = Counter()
+    model = _fitted(run.model, MAX_NAME)
+    for result in run.results:
+        seen[result[:3]] += 1
+        repo, tool = _fitted(result.repo, MAX_NAME), _fitted(result.tool, MAX_NAME)
+        yield repo, tool, _fitted(result.case_id, MAX_CASE_ID), model, seen[result[:3]]
 
 
 def _failure_fields(failure: Failure) -> dict[str, object]:

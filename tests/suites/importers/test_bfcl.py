@@ -77,6 +77,31 @@ def test_a_score_file_that_was_cut_off_does_not_turn_failures_into_passes(tmp_pa
         bfcl.read(tmp_path, "bfcl", None)
 
 
+def test_each_line_of_a_case_that_was_scored_twice_keeps_its_outcome_and_latency(tmp_path):
+    answers(tmp_path, [[{"f": {}}], [{"g": {}}], [{"never_run": {}}]])
+    rows = [{"correct_count": 2, "total_count": 3}, {"id": "simple_0", "model_result_raw": "No."}]
+    write(score(tmp_path, []), rows)
+    lines = [("simple_0", "f()"), ("simple_1", "g()"), ("simple_0", "No."), ("simple_1", "later")]
+    replies(
+        tmp_path, [{"id": i, "result": r, "latency": n} for n, (i, r) in enumerate(lines, start=1)]
+    )
+    (run,) = bfcl.read(tmp_path, "bfcl", None)
+    assert [(r.case_id, r.tool, r.failure is None, r.latency_ms) for r in run.results] == [
+        ("simple_0", "f", True, 1_000),
+        ("simple_0", "f", False, 3_000),
+        ("simple_1", "g", True, 2_000),
+    ]
+    assert run.skipped == 1
+
+
+def test_a_repeated_failure_cannot_stand_in_for_one_that_was_cut_off(tmp_path):
+    rows = [{"correct_count": 1, "total_count": 3}, {"id": "simple_0"}, {"id": "simple_0"}]
+    write(score(tmp_path, []), rows)
+    replies(tmp_path, [{"id": f"simple_{n}"} for n in range(3)])
+    with pytest.raises(BadInput, match="simple_0 is listed more often"):
+        bfcl.read(tmp_path, "bfcl", None)
+
+
 def test_files_from_different_runs_are_an_error(tmp_path):
     score(tmp_path, ["other_7"])
     replies(tmp_path, [{"id": f"simple_{n}"} for n in range(3)])
