@@ -40,6 +40,7 @@ class EventsQuery(Filters, kw_only=True):
 
 class LoggedEvent(Struct):
     position: int
+    recorded_at: str  # its timestamp, in UTC
     received_at: str
     record_id: str
     event: Raw
@@ -51,9 +52,8 @@ class Events(Struct):
 
 
 def logged_event(row: Row) -> LoggedEvent:
-    return LoggedEvent(
-        row.position, format_time(row.received_at), row.identity.hex(), Raw(row.body)
-    )
+    times = format_time(row.recorded_at), format_time(row.received_at)
+    return LoggedEvent(row.position, *times, row.identity.hex(), Raw(row.body))
 
 
 async def events(connection: Connection, query: EventsQuery) -> Events:

@@ -92,7 +92,7 @@ function repairs(event) {
   );
 }
 
-function context({ event, position, received_at }) {
+function context({ event, position, recorded_at, received_at }) {
   const { repo, run_id, model } = event;
   return card(
     "Context",
@@ -112,8 +112,7 @@ function context({ event, position, received_at }) {
       ["Branch", event.branch],
       ["Commit", event.commit],
       ["Runtime", event.runtime],
-      // A leap second is a valid timestamp that Date cannot read.
-      ["Time", Number.isNaN(Date.parse(event.timestamp)) ? event.timestamp : utc(event.timestamp)],
+      ["Time", utc(recorded_at)],
       ["Received", utc(received_at)],
       ["Position", position],
     ]),
