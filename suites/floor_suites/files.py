@@ -11,6 +11,7 @@ import yaml
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
+from floor_contract.calls.limits import TOO_DEEP
 from floor_contract.errors import BadInput
 from floor_contract.limits import MAX_NAME
 from floor_contract.text import encoding_of
@@ -21,7 +22,6 @@ Model = TypeVar("Model", bound=BaseModel)
 Place = tuple[int | str, ...]
 
 _MOST_ERRORS = 10
-_MOST_VALUES = 1_000_000
 
 
 class Strict(BaseModel):
@@ -95,7 +95,6 @@ def _parse(text: str, path: Path) -> Any:
             data = json.loads(text, object_pairs_hook=_without_repeats)
         else:
             data = yaml.load(_untabbed(text), Loader)
-        _count_values(data, _MOST_VALUES + len(text))
     except json.JSONDecodeError as error:
         raise BadInput(
             f"{path}:{error.lineno}: not valid JSON at column {error.colno}: {error.msg} "
@@ -105,7 +104,7 @@ def _parse(text: str, path: Path) -> Any:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         raise BadInput(f"{path}{line}: not valid YAML: {error.problem}{_hint(text)}") from None
     except RecursionError:
-        raise BadInput(f"{path}: it is nested too deeply, or an alias holds itself") from None
+        raise BadInput(f"{path}: it is {TOO_DEEP}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise BadInput(f"{path}: {str(error).splitlines()[0]}") from None
     if data is None:
@@ -143,16 +142,6 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise ValueError(f"the key {_shown(key)} is given twice in one object; keep one")
         found[key] = value
     return found
-
-
-def _count_values(value: Any, allowance: int) -> int:
-    """What is left of the allowance. A few lines of aliases can stand for billions of values."""
-    if allowance < 0:
-        raise ValueError("its aliases expand to more than a million values")
-    if isinstance(value, dict | list):
-        for child in value.values() if isinstance(value, dict) else value:
-            allowance = _count_values(child, allowance)
-    return allowance - 1
 
 
 def _tree(source: Path | str) -> yaml.Node | None:

@@ -10,6 +10,10 @@ from typing import Any, ClassVar
 
 import yaml
 
+# A few lines of aliases can stand for billions of values, or of characters.
+_MOST_VALUES = 1_000_000
+_MOST_CHARACTERS = 16_000_000
+_VALUE = _MOST_CHARACTERS // _MOST_VALUES
 _SCALARS = {
     "null": r"~|null|Null|NULL|",
     "bool": r"true|True|TRUE|false|False|FALSE",
@@ -27,6 +31,33 @@ class Loader(yaml.SafeLoader):
             for name, pattern in _SCALARS.items()
         ]
     }
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._limit = _MOST_CHARACTERS + _VALUE * len(text)
+        self._size = 0  # of all that has been read, with each alias written out
+        self._sizes: dict[yaml.Node, int] = {}
+
+    def compose_node(self, parent: Any, index: Any) -> yaml.Node:
+        event: Any = self.peek_event()  # type: ignore[no-untyped-call]
+        before = self._size
+        mark = event.start_mark
+        node = super().compose_node(parent, index)
+        if not isinstance(event, yaml.AliasEvent):
+            self._size += _VALUE + len(getattr(event, "value", ""))
+            self._sizes[node] = self._size - before
+            return node
+        self._size += self._sizes.get(node, 0)
+        if node not in self._sizes:
+            problem = "an alias holds itself"
+        elif self._size > self._limit:
+            problem = (
+                f"its aliases expand past the limit of {_MOST_VALUES:,} values or "
+                f"{_MOST_CHARACTERS:,} characters"
+            )
+        else:
+            return node
+        raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node = super().compose_mapping_node(anchor)

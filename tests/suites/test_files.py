@@ -79,10 +79,20 @@ def test_an_error_names_the_file_the_place_and_the_fix(tmp_path, name, content, 
     assert message in str(error.value)
 
 
-def test_aliases_cannot_blow_a_small_file_up(tmp_path):
-    levels = [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 10)}]" for n in range(1, 12)]
-    with pytest.raises(BadInput, match="aliases expand"):
-        read_data(write(tmp_path, "\n".join(["a0: &a0 x", *levels])))
+@pytest.mark.parametrize(
+    ("first", "level", "count"),
+    [("x", "[{}]", 12), ("x" * 20_000, "[{}]", 5), ("{x: 1}", "{{<<: [{}]}}", 12)],
+    ids=["many values", "one long string", "merge keys"],
+)
+def test_aliases_cannot_blow_a_small_file_up(tmp_path, first, level, count):
+    levels = [f"a{n}: &a{n} " + level.format(f"*a{n - 1}, " * 10) for n in range(1, count)]
+    with pytest.raises(BadInput, match=r"yaml:\d: .*aliases expand past the limit of 1,000,000"):
+        read_data(write(tmp_path, "\n".join([f"a0: &a0 {first}", *levels])))
+
+
+def test_a_long_text_may_be_aliased_hundreds_of_times(tmp_path):
+    data = read_data(write(tmp_path, f"[&a {'x' * 20_000}{', *a' * 300}]"))
+    assert data == ["x" * 20_000] * 301
 
 
 values = st.recursive(
