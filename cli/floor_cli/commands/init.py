@@ -11,9 +11,8 @@ from floor_contract.errors import BadInput
 from floor_suites.files import validate
 from floor_suites.origin import find_origin, git
 from floor_suites.toolcalls.config import CONFIG_NAMES, Config, find_config
-from floor_suites.toolcalls.schemas import Schema
 from floor_suites.toolcalls.starter import own_source, starter_config, workflow
-from floor_suites.toolcalls.toolbox import served_tools
+from floor_suites.toolcalls.toolbox import make_offer, served_tools
 
 DEFAULT_MODEL = "granite4:350m"
 _AUTH_VARIABLE = "MCP_AUTH_HEADER"
@@ -101,12 +100,13 @@ def _config(args: argparse.Namespace, path: Path) -> str:
         settings["mcpEndpoint"] = args.mcp_endpoint
         if os.getenv(_AUTH_VARIABLE):
             settings["mcpAuthHeader"] = f"${{{_AUTH_VARIABLE}}}"
-    served = served_tools(validate(settings | {"tools": []}, Config, path.name), path)
+    served, _ = served_tools(validate(settings | {"tools": []}, Config, path.name), path)
     if served == []:
         raise BadInput("the MCP server lists no tool, so there is nothing to test")
-    for tool in served or ():
-        try:
-            Schema(tool.parameters)
-        except ValueError as error:
-            raise BadInput(f"the MCP server's tool {tool.name}: {error}") from None
-    return starter_config(settings, served)
+    offers = None if served is None else [make_offer(tool) for tool in served]
+    for offer in offers or ():
+        if offer.problem:
+            output.warn(
+                f"warning: the MCP server's tool {offer.name} gets no case: {offer.problem}"
+            )
+    return starter_config(settings, offers)

@@ -4,12 +4,13 @@ import argparse
 import os
 import signal
 import uuid
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from floor_cli import options, output, toolcall_tables
 from floor_cli.model_options import add_model_options, open_runtime
-from floor_contract.errors import BadInput, Unreachable
+from floor_contract.errors import BadInput, FloorError, Unreachable
 from floor_contract.records import CATALOG_KIND, Catalog
 from floor_suites.origin import Origin, catalog_branch, find_origin
 from floor_suites.reporting import Reporter
@@ -17,8 +18,11 @@ from floor_suites.toolcalls.config import Config, find_config, load_config
 from floor_suites.toolcalls.events import Run, to_event
 from floor_suites.toolcalls.junit import junit_xml
 from floor_suites.toolcalls.plan import Job, Plan, make_plan
-from floor_suites.toolcalls.runner import Result, Settings, run_jobs
+from floor_suites.toolcalls.proof import weigh
+from floor_suites.toolcalls.runner import Result, Settings, config_errors, run_jobs
 from floor_suites.toolcalls.toolbox import Toolbox, assemble, served_tools
+
+_MOST_ERRORS = 20
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -66,7 +70,8 @@ def run(args: argparse.Namespace) -> int:
     path = _config_path(args.config or Path())
     _check_outputs(path, args.events, args.junit)
     config = load_config(path)
-    box = assemble(config, served_tools(config, path), path)
+    served, instructions = served_tools(config, path)
+    box = assemble(config, served, path, instructions)
     try:
         plan = make_plan(config, box, only=args.only, repeat=args.repeat, sweep=args.sweep)
     except ValueError as error:
@@ -75,9 +80,13 @@ def run(args: argparse.Namespace) -> int:
     if args.repeat > 1 and args.temperature == 0:
         warnings.append("at temperature 0 repeats are copies of each other; set --temperature")
     for warning in warnings:
-        output.warn(f"warning: {warning}")
+        _warn(warning)
+    errors = config_errors(plan.jobs)
     if args.dry_run:
-        toolcall_tables.show_plan(path, plan, as_json=args.json, markdown=args.markdown)
+        toolcall_tables.show_plan(path, plan, errors, as_json=args.json, markdown=args.markdown)
+    if errors and (args.dry_run or len(errors) == len(plan.jobs)):
+        raise BadInput(_listed(errors))
+    if args.dry_run:
         return 0
     return _measure(args, path, config, box, plan)
 
@@ -98,19 +107,20 @@ def _measure(args: argparse.Namespace, path: Path, config: Config, box: Toolbox,
     )
     settings = Settings(args.temperature, args.max_tokens, args.concurrency)
     events: dict[Job, dict[str, Any]] = {}
-    errors: dict[Job, str] = {}
+    errors: dict[Job, FloorError] = {**config_errors(plan.jobs)}
+    jobs = [job for job in plan.jobs if job not in errors]
     # A cancelled CI job is told with SIGTERM, and keeps its results as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with Reporter(args.url, args.token, args.events) as reporter:
         try:
-            with output.progress(this.model, len(plan.jobs)) as advance:
-                for outcome in run_jobs(plan.jobs, runtime, settings):
+            with output.progress(this.model, len(jobs)) as advance:
+                for outcome in run_jobs(jobs, runtime, settings, _warn):
                     if isinstance(outcome, Result):
                         event = to_event(outcome, this)
                         reporter.event(event)
                         events[outcome.job] = event
                     else:
-                        errors[outcome.job] = str(outcome.error)
+                        errors[outcome.job] = outcome.error
                     advance(1)
             whole = len(events) == len(plan.jobs) and this.run_scope == "full"
             if whole and reporter.url and origin.why is None:
@@ -120,16 +130,29 @@ def _measure(args: argparse.Namespace, path: Path, config: Config, box: Toolbox,
                 _write(args.junit, junit_xml(this.repo, plan.jobs, events, errors))
             toolcall_tables.show_run(
                 this,
+                plan.jobs,
                 list(events.values()),
                 errors,
+                weigh(box.catalog, plan.jobs, events),
                 origin.why,
                 as_json=args.json,
                 markdown=args.markdown,
             )
     if errors:
         missing = f"{len(plan.jobs) - len(events)} of {len(plan.jobs)} results were not measured"
-        raise Unreachable("\n".join([*list(dict.fromkeys(errors.values()))[:5], missing]))
+        kind = BadInput if any(isinstance(e, BadInput) for e in errors.values()) else Unreachable
+        raise kind(f"{_listed(errors)}\n{missing}")
     return int(any(event["outcome"] == "fail" for event in events.values()))
+
+
+def _warn(warning: str) -> None:
+    output.warn(f"warning: {warning}")
+
+
+def _listed(errors: Mapping[Job, FloorError]) -> str:
+    lines = list(dict.fromkeys(map(str, errors.values())))
+    more = [f"and {len(lines) - _MOST_ERRORS} more"] if len(lines) > _MOST_ERRORS else []
+    return "\n".join(lines[:_MOST_ERRORS] + more)
 
 
 def _origin(folder: Path, args: argparse.Namespace) -> Origin:

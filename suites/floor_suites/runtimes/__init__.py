@@ -5,7 +5,7 @@ A `Reply` is always the model's doing. Whatever is the server's doing raises `Ru
 
 from floor_suites.runtimes.chat import SEED, Message, Reply, Runtime, Tool, ToolCall
 from floor_suites.runtimes.connect import connect, find_endpoint
-from floor_suites.runtimes.transport import RuntimeFault
+from floor_suites.runtimes.transport import RuntimeFault, SchemaRefused
 
 __all__ = [
     "SEED",
@@ -13,6 +13,7 @@ __all__ = [
     "Reply",
     "Runtime",
     "RuntimeFault",
+    "SchemaRefused",
     "Tool",
     "ToolCall",
     "connect",

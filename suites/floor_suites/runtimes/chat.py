@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal
 
 from floor_contract.errors import BadInput
@@ -51,8 +51,14 @@ class Reply:
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     latency_ms: int = 0
-    # The reply ended at the token limit.
+    # The reply is not whole: it ended at the token limit, or it is `looped` or `garbled`.
     cut_off: bool = False
+    # The server stopped a model that wrote one token over and over.
+    looped: bool = False
+    # The server's error, where it could not parse what the model wrote.
+    garbled: str = ""
+    # The server marked `text` as the model's refusal.
+    refused: bool = False
     # The prompt did not fit the context, so the model never saw it.
     overflow: bool = False
     # The model wrote a call that the server threw away.
@@ -90,7 +96,10 @@ class Runtime(ABC):
     ) -> Reply:
         """One turn. Only Ollama takes `context_size`; other servers fix theirs when they start."""
         sampling = Sampling(temperature, seed, max_tokens, context_size or self._context_size)
-        return self._chat(messages, tools, sampling)
+        reply = self._chat(messages, tools, sampling)
+        # vLLM reports `tool_calls` as the reason for stopping, even in the middle of one.
+        spent_all = max_tokens is not None and reply.completion_tokens == max_tokens
+        return replace(reply, cut_off=True) if spent_all else reply
 
     @abstractmethod
     def _chat(

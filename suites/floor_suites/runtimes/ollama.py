@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from floor_suites.runtimes.blame import Response
 from floor_suites.runtimes.chat import Message, Reply, Runtime, Sampling, Tool
-from floor_suites.runtimes.replies import count, read_message, says_overflow
+from floor_suites.runtimes.replies import count, read_error, read_message
 from floor_suites.runtimes.tool_wire import Aliases, declare
-from floor_suites.runtimes.transport import Response, RuntimeFault
+from floor_suites.runtimes.transport import RuntimeFault
 
 DEFAULT_CONTEXT_SIZE = 8_192
 
 # A model that says nothing spends a token or two on white space and the end mark.
 _FEWEST_TOKENS_IN_A_CALL = 5
+# Ollama gives up on a model at some 30 repeats of one token, white space aside.
+_LOOP = re.compile(r"(.{1,40})\1{19}\Z", re.S)
 _WEIGHTS = re.compile(r"^(?:FROM|ADAPTER) .*sha256[-:]([0-9a-f]{64})\s*$", re.M)
 
 
@@ -24,10 +27,11 @@ class OllamaRuntime(Runtime):
         self, messages: Sequence[Message], tools: Sequence[Tool], sampling: Sampling
     ) -> Reply:
         aliases = Aliases(tools)
+        context_size = sampling.context_size or DEFAULT_CONTEXT_SIZE
         options = {
             "temperature": sampling.temperature,
             "seed": sampling.seed,
-            "num_ctx": sampling.context_size or DEFAULT_CONTEXT_SIZE,
+            "num_ctx": context_size,
         }
         if sampling.max_tokens is not None:
             options["num_predict"] = sampling.max_tokens
@@ -42,26 +46,40 @@ class OllamaRuntime(Runtime):
         if tools:
             body["tools"] = declare(tools, aliases)
         response = self._transport.request("/api/chat", body)
-        if says_overflow(response):
-            return Reply(overflow=True, latency_ms=response.latency_ms)
+        if failed := read_error(response):
+            return failed
         if response.status != 200:
             raise self._fault(response)
         try:
-            if response.body.get("done") is False:  # Its runner died in mid-reply.
-                raise self._transport.not_a_reply(response)
             reply = read_message(response.body["message"], aliases if tools else None)
         except (LookupError, TypeError, AttributeError):
             raise self._transport.not_a_reply(response) from None
-        spent = count(response.body.get("eval_count"))
+        stopped = response.body.get("done") is False
+        if stopped and not _ends_in_a_loop(response.body["message"]):
+            raise self._transport.not_a_reply(response)  # Its runner died in mid-reply.
+        read, spent = (count(response.body.get(key)) for key in ("prompt_eval_count", "eval_count"))
+        if read == context_size:  # An Ollama that ignores `truncate` has cut the prompt to fit.
+            return Reply(overflow=True, latency_ms=response.latency_ms)
         empty = not (reply.content or reply.calls or reply.thinking)
         return replace(
             reply,
-            prompt_tokens=count(response.body.get("prompt_eval_count")),
+            prompt_tokens=read,
             completion_tokens=spent,
             latency_ms=response.latency_ms,
-            cut_off=response.body.get("done_reason") == "length",
+            cut_off=stopped or response.body.get("done_reason") == "length",
+            looped=stopped,
             discarded_call=bool(tools) and empty and (spent or 0) >= _FEWEST_TOKENS_IN_A_CALL,
         )
+
+    def check_model(self) -> str | None:
+        version = self.version() or ""
+        # A build from source calls itself 0.0.0.
+        if (0, 0, 0) < tuple(map(int, re.findall(r"\d{1,9}", version)[:3])) < (0, 12, 6):
+            return (
+                f"{version} may truncate a long prompt without a word, and the model would be "
+                "blamed for what it never saw; update Ollama to 0.12.6 or later"
+            )
+        return None
 
     def version(self) -> str | None:
         version = self._transport.glance("/api/version").get("version")
@@ -97,6 +115,11 @@ class OllamaRuntime(Runtime):
         fault = self._transport.fault(response)
         fault.lasting |= "does not support" in response.error
         return fault
+
+
+def _ends_in_a_loop(message: dict[str, Any]) -> bool:
+    end = str(message.get("content") or message.get("thinking"))[-2_000:]
+    return bool(_LOOP.search(end) or _LOOP.search("".join(end.split())))
 
 
 def _wire(message: Message, aliases: Aliases) -> dict[str, Any]:

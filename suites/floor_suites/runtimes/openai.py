@@ -3,17 +3,26 @@
 import hashlib
 import json
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from floor_suites.runtimes.blame import Response
 from floor_suites.runtimes.chat import Message, Reply, Runtime, Sampling, Tool
-from floor_suites.runtimes.replies import count, read_message, says_overflow
+from floor_suites.runtimes.replies import count, read_error, read_message
 from floor_suites.runtimes.tool_wire import Aliases, declare
+from floor_suites.runtimes.transport import RuntimeFault
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _REPLY_ROOM = re.compile(r"in the completion|max_tokens|output tokens")
+# What OpenAI's reasoning models refuse, each with the sign of that in their error.
+_REFUSALS = {
+    "max_tokens": re.compile(r"(?i)\buse \W?max_completion_tokens"),
+    "temperature": re.compile(r"(?i)unsupported \w+: \W?temperature"),
+}
 
 
 class OpenAIRuntime(Runtime):
@@ -34,22 +43,23 @@ class OpenAIRuntime(Runtime):
             body["tools"] = declare(tools, aliases)
         if sampling.max_tokens is not None:
             body["max_tokens"] = sampling.max_tokens
-        response = self._transport.request("/v1/chat/completions", body)
-        if response.status != 200 and "schema conversion failed" in response.error:
+        response = self._post(body)
+        if response.cause == "schema" and (plain := _without_patterns(body)) != body:
             # llama.cpp makes a grammar of the schemas, and cannot do so for every pattern.
-            body["tools"] = _without_patterns(body.get("tools"))
-            response = self._transport.request("/v1/chat/completions", body)
-        if says_overflow(response):
+            response = self._post(plain)
+        if failed := read_error(response):
             # vLLM sets aside room for the longest reply, so a prompt that fits can be refused.
-            if sampling.max_tokens and _REPLY_ROOM.search(response.error):
+            if failed.overflow and sampling.max_tokens and _REPLY_ROOM.search(response.error):
                 return self._chat(messages, tools, replace(sampling, max_tokens=None))
-            return Reply(overflow=True, latency_ms=response.latency_ms)
+            return failed
         if response.status != 200:
             raise self._transport.fault(response)
         try:
             choice = response.body["choices"][0]
             if choice.get("finish_reason") in ("error", "abort"):
                 raise self._transport.not_a_reply(response)
+            if choice.get("finish_reason") == "content_filter":
+                raise RuntimeFault(f"the content filter at {self.endpoint} withheld the reply")
             usage = response.body.get("usage") or {}
             return replace(
                 read_message(choice["message"], aliases if tools else None),
@@ -60,6 +70,25 @@ class OpenAIRuntime(Runtime):
             )
         except (LookupError, TypeError, AttributeError):
             raise self._transport.not_a_reply(response) from None
+
+    @cached_property
+    def _refused(self) -> set[str]:
+        """The fields that this model has refused so far."""
+        return set()
+
+    def _post(self, body: dict[str, Any]) -> Response:
+        sent = {key: value for key, value in body.items() if key not in self._refused}
+        if "max_tokens" in body.keys() - sent:
+            sent["max_completion_tokens"] = body["max_tokens"]
+        response = self._transport.request("/v1/chat/completions", sent)
+        for field, sign in _REFUSALS.items():
+            if response.status == 400 and field in sent and sign.search(response.error):
+                if field == "temperature" and field not in self._refused:
+                    warning = "the model takes no temperature, so its replies vary from run to run"
+                    print(f"warning: {warning}", file=sys.stderr)
+                self._refused.add(field)
+                return self._post(body)
+        return response
 
     def check_model(self) -> str | None:
         # This also waits for llama.cpp to finish loading, after which it tells its version.

@@ -5,25 +5,28 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from floor_contract.limits import MAX_DEPTH
+from floor_suites.runtimes.blame import Response
 from floor_suites.runtimes.chat import Reply, ToolCall
 from floor_suites.runtimes.tool_wire import Aliases
-from floor_suites.runtimes.transport import Response
 
 # Some templates open the block in the prompt, so that the reply only closes it.
 _THINKING = re.compile(r"<think>(.*?)(?:</think>|\Z)\s*|\A((?:(?!<think>).)*?)</think>\s*", re.S)
 _CALL = re.compile(r"<tool_call>(.*?)(?:</tool_call>|(?=<tool_call>)|\Z)", re.S)
 _CALL_NAME = re.compile(r"""["']name["']\s*:\s*["']([^"']+)["']""")
-_OVERFLOW = re.compile(
-    r"exceed\w* (the )?(available |maximum )?context|maximum context length"
-    r"|context.length.exceeded|context (the )?overflow|exceed_context_size"
-    r"|greater than the context length|prompt (is )?too long|longer than the maximum model length",
-    re.I,
-)
 
 
-def says_overflow(response: Response) -> bool:
-    """Whether the prompt does not fit the context. A 5xx or a 429 is a fault, whatever it says."""
-    return response.status in (400, 413, 422) and _OVERFLOW.search(str(response.body)) is not None
+def read_error(response: Response) -> Reply | None:
+    """The reply that a server's error stands for, where the error is the model's doing."""
+    if response.cause in (None, "schema"):
+        return None
+    return Reply(
+        latency_ms=response.latency_ms,
+        overflow=response.cause == "overflow",
+        cut_off=response.cause != "overflow",
+        looped=response.cause == "token-loop",
+        garbled=response.error if response.cause == "garbled" else "",
+    )
 
 
 def count(value: object) -> int | None:
@@ -32,7 +35,7 @@ def count(value: object) -> int | None:
 
 def read_message(message: dict[str, Any], aliases: Aliases | None) -> Reply:
     """With no `aliases` no tool was offered, and whatever looks like a call is only text."""
-    content = message.get("content") or ""
+    content = message.get("content") or message.get("refusal") or ""
     if isinstance(content, list):
         content = "".join(part.get("text") or "" for part in content)
     thoughts = [message.get(key) for key in ("thinking", "reasoning_content", "reasoning")]
@@ -49,7 +52,8 @@ def read_message(message: dict[str, Any], aliases: Aliases | None) -> Reply:
             for number, call in enumerate(calls or left)
         ]
     thinking = "\n".join(dict.fromkeys(each.strip() for each in thoughts if isinstance(each, str)))
-    return Reply(text=text, calls=tuple(calls), content=content, thinking=thinking.strip())
+    refused = bool(message.get("refusal"))
+    return Reply(text, tuple(calls), content, thinking.strip(), refused=refused)
 
 
 def _call(function: dict[str, Any], call_id: str = "") -> ToolCall:
@@ -60,11 +64,21 @@ def _call(function: dict[str, Any], call_id: str = "") -> ToolCall:
             arguments = _strict_json(arguments.strip() or "{}")
         except ValueError:
             return ToolCall(name, arguments, call_id, malformed=True)
+    arguments = _pruned(arguments, MAX_DEPTH)
     try:
         json.dumps(arguments, allow_nan=False)
     except ValueError:
         return ToolCall(name, json.dumps(arguments), call_id, malformed=True)
     return ToolCall(name, {} if arguments is None else arguments, call_id)
+
+
+def _pruned(value: Any, levels: int) -> Any:
+    """What is nested too deeply still is, but not so deeply that Python cannot print it."""
+    if isinstance(value, dict):
+        return {key: _pruned(each, levels - 1) for key, each in value.items() if levels}
+    if isinstance(value, list):
+        return [_pruned(each, levels - 1) for each in value if levels]
+    return value
 
 
 def _calls_in(text: str) -> tuple[list[ToolCall], str]:

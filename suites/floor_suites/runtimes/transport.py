@@ -3,14 +3,15 @@
 import json
 import ssl
 from contextlib import closing
-from dataclasses import dataclass
 from functools import cache
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from time import monotonic, perf_counter, sleep
 from typing import Any
 from urllib.parse import urlsplit
 
+from floor_contract.calls.limits import TOO_DEEP
 from floor_contract.errors import BadInput, Unreachable
+from floor_suites.runtimes.blame import Response
 
 _PAUSES = (0.1, 0.4, 1.5)
 _GLANCE_SECONDS = 10.0
@@ -24,20 +25,8 @@ class RuntimeFault(Unreachable):
         self.lasting = lasting
 
 
-@dataclass(frozen=True)
-class Response:
-    status: int
-    body: Any
-    latency_ms: int
-    retry_after: float = 0
-
-    @property
-    def error(self) -> str:
-        """The server's own words for what went wrong, wherever it put them."""
-        found = self.body.get("error", self.body) if isinstance(self.body, dict) else self.body
-        if isinstance(found, dict):
-            found = found.get("message") or found
-        return " ".join(str(found).split())[:300]
+class SchemaRefused(RuntimeFault):
+    """The server cannot use the schema of a tool on offer, so the model was never asked."""
 
 
 class Transport:
@@ -87,7 +76,7 @@ class Transport:
                         lasting=isinstance(error, ConnectionRefusedError),
                     ) from None
             else:
-                if response.status < 500 and response.status != 429:
+                if response.cause or (response.status < 500 and response.status != 429):
                     return response
                 loading = response.status == 503 and "loading" in response.error.lower()
                 pause = 0.25 if loading else next(pauses, None)
@@ -120,7 +109,7 @@ class Transport:
             403: "; check --api-key",
             404: "; check --model, --endpoint and --runtime",
         }.get(response.status, "")
-        return RuntimeFault(
+        return (SchemaRefused if response.cause == "schema" else RuntimeFault)(
             f"the model server at {self.endpoint} answered {response.status}: "
             f"{response.error}{advice}",
             lasting=bool(advice),
@@ -156,8 +145,10 @@ class Transport:
         text = b"".join(chunks).decode(errors="replace")
         try:
             parsed = json.loads(text)
-        except (ValueError, RecursionError):
+        except ValueError:
             parsed = text
+        except RecursionError:  # Nothing in a reply nests, but for the model's arguments.
+            parsed = {"error": f"invalid tool call: {TOO_DEEP}"}
         wait = answer.getheader("Retry-After", "")
         return Response(answer.status, parsed, latency_ms, float(wait) if wait.isdecimal() else 0)
 

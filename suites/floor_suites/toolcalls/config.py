@@ -3,7 +3,7 @@
 import json
 import math
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from floor_contract.calls.limits import TOO_DEEP, is_too_deep
 from floor_contract.errors import BadInput
 from floor_contract.event import Persona
 from floor_contract.limits import MAX_CASE_ID, MAX_NAME
@@ -29,6 +30,8 @@ _LONGEST_TENANT_CONTEXT = 4_096
 
 
 def _json_only(value: Any) -> Any:
+    if is_too_deep(value):
+        raise ValueError(f"it is {TOO_DEEP}")
     try:
         return json.loads(json.dumps(value, allow_nan=False))
     except (TypeError, ValueError):
@@ -67,6 +70,7 @@ class Case(Strict):
     permit_prose: StrictBool = Field(default=False, alias="permitDualEmission")
     expected_multiturn: list[Name] = Field(default_factory=list)
     tool_results: JsonObject = Field(default_factory=dict)
+    source: Literal["starter", "generated"] | None = None
 
 
 class Entry(Strict):
@@ -98,7 +102,7 @@ class Policy(Strict):
 
 
 class FetchInit(Strict):
-    """JavaScript's `RequestInit`. Only its headers mean anything outside a browser."""
+    """JavaScript's `RequestInit`. Outside a browser, only its headers and certificates matter."""
 
     headers: dict[str, str] = Field(default_factory=dict)
     cache: Any = None
@@ -112,8 +116,19 @@ class FetchInit(Strict):
     referrer_policy: Any = Field(default=None, alias="referrerPolicy")
     signal: Any = None
 
+    @property
+    def tls(self) -> dict[str, str]:
+        """The PEM texts and the passphrase, from where undici's `Agent` takes them."""
+        match self.dispatcher:
+            case {"connect": dict(options)}:
+                keys = ("cert", "key", "ca", "passphrase")
+                return {key: options[key] for key in keys if isinstance(options.get(key), str)}
+        return {}
+
 
 class Config(Strict):
+    default_latency_ms: ClassVar[float | None] = None
+
     model: Name | None = None
     mcp_endpoint: str | None = Field(default=None, alias="mcpEndpoint")
     mcp_command: Annotated[list[str], Field(min_length=1)] | None = Field(
@@ -135,6 +150,12 @@ class Config(Strict):
         return self
 
 
+class _ScriptConfig(Config):
+    """Written for the npm package, which gives every case a limit."""
+
+    default_latency_ms = 60_000
+
+
 class _Entries(RootModel[list[Entry]]):
     model_config = ConfigDict(frozen=True)
 
@@ -147,11 +168,12 @@ def find_config(folder: Path) -> Path | None:
 
 
 def load_config(path: Path) -> Config:
-    data = evaluate(path) if path.suffix.lower() in SCRIPT_SUFFIXES else read_data(path)
+    is_script = path.suffix.lower() in SCRIPT_SUFFIXES
+    data, kind = (evaluate(path), _ScriptConfig) if is_script else (read_data(path), Config)
     if isinstance(data, list):
-        config = Config(tools=validate(data, _Entries, path).root)
+        config = kind(tools=validate(data, _Entries, path).root)
     else:
-        config = validate(data, Config, path)
+        config = validate(data, kind, path)
     if not any(entry.cases for entry in config.tools):
         raise BadInput(f"{path}: there is no case to run; give a tool a case_id and a prompt")
     seen = set()

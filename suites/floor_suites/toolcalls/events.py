@@ -35,6 +35,7 @@ def to_event(result: Result, run: Run) -> dict[str, Any]:
     optional: dict[str, Any] = {
         "tenantContext": shared.pop("tenant_context"),
         "trial": job.trial,
+        "case_source": job.test.case.source,
         "target_kind": entry.target_kind if entry.target_host else None,
         "target_host": entry.target_host,
         "chunk_id": job.chunk.id,
@@ -98,7 +99,9 @@ def _transcript(reply: Reply) -> str:
         for call in reply.calls
         if not call.from_text
     ]
-    return "\n".join(filter(None, [reply.content, *calls]))
+    # With nothing else to show, the thinking may hold the call.
+    thought = "" if reply.content or calls else reply.thinking
+    return "\n".join(filter(None, [thought, reply.content, *calls]))
 
 
 def _clipped_detail(text: str) -> str:

@@ -1,12 +1,15 @@
 """Judges a model's replies to one case. Pure: the replies so far come in, a grade goes out."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Final
 
 from floor_contract.event import FailCategory
 from floor_suites.runtimes import Reply, ToolCall
+from floor_suites.runtimes.tool_wire import Aliases
 from floor_suites.toolcalls.matching import differences, shown
 from floor_suites.toolcalls.plan import Job
 from floor_suites.toolcalls.schemas import describe
@@ -15,12 +18,16 @@ from floor_suites.toolcalls.toolbox import Offer, Step
 # Each kind of fault with its category. Where several are found, the earliest here stands.
 KINDS: Final[dict[str, FailCategory]] = {
     "context-overflow": "length-exceeded",
+    "token-loop": "length-exceeded",
     "cut-off": "length-exceeded",
     "unparsed-call": "silent-fail",
+    "call-in-reasoning": "silent-fail",
+    "refused": "silent-fail",
     "no-call": "silent-fail",
     "unknown-tool": "hallucination",
     "wrong-tool": "hallucination",
     "invalid-json": "schema-issue",
+    "double-encoded": "schema-issue",
     "schema-violation": "schema-issue",
     "wrong-value": "hallucination",
     "missing-value": "hallucination",
@@ -29,7 +36,11 @@ KINDS: Final[dict[str, FailCategory]] = {
     "prose": "text-leak",
     "too-slow": "latency-spike",
 }
-_LOOKS_LIKE_A_CALL = re.compile(r'<\|?tool_call|"name"\s*:.*"(arguments|parameters)"\s*:', re.S)
+# The marks with which families of models open a call, and a call as JSON.
+_CALL_MARKS = (
+    r"<[|\uff5c]?(tool.call|python_tag|function[=_ ]|invoke )|\[TOOL_(CALLS|REQUEST)\]"
+    r"""|to=functions\.|["']name["']\s*:.{0,500}?["'](arguments|parameters)["']\s*:"""
+)
 
 
 @dataclass(frozen=True)
@@ -54,13 +65,14 @@ class Grade:
 
 
 def grade(job: Job, replies: Sequence[Reply]) -> Grade:
+    """Raises `Unchecked` where a schema or a pattern takes too long."""
     steps = job.test.steps
     wrong: list[Fault] = []
     # These leave the calls right, so a chain goes on, and may yet fail in a worse way.
     untidy: list[Fault] = []
     done = 0
     for reply in replies:
-        wrong += _of_reply(reply, done + 1)
+        wrong += _of_reply(reply, job, done + 1)
         if reply.calls and reply.text.strip() and not job.test.case.permit_prose:
             detail = f"prose beside the call: {shown(reply.text.strip())}"
             untidy.append(Fault("prose", detail, done + 1))
@@ -88,10 +100,14 @@ def _rank(fault: Fault) -> tuple[bool, bool, int]:
     )
 
 
-def _of_reply(reply: Reply, step: int) -> Iterator[Fault]:
+def _of_reply(reply: Reply, job: Job, step: int) -> Iterator[Fault]:
     if reply.overflow:
         detail = "the prompt does not fit the context; offer fewer tools, or enlarge the context"
         yield Fault("context-overflow", detail, step)
+    elif reply.garbled:
+        yield Fault("unparsed-call", f"the server could not parse the call: {reply.garbled}", step)
+    elif reply.looped:
+        yield Fault("token-loop", "the server stopped the model for repeating one token", step)
     elif reply.cut_off:
         spent = f" after {reply.completion_tokens} tokens" if reply.completion_tokens else ""
         yield Fault("cut-off", f"the reply was cut off{spent}", step)
@@ -103,11 +119,31 @@ def _of_reply(reply: Reply, step: int) -> Iterator[Fault]:
         yield Fault("unknown-tool", detail, step)
     elif not reply.calls:
         text = reply.text.strip()
-        if _LOOKS_LIKE_A_CALL.search(text):
+        if reply.refused:
+            yield Fault("refused", f"the model refused: {shown(text)}", step)
+        elif _looks_like_a_call(text, job):
             yield Fault("unparsed-call", f"a call was written as text: {shown(text)}", step)
+        elif _looks_like_a_call(reply.thinking, job):
+            detail = "the call never left the model's reasoning, so no host would run it"
+            yield Fault("call-in-reasoning", detail, step)
         else:
             said = f"the model said {shown(text)}" if text else "the reply was empty"
             yield Fault("no-call", f"no tool was called; {said}", step)
+
+
+def _looks_like_a_call(text: str, job: Job) -> bool:
+    """It has a call's marks, or a tool's name as Python or JSON would put it before arguments."""
+    tools = [offer.tool for offer in job.context.offers]
+    aliases = Aliases(tools)
+    names = "|".join(re.escape(n) for tool in tools for n in (tool.name, aliases.alias(tool.name)))
+    named = rf"""(?<!\w)({names})(\(|\s*\{{|\[ARGS\]|"\s*[:,}}])"""
+    return re.search(f"{_CALL_MARKS}|{named}", text, re.S) is not None
+
+
+def _holds_an_object(arguments: object) -> bool:
+    with suppress(ValueError, RecursionError):
+        return isinstance(arguments, str) and isinstance(json.loads(arguments), dict)
+    return False
 
 
 def _of_call(call: ToolCall, step: Step, job: Job, number: int) -> Iterator[Fault]:
@@ -119,6 +155,9 @@ def _of_call(call: ToolCall, step: Step, job: Job, number: int) -> Iterator[Faul
         yield Fault("wrong-tool", f"called {called.name}; expected {step.offer.name}", number)
     elif call.malformed:
         yield Fault("invalid-json", f"the arguments are not JSON: {shown(call.arguments)}", number)
+    elif _holds_an_object(call.arguments):
+        detail = f"the arguments were encoded as JSON twice: {shown(call.arguments)}"
+        yield Fault("double-encoded", detail, number)
     elif not isinstance(call.arguments, dict):
         detail = f"the arguments are not an object: {shown(call.arguments)}"
         yield Fault("schema-violation", detail, number)

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from floor_contract.errors import FloorError
 from floor_suites.toolcalls.plan import Job
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def junit_xml(
-    repo: str, jobs: Sequence[Job], events: dict[Job, dict[str, Any]], errors: dict[Job, str]
+    repo: str, jobs: Sequence[Job], events: dict[Job, dict[str, Any]], errors: dict[Job, FloorError]
 ) -> bytes:
     """A job with no event is skipped: as an error, it would be imported as the model's failure."""
     root = Element("testsuites", name=repo)

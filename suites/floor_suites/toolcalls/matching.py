@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from floor_contract.calls.patterns import is_readable, matches
 from floor_suites.clipping import clipped
-from floor_suites.toolcalls.patterns import searcher
 
 
 @dataclass(frozen=True)
@@ -19,9 +19,9 @@ class Difference:
 def differences(expected: Any, actual: Any, exact: bool, place: str = "") -> Iterator[Difference]:
     """Objects may hold more keys unless `exact`. Lists match item by item, in order."""
     if is_pattern(expected):
-        search = searcher(expected["$regex"], expected.get("$flags", ""))
-        if not (isinstance(actual, str) and search and search(actual)):
-            wanted = f"a match for /{expected['$regex']}/{expected.get('$flags', '')}"
+        pattern, flags = expected["$regex"], expected.get("$flags", "")
+        if not (isinstance(actual, str) and matches(pattern, actual, flags)):
+            wanted = f"a match for /{pattern}/{flags}"
             yield Difference("wrong-value", f"{place}: expected {wanted}, got {shown(actual)}")
     elif isinstance(expected, dict) and isinstance(actual, dict):
         inside = f"{place}." if place else ""
@@ -56,7 +56,7 @@ def is_pattern(value: Any) -> bool:
 def check_patterns(expected: Any) -> Any:
     if is_pattern(expected):
         flags = expected.get("$flags", "")
-        if not re.fullmatch("[dgimsuv]*", flags) or not searcher(expected["$regex"], flags):
+        if not re.fullmatch("[dgimsuv]*", flags) or not is_readable(expected["$regex"], flags):
             raise ValueError(f"/{expected['$regex']}/{flags} is no regular expression we can read")
     elif isinstance(expected, dict | list):
         for value in expected.values() if isinstance(expected, dict) else expected:

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from itertools import pairwise
 
 from floor_contract.limits import MAX_NAME
-from floor_suites.runtimes import Tool
 from floor_suites.runtimes.tool_wire import Aliases
 from floor_suites.toolcalls.config import Config, Policy
 from floor_suites.toolcalls.toolbox import Offer, Test, Toolbox
+
+_NO_PREFIX = "(none)"
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,6 @@ class Context:
     system: str
     offers: tuple[Offer, ...]
 
-    @property
-    def tools(self) -> list[Tool]:
-        return [offer.tool for offer in self.offers]
-
 
 @dataclass(frozen=True)
 class Job:
@@ -40,6 +38,8 @@ class Job:
     chunk: Chunk
     trial: int | None
     latency_limit_ms: float | None
+    # Its tool has no rival in the context, though the repo has other tools.
+    alone: bool
 
 
 @dataclass
@@ -68,13 +68,22 @@ def make_plan(
         key = (offers, config.personas.get(test.entry.persona), test.entry.embed_shape)
         groups.setdefault(key, []).append((test, chunk))
     budget = config.policy.latency_budget_ms if config.policy and not sweep else None
+    budget = budget or config.default_latency_ms
     for (offers, persona, embed), members in groups.items():
-        context = Context(_system_prompt(persona, offers if embed else ()), offers)
+        system = [persona, box.instructions, _shapes(offers) if embed else None]
+        context = Context("\n\n".join(filter(None, system)), offers)
+        alone = len(offers) == 1 < len(box.catalog)
         plan.jobs += [
-            Job(test, context, chunk, trial, test.case.max_latency_ms or budget)
+            Job(test, context, chunk, trial, test.case.max_latency_ms or budget, alone)
             for trial in (range(1, repeat + 1) if repeat > 1 else [None])
             for test, chunk in members
         ]
+    lone = (job.test.entry.tool for job in plan.jobs if job.alone and not sweep)
+    plan.warnings += [
+        f"{name} is offered alone, though there are other tools; the model has no choice to make, "
+        "so a pass proves nothing"
+        for name in dict.fromkeys(lone)
+    ]
     if not plan.jobs:
         raise ValueError("every case is a chain of more tools than --sweep allows; raise it")
     return plan
@@ -87,13 +96,17 @@ def cut(offers: Sequence[Offer], policy: Policy | None) -> list[Chunk]:
         return _batches("batch", offers, policy.cap)
     groups: dict[str, list[Offer]] = {}
     for offer in offers:
-        groups.setdefault(offer.name.partition(".")[0] or offer.name, []).append(offer)
+        prefix, dot, _ = offer.name.partition(".")
+        groups.setdefault(prefix if prefix and dot else _NO_PREFIX, []).append(offer)
     chunks = []
     for prefix, group in groups.items():
-        if len(group) <= policy.cap:
+        by_name = sorted(group, key=lambda offer: offer.name)
+        if prefix == _NO_PREFIX and len(group) == 1:
+            chunks.append(Chunk(group[0].name, tuple(group)))
+        elif len(group) <= policy.cap:
             chunks.append(Chunk(prefix, tuple(group)))
-        elif policy.allow_sub_chunks:
-            chunks += _batches(prefix, sorted(group, key=lambda offer: offer.name), policy.cap)
+        elif prefix == _NO_PREFIX or policy.allow_sub_chunks:
+            chunks += _batches(prefix, by_name, policy.cap, evenly=prefix == _NO_PREFIX)
         else:
             raise ValueError(
                 f"toolCountPolicy: {len(group)} tools start with {prefix}, but maxToolsPerRun is "
@@ -144,10 +157,14 @@ def _around(test: Test, offers: Sequence[Offer], cap: int | None) -> tuple[Offer
     return tuple(context)
 
 
-def _batches(prefix: str, offers: Sequence[Offer], size: int) -> list[Chunk]:
+def _batches(prefix: str, offers: Sequence[Offer], cap: int, evenly: bool = False) -> list[Chunk]:
+    count = -(-len(offers) // cap)
+    cuts = [
+        len(offers) * number // count if evenly else cap * number for number in range(count + 1)
+    ]
     return [
-        Chunk(f"{prefix[: MAX_NAME - 8]}:{start // size}", tuple(offers[start : start + size]))
-        for start in range(0, len(offers), size)
+        Chunk(f"{prefix[: MAX_NAME - 8]}:{number}", tuple(offers[start:end]))
+        for number, (start, end) in enumerate(pairwise(cuts))
     ]
 
 
@@ -156,13 +173,8 @@ def _picks(pattern: str, test: Test) -> bool:
     return any(pattern in name or fnmatchcase(name, pattern) for name in names)
 
 
-def _system_prompt(persona: str | None, offers: Sequence[Offer]) -> str:
+def _shapes(offers: Sequence[Offer]) -> str | None:
     """Shapes are given for all the tools alike: one alone would tell the model which to call."""
     aliases = Aliases([offer.tool for offer in offers])
-    shapes = [
-        f"{aliases.alias(offer.name)} {offer.schema.outline()}"
-        for offer in offers
-        if offer.embed_shape
-    ]
-    hint = "\n".join(["The tools take these arguments:", *shapes]) if shapes else None
-    return "\n\n".join(filter(None, [persona, hint]))
+    shapes = [f"{aliases.alias(offer.name)} {offer.shape}" for offer in offers if offer.shape]
+    return "\n".join(["The tools take these arguments:", *shapes]) if shapes else None

@@ -2,12 +2,14 @@
 
 import json
 import threading
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from queue import SimpleQueue
 
+from floor_contract.calls.limits import Unchecked
+from floor_contract.errors import BadInput
 from floor_contract.times import now
-from floor_suites.runtimes import Message, Reply, Runtime, RuntimeFault
+from floor_suites.runtimes import Message, Reply, Runtime, RuntimeFault, SchemaRefused, Tool
 from floor_suites.toolcalls.grading import Fault, grade
 from floor_suites.toolcalls.plan import Context, Job
 
@@ -32,20 +34,26 @@ class Result:
 
 @dataclass(frozen=True)
 class Unmeasured:
-    """The server failed on this job, which says nothing about the model."""
+    """The server or the config failed on this job, which says nothing about the model."""
 
     job: Job
-    error: RuntimeFault
+    error: RuntimeFault | BadInput
+
+
+def config_errors(jobs: Sequence[Job]) -> dict[Job, BadInput]:
+    """The jobs that no model could pass, each with the reason."""
+    return {job: _config_error(job, job.test.problem) for job in jobs if job.test.problem}
 
 
 def run_jobs(
-    jobs: Sequence[Job], runtime: Runtime, settings: Settings
+    jobs: Sequence[Job], runtime: Runtime, settings: Settings, warn: Callable[[str], None]
 ) -> Iterator[Result | Unmeasured]:
     """Ends early, leaving jobs unrun, once the server is plainly of no use."""
     pending, taking, stop = iter(jobs), threading.Lock(), threading.Event()
     outcomes: SimpleQueue[Result | Unmeasured | BaseException | None] = SimpleQueue()
     warming = {job.context: threading.Lock() for job in jobs}
-    warm: set[Context] = set()
+    # For each context that is warm, the tools whose schemas the server refuses.
+    refused: dict[Context, dict[str, str]] = {}
 
     def work() -> None:
         faults = 0
@@ -57,11 +65,16 @@ def run_jobs(
                     break
                 try:
                     with warming[job.context]:
-                        if job.context not in warm:
-                            _warm_up(job.context, runtime)
-                            warm.add(job.context)
-                    outcomes.put(_converse(job, runtime, settings))
+                        if job.context not in refused:
+                            refused[job.context] = _warm_up(job.context, runtime)
+                            for refusal in refused[job.context].values():
+                                warn(f"{refusal}; it is offered without one")
+                    outcomes.put(_converse(job, refused[job.context], runtime, settings))
                     faults = 0
+                except Unchecked as error:
+                    outcomes.put(Unmeasured(job, _config_error(job, str(error))))
+                except SchemaRefused as error:  # The server is fine for other tools.
+                    outcomes.put(Unmeasured(job, RuntimeFault(f"{job.test.entry.tool}: {error}")))
                 except RuntimeFault as error:
                     outcomes.put(Unmeasured(job, error))
                     faults += 1
@@ -88,24 +101,59 @@ def run_jobs(
         stop.set()
 
 
-def _warm_up(context: Context, runtime: Runtime) -> None:
-    """Has the server load the model and read the tools, so that no case is timed for that."""
-    try:
-        runtime.chat(_opening(context, WARM_UP_PROMPT), tools=context.tools, max_tokens=1)
-    except RuntimeFault as error:
-        # A server may choke on a reply of one token and still serve the case.
-        if error.lasting:
-            raise
+def _config_error(job: Job, problem: str) -> BadInput:
+    test = job.test
+    return BadInput(
+        f"{test.place}: case {test.case.case_id} of {test.entry.tool} cannot pass: {problem}"
+    )
 
 
-def _converse(job: Job, runtime: Runtime, settings: Settings) -> Result:
+def _warm_up(context: Context, runtime: Runtime) -> dict[str, str]:
+    """Has the server load the model and read the tools, so that no case is timed for that.
+
+    One schema that the server refuses fails every request, so such tools are found and returned.
+    """
+
+    def refusal(tools: Sequence[Tool]) -> SchemaRefused | None:
+        try:
+            runtime.chat(_opening(context, WARM_UP_PROMPT), tools=tools, max_tokens=1)
+        except SchemaRefused as error:
+            return error
+        except RuntimeFault as error:
+            # A server may choke on a reply of one token and still serve the case.
+            if error.lasting:
+                raise
+        return None
+
+    if not refusal(_tools(context, {})):
+        return {}
+    refused = {
+        offer.name: f"the schema of {offer.name} was refused: {error}"
+        for offer in context.offers
+        if (error := refusal([offer.tool]))
+    }
+    refusal(_tools(context, refused))
+    return refused
+
+
+def _tools(context: Context, refused: dict[str, str]) -> list[Tool]:
+    return [
+        replace(offer.tool, parameters={}) if offer.name in refused else offer.tool
+        for offer in context.offers
+    ]
+
+
+def _converse(job: Job, refused: dict[str, str], runtime: Runtime, settings: Settings) -> Result:
+    for step in job.test.steps:
+        if step.offer.name in refused:
+            raise SchemaRefused(refused[step.offer.name])
     messages = _opening(job.context, job.test.case.prompt)
     steps = iter(job.test.steps)
     replies: list[Reply] = []
     while True:
         reply = runtime.chat(
             messages,
-            tools=job.context.tools,
+            tools=_tools(job.context, refused),
             temperature=settings.temperature,
             seed=job.trial or 1,
             max_tokens=settings.max_tokens,

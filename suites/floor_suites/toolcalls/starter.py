@@ -10,13 +10,17 @@ from urllib.parse import urlsplit
 
 import yaml
 
+from floor_contract.calls.limits import Unchecked
 from floor_contract.errors import BadInput
 from floor_suites.runtimes import Tool
-from floor_suites.runtimes.tool_wire import inline
+from floor_suites.toolcalls.config import Policy
+from floor_suites.toolcalls.expectations import obstacles
+from floor_suites.toolcalls.plan import cut
+from floor_suites.toolcalls.toolbox import Offer, make_offer
 
 _HEADER = """\
-# Each case was made from its tool's schema, so it only shows that the tool can be called.
-# Rewrite the prompts as your users would put them, and add more cases.
+# Each case was made from its tool's schema and spells out its own answer, so it proves nothing.
+# Add ten cases for each tool in your users' own words, without `source: starter`.
 """
 _CAP = 10
 _SAMPLE_TOOL = Tool(
@@ -43,17 +47,16 @@ _INSTALLERS = {
 }
 
 
-def starter_config(settings: dict[str, Any], served: Sequence[Tool] | None) -> str:
+def starter_config(settings: dict[str, Any], served: Sequence[Offer] | None) -> str:
     """With no server's tools, it holds one made-up tool that shows the form."""
-    tools = [_SAMPLE_TOOL] if served is None else served
-    if len(tools) > _CAP:
-        settings = settings | {"toolCountPolicy": {"maxToolsPerRun": _CAP}}
+    offers = [make_offer(_SAMPLE_TOOL)] if served is None else served
+    if len(offers) > _CAP:
+        settings = settings | {"toolCountPolicy": _policy(offers)}
     entries = []
-    for tool in tools:
-        written = {"description": tool.description, "parameters": tool.parameters}
-        entries.append(
-            {"tool": tool.name, **(written if served is None else {}), "cases": [_case(tool)]}
-        )
+    for offer in offers:
+        written = {"description": offer.tool.description, "parameters": offer.tool.parameters}
+        cases = [] if offer.problem else [_case(offer)]
+        entries.append({"tool": offer.name, **(written if served is None else {}), "cases": cases})
     return _HEADER + yaml.dump(
         settings | {"tools": entries},
         Dumper=_Dumper,
@@ -73,14 +76,39 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(str, _Dumper.represent_text)
 
 
-def _case(tool: Tool) -> dict[str, Any]:
-    arguments = _sample(inline(tool.parameters) | {"type": "object"}, "")
+def _policy(offers: Sequence[Offer]) -> dict[str, Any]:
+    """The first that gives every tool a rival."""
+    policies: list[dict[str, Any]] = [{"maxToolsPerRun": _CAP}]
+    policies += [{"maxToolsPerRun": cap, "chunkBy": "flat-batch"} for cap in range(_CAP, 1, -1)]
+    for policy in policies:
+        if all(len(chunk.offers) > 1 for chunk in cut(offers, Policy.model_validate(policy))):
+            break
+    return policy
+
+
+def _fits(offer: Offer, arguments: dict[str, Any]) -> bool:
+    try:
+        return not any(obstacles(offer.schema, arguments, exact=False))
+    except Unchecked:
+        return False
+
+
+def _case(offer: Offer) -> dict[str, Any]:
+    tool = offer.tool
+    sample = _sample(tool.parameters | {"type": "object"}, "")
+    # Where no value could be made up, as for a pattern, the model has to find one.
+    arguments = {key: value for key, value in sample.items() if _fits(offer, {key: value})}
     task = (
         re.split(r"(?<=\w)\.\s|\n", tool.description.strip())[0].rstrip(".") or f"Use {tool.name}"
     )
     given = ", ".join(f"{k} {json.dumps(v, ensure_ascii=False)}" for k, v in arguments.items())
     prompt = f"{task}: {given}." if given else f"{task}."
-    return {"case_id": "basic", "prompt": prompt, "expected_tool_args": arguments}
+    return {
+        "case_id": "basic",
+        "source": "starter",
+        "prompt": prompt,
+        "expected_tool_args": arguments,
+    }
 
 
 def _sample(schema: Any, name: str) -> Any:

@@ -4,17 +4,20 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from floor_contract.calls.limits import Unchecked
+from floor_contract.calls.schema import Schema
 from floor_contract.errors import BadInput
 from floor_contract.records import CatalogTool
 from floor_suites.runtimes import Tool
 from floor_suites.toolcalls.config import Case, Config, Entry
-from floor_suites.toolcalls.matching import is_pattern
-from floor_suites.toolcalls.schemas import Schema, describe, infer
+from floor_suites.toolcalls.expectations import obstacles
+from floor_suites.toolcalls.inlining import inline
+from floor_suites.toolcalls.schemas import infer, outline
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,9 +26,12 @@ class Offer:
 
     tool: Tool
     schema: Schema
+    # Its arguments in words, for the system prompt; None to leave them out.
+    shape: str | None
     # The server's spelling, which a call may use too.
     served_as: str | None = None
-    embed_shape: bool = True
+    # Why its own schema is of no use. It is then offered with none, as a rival to the others.
+    problem: str | None = None
 
     @property
     def name(self) -> str:
@@ -46,6 +52,10 @@ class Test:
     entry: Entry
     case: Case
     steps: tuple[Step, ...]
+    # Where the case stands in its file.
+    place: str
+    # Why no model could pass it.
+    problem: str | None
 
 
 @dataclass
@@ -55,13 +65,14 @@ class Toolbox:
     # The server's tools that the config does not list. A sweep fills its contexts with them.
     spare: list[Offer] = field(default_factory=list)
     catalog: list[str | CatalogTool] = field(default_factory=list)
+    instructions: str = ""
     warnings: list[str] = field(default_factory=list)
 
 
-def served_tools(config: Config, path: Path) -> list[Tool] | None:
-    """The tools of the config's MCP server, or None if it names none."""
+def served_tools(config: Config, path: Path) -> tuple[list[Tool] | None, str]:
+    """The tools of the config's MCP server, or None if it names none, and its instructions."""
     if not (config.mcp_command or config.mcp_endpoint):
-        return None
+        return None, ""
     from floor_suites.toolcalls import mcp_tools  # The SDK takes a second to import.
 
     try:
@@ -69,10 +80,14 @@ def served_tools(config: Config, path: Path) -> list[Tool] | None:
             command = [with_variables(word) for word in config.mcp_command]
             return mcp_tools.tools_over_stdio(command, path.parent)
         headers = {"Authorization": config.mcp_auth_header} if config.mcp_auth_header else {}
+        tls = {}
         if config.mcp_fetch_init is not None:
-            headers = config.mcp_fetch_init.headers
-        headers = {name: with_variables(value) for name, value in headers.items()}
-        return mcp_tools.tools_over_http(with_variables(config.mcp_endpoint or ""), headers)
+            headers, tls = config.mcp_fetch_init.headers, config.mcp_fetch_init.tls
+        return mcp_tools.tools_over_http(
+            with_variables(config.mcp_endpoint or ""),
+            {name: with_variables(value) for name, value in headers.items()},
+            {name: with_variables(value) for name, value in tls.items()},
+        )
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
 
@@ -90,12 +105,12 @@ def with_variables(text: str) -> str:
     return re.sub(r"\$\{(\w+)\}", value, text)
 
 
-def assemble(config: Config, served: Sequence[Tool] | None, path: Path) -> Toolbox:
+def assemble(
+    config: Config, served: Sequence[Tool] | None, path: Path, instructions: str = ""
+) -> Toolbox:
     """Raises `BadInput` with every tool and chain that does not fit."""
-    box, problems = Toolbox(), []
+    box, problems = Toolbox(instructions=instructions), []
     server = None if served is None else {tool.name: tool for tool in served}
-    if config.mcp_auth_header and config.mcp_fetch_init is not None:
-        box.warnings.append("mcpAuthHeader is ignored, since mcpFetchInit is set")
     offers = []
     for number, entry in enumerate(config.tools):
         try:
@@ -109,30 +124,38 @@ def assemble(config: Config, served: Sequence[Tool] | None, path: Path) -> Toolb
         known.setdefault(offer.name, offer)
     box.offers = list(known.values())
     taken = {offer.served_as for offer in offers} | known.keys()
-    for tool in served or ():
-        if tool.name not in taken:
-            try:
-                box.spare.append(Offer(tool, Schema(tool.parameters), tool.name))
-            except ValueError as error:
-                box.warnings.append(f"the MCP server's tool {tool.name}: {error}")
+    box.spare = [make_offer(tool, tool.name) for tool in served or () if tool.name not in taken]
     for number, (entry, offer) in enumerate(zip(config.tools, offers, strict=True)):
         for index, case in enumerate(entry.cases):
+            place = f"{path}: tools[{number}].cases[{index}]"
             try:
-                box.tests.append(Test(entry, case, _steps(case, offer, box, server)))
+                steps = _steps(case, offer, box, server)
             except ValueError as error:
-                problems.append(f"{path}: tools[{number}].cases[{index}]: {error}")
+                problems.append(f"{place}: {error}")
+            else:
+                box.tests.append(Test(entry, case, steps, place, _problem(case, steps)))
     if problems:
         raise BadInput("\n".join(problems))
     box.catalog = _catalog(config, offers, served or ())
-    box.warnings = list(dict.fromkeys([*box.warnings, *_doubts(box)]))
+    box.warnings = list(dict.fromkeys([*box.warnings, *_doubts(config, offers, box)]))
     return box
+
+
+def make_offer(tool: Tool, served_as: str | None = None) -> Offer:
+    try:
+        schema = Schema(tool.parameters)
+    except ValueError as error:
+        return Offer(replace(tool, parameters={}), Schema({}), None, served_as, str(error))
+    shown = inline(schema)
+    shape = outline({"properties": {}} | shown)
+    return Offer(replace(tool, parameters=shown), schema, shape, served_as)
 
 
 def _offer(entry: Entry, config: Config, server: dict[str, Tool] | None) -> Offer:
     same = (entry.tool, entry.target_host)
     entries = [entry, *(each for each in config.tools if (each.tool, each.target_host) == same)]
     description = next((each.description for each in entries if each.description), "")
-    served_as = None
+    served_as = shape = None
     if server is not None and entry.target_host is None:
         listed = server[served_as := _served_name(entry.tool, server)]
         description, parameters = listed.description or description, listed.parameters
@@ -140,9 +163,11 @@ def _offer(entry: Entry, config: Config, server: dict[str, Tool] | None) -> Offe
         parameters = written[0]
     else:
         cases = (case for each in entries[1:] for case in each.cases)
-        parameters = infer([{}, *(case.expected_tool_args or {} for case in cases)])
-    tool = Tool(entry.tool, description, parameters)
-    return Offer(tool, Schema(parameters), served_as, entry.embed_shape)
+        samples = [case.expected_tool_args for case in cases if case.expected_tool_args is not None]
+        parameters = infer(samples or [{}])
+        shape = outline(infer(samples or [{}], require=True))
+    offer = make_offer(Tool(entry.tool, description, parameters), served_as)
+    return replace(offer, shape=(shape or offer.shape) if entry.embed_shape else None)
 
 
 def _served_name(name: str, server: dict[str, Tool]) -> str:
@@ -166,8 +191,7 @@ def _steps(
             return found
         if server is None:
             box.warnings.append(f"{name} is in a chain but not under tools, so it has no schema")
-            parameters = infer([{}])
-            box.spare.append(Offer(Tool(name, "", parameters), Schema(parameters)))
+            box.spare.append(make_offer(Tool(name, "", infer([{}]))))
             return box.spare[-1]
         try:
             served_as = _served_name(name, server)
@@ -175,7 +199,7 @@ def _steps(
             raise ValueError(f"expected_multiturn: {name}: {error}") from None
         if found := next((offer for offer in offers if offer.served_as == served_as), None):
             return found
-        raise ValueError(f"expected_multiturn: the MCP server's schema for {name} is not valid")
+        raise ValueError(f"expected_multiturn: {name} is both a host's tool and the server's")
 
     names = case.expected_multiturn or [own.name]
     chain = [find(name) for name in names]
@@ -194,6 +218,23 @@ def _steps(
     )
 
 
+def _problem(case: Case, steps: Sequence[Step]) -> str | None:
+    for step in steps:
+        offer, expected = step.offer, step.expected
+        if offer.problem:
+            return f"the schema of {offer.name} cannot be used: {offer.problem}"
+        try:
+            exact = case.match_mode == "exact"
+            found = (
+                None if expected is None else next(obstacles(offer.schema, expected, exact), None)
+            )
+        except Unchecked as error:
+            return str(error)
+        if found:
+            return f"what it expects does not fit the schema ({found})"
+    return None
+
+
 def _catalog(
     config: Config, offers: list[Offer], served: Sequence[Tool]
 ) -> list[str | CatalogTool]:
@@ -205,16 +246,24 @@ def _catalog(
     return list(dict.fromkeys([*listed, *(t.name for t in served if t.name not in taken)]))
 
 
-def _doubts(box: Toolbox) -> Iterator[str]:
+def _doubts(config: Config, offers: list[Offer], box: Toolbox) -> Iterator[str]:
+    if (init := config.mcp_fetch_init) is not None:
+        if config.mcp_auth_header:
+            yield "mcpAuthHeader is ignored, since mcpFetchInit is set"
+        if init.tls and (config.mcp_endpoint or "").startswith("http:"):
+            yield "the certificates in mcpFetchInit's dispatcher are not used without https"
+        if init.dispatcher is not None and not init.tls:
+            yield (
+                "mcpFetchInit's dispatcher or agent is ignored; only a client certificate is taken "
+                "from one, as cert, key and ca in PEM"
+            )
+    for entry, offer in zip(config.tools, offers, strict=True):
+        if entry.description and entry.description.split() != offer.tool.description.split():
+            yield f"{offer.name}: the config's description is ignored, since the MCP server has one"
+    tested = {step.offer.name for test in box.tests for step in test.steps}
+    for offer in [*box.offers, *box.spare]:
+        if offer.problem and offer.name not in tested:  # Otherwise it is its cases' error.
+            yield f"{offer.name} has a schema that cannot be used: {offer.problem}"
     for offer in box.offers:
         for pattern in offer.schema.unreadable_patterns():
             yield f"{offer.name}: the pattern /{pattern}/ cannot be read, and is not checked"
-    for test in box.tests:
-        for step in test.steps:
-            for violation in step.offer.schema.violations(step.expected or {}):
-                # What is expected may be only a part of a call, or a pattern for a value.
-                if violation.validator in ("type", "enum") and not is_pattern(violation.instance):
-                    yield (
-                        f"case {test.case.case_id} of {test.entry.tool} cannot pass: what it "
-                        f"expects breaks the schema ({describe(violation)})"
-                    )

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from floor_contract.errors import BadInput
 from floor_suites.runtimes import Message, Tool, connect
 from floor_suites.runtimes.replies import read_message
-from floor_suites.runtimes.tool_wire import Aliases, inline
+from floor_suites.runtimes.tool_wire import Aliases
 from tests.support.scripted_model import DIGEST, OVERFLOW, Raw, Says, ScriptedModel, call
 
 HELLO = [Message("user", "Hello")]
@@ -64,27 +64,6 @@ def test_aliases_are_valid_and_lead_back_from_either_form(names):
     for name in names:
         assert re.fullmatch(r"[A-Za-z0-9_-]{1,64}", aliases.alias(name))
         assert aliases.name(aliases.alias(name)) == aliases.name(name) == name
-
-
-def test_references_are_written_out_and_a_recursive_one_ends():
-    node = {"type": "object", "properties": {"next": {"$ref": "#/$defs/node"}}}
-    schema = {
-        "$defs": {"node": node, "a/b": {"enum": [{"$ref": "data"}]}},
-        "properties": {
-            "head": {"allOf": [{"$ref": "#/$defs/node"}], "description": "First"},
-            "definitions": {"$ref": "#/$defs/a~1b"},
-            "anything": True,
-        },
-    }
-    assert inline(schema)["properties"] == {
-        "head": {
-            "type": "object",
-            "properties": {"next": {"type": "object"}},
-            "description": "First",
-        },
-        "definitions": {"enum": [{"$ref": "data"}]},
-        "anything": {},
-    }
 
 
 @pytest.mark.parametrize(
@@ -143,6 +122,42 @@ def test_a_pattern_that_llama_cpp_cannot_convert_is_left_out():
         assert connect("m", model.url).chat(HELLO, tools=[tool]).text == "Hi"
     offered = model.asked[1].tools["find"]["parameters"]
     assert offered["properties"] == {"pattern": {"type": "string"}}
+
+
+def test_a_reasoning_model_is_asked_in_the_way_that_it_takes(capsys):
+    def reasoner(asked):
+        if "max_tokens" in asked.body:
+            said = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+        elif "temperature" in asked.body:
+            said = "Unsupported value: 'temperature' does not support 0 with this model."
+        elif asked.body["max_completion_tokens"] == 1:
+            said = "Could not finish because max_tokens or model output limit was reached."
+        else:
+            return "Hi"
+        return Raw(400, {"error": {"message": said}})
+
+    with ScriptedModel(reasoner) as model:
+        runtime = connect("m", model.url)
+        assert runtime.chat(HELLO, max_tokens=1).cut_off
+        assert runtime.chat(HELLO, max_tokens=9).text == "Hi"
+    assert [asked.body.get("max_completion_tokens") for asked in model.asked] == [None, 1, 1, 9]
+    assert capsys.readouterr().err.count("takes no temperature") == 1
+
+
+@pytest.mark.parametrize(
+    ("version", "old"),
+    [("0.9.6", True), ("0.12.5", True), ("0.12.6", False), ("0.12.10", False), ("0.0.0", False)],
+)
+def test_an_ollama_that_would_cut_a_prompt_gets_a_warning(version, old):
+    with ScriptedModel("", "ollama") as model:
+        model.respond = lambda *_: Raw(200, {"version": version})
+        assert ("0.12.6 or later" in (connect("m", model.url).check_model() or "")) == old
+
+
+def test_a_prompt_that_an_old_ollama_cut_to_fit_is_an_overflow():
+    with ScriptedModel([Says("Hi", prompt_tokens=n) for n in (512, 500)], "ollama") as model:
+        runtime = connect("m", model.url, context_size=512)
+        assert [runtime.chat(HELLO).overflow for _ in range(2)] == [True, False]
 
 
 def test_ollama_tells_its_version_and_weights_and_tags_a_model():

@@ -1,7 +1,10 @@
 """Small configs to vary."""
 
+import json
 import sys
 from pathlib import Path
+
+import pytest
 
 from tests.support.scripted_model import call
 
@@ -27,6 +30,18 @@ def cable(parameters=CABLE, **case):
 def entry(tool, **more):
     """A tool with one case, whose prompt is the tool's name."""
     return {"tool": tool, "cases": [{"case_id": "c", "prompt": tool}]} | more
+
+
+def serve(schemas, **more):
+    """A config's `mcpCommand`, for a server in this folder that has tools with these schemas."""
+    tools = [{"name": name, "inputSchema": schema} for name, schema in schemas.items()]
+    Path("server.json").write_text(json.dumps({"tools": tools} | more))
+    return {"mcpCommand": PAGED_SERVER}
+
+
+def shared_cases(name):
+    lines = (Path(__file__).parents[2] / "cases" / name).read_text("utf-8").splitlines()
+    return [pytest.param(case, id=case["name"]) for case in map(json.loads, lines)]
 
 
 def obeys(asked):

@@ -47,7 +47,7 @@ def run_test(tmp_path, capsys, monkeypatch):
     """
     monkeypatch.chdir(tmp_path)
 
-    def run(config, script="", *flags, dialect="openai"):
+    def run(config, script="", *flags, dialect="openai", warm_up="Hi"):
         if isinstance(config, dict | list):
             (tmp_path / "granite-test.config.json").write_text(json.dumps(config))
             config = "granite-test.config.json"
@@ -55,7 +55,7 @@ def run_test(tmp_path, capsys, monkeypatch):
 
         def answer(request):
             if request.prompt == WARM_UP_PROMPT:
-                return "Hi"
+                return warm_up(request) if callable(warm_up) else warm_up
             asked.append(request)
             if isinstance(script, list):
                 return script[min(len(asked), len(script)) - 1]

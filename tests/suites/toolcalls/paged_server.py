@@ -1,4 +1,8 @@
-"""An MCP server of the handshake era that lists one tool a page, and logs what it is asked."""
+"""An MCP server that lists one tool a page, and logs what it is asked.
+
+Like those on the Rust SDK, it exits unless `initialize` comes first. A `server.json` in its folder
+may hold other `tools`, `instructions`, and `modern: true` for a server with no `initialize`.
+"""
 
 import json
 import sys
@@ -10,22 +14,27 @@ TOOLS = [
     for name in ("notes.create", "notes.find", "notes.delete")
 ]
 
-for line in sys.stdin:
+GIVEN = json.loads(Path("server.json").read_text()) if Path("server.json").exists() else {}
+TOOLS = GIVEN.get("tools", TOOLS)
+ABOUT = {"capabilities": {"tools": {}}, "instructions": GIVEN.get("instructions")}
+MODERN = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+OPENING = "server/discover" if GIVEN.get("modern") else "initialize"
+
+for number, line in enumerate(sys.stdin):
     request = json.loads(line)
     with Path("asked.log").open("a") as log:
         print(request["method"], file=log)
-    if request["method"] == "initialize":
-        about = {"name": "paged", "version": "1"}
-        result = {
-            "protocolVersion": "2025-06-18",
-            "capabilities": {"tools": {}},
-            "serverInfo": about,
-        }
-        answer = {"result": result}
+    if request["method"] == OPENING == "initialize":
+        named = {"protocolVersion": "2025-06-18", "serverInfo": {"name": "paged", "version": "1"}}
+        answer = {"result": ABOUT | named}
+    elif request["method"] == OPENING:
+        answer = {"result": ABOUT | MODERN | {"supportedVersions": ["2026-07-28"]}}
+    elif number == 0 and OPENING == "initialize":
+        sys.exit("expect initialized request")
     elif request["method"] == "tools/list":
         page = int(request.get("params", {}).get("cursor") or 0)
         more = {"nextCursor": str(page + 1)} if page + 1 < len(TOOLS) else {}
-        answer = {"result": {"tools": [TOOLS[page]], **more}}
+        answer = {"result": {"tools": [TOOLS[page]], **more, **MODERN}}
     else:
         answer = {"error": {"code": -32601, "message": "Method not found"}}
     if "id" in request:

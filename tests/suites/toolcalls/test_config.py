@@ -7,6 +7,8 @@ import pytest
 
 from floor_cli.main import main
 from floor_suites.toolcalls.config import load_config
+from floor_suites.toolcalls.plan import make_plan
+from floor_suites.toolcalls.toolbox import assemble
 from tests.suites.toolcalls.configs import EXAMPLE, cable, entry, obeys
 from tests.support.npm import npm_project  # noqa: F401
 from tests.support.scripted_model import call
@@ -112,11 +114,6 @@ def test_a_missing_or_ambiguous_config_is_explained(run_test, tmp_path):
     assert "several configs" in run_test(".").err
 
 
-def test_a_case_that_cannot_pass_is_pointed_out(run_test):
-    ran = run_test(cable(expected_tool_args={"amps": "16"}), "", "--dry-run")
-    assert "case 16A of cable.size cannot pass" in ran.err
-
-
 def test_the_model_is_the_flags_or_the_files(tmp_path, capsys):
     (tmp_path / "c.json").write_text(json.dumps(cable()))
     assert main(["test", str(tmp_path / "c.json")]) == 2
@@ -179,6 +176,41 @@ def test_a_broken_script_is_explained(run_test, tmp_path, source, message):
     ran = run_test("c.ts")
     assert ran.status == 2
     assert message in ran.err
+
+
+@pytest.mark.parametrize("zod", ["zod", "zod4"])
+def test_a_time_that_zod_takes_without_an_offset_is_no_schema_issue(run_test, npm_project, zod):  # noqa: F811
+    times = {"local": "2027-01-31T09:00:00", "clock": "09:00:00", "utc": "2027-01-31T09:00:00Z"}
+    (npm_project / "c.mjs").write_text(
+        f"import {{ z }} from '{zod}'; const text = z.string();"
+        "const parameters = z.object({local: text.datetime({local: true}), clock: text.time(),"
+        "utc: text.datetime()}).passthrough();"
+        f"const cases = [{{case_id: 'c', prompt: 'p', expected_tool_args: {times | {'more': 1}}}}];"
+        "export default [{tool: 'a', parameters, cases}]"
+    )
+    assert run_test("c.mjs", call("a", **times, more=1)).status == 0
+    wrong = call("a", **times | {"utc": times["local"]}, more=1)
+    assert run_test("c.mjs", wrong).verdict[0] == "schema-issue"
+
+
+@pytest.mark.parametrize(
+    ("name", "case", "chunk", "limit"),
+    [
+        ("c.mjs", None, None, 60_000),
+        ("c.mjs", None, 90_000, 90_000),
+        ("c.mjs", 70_000, 90_000, 70_000),
+        ("c.json", None, None, None),
+    ],
+)
+def test_only_a_script_has_the_npm_packages_latency_limit(tmp_path, name, case, chunk, limit):
+    data = cable(max_latency_ms=case)
+    if chunk:
+        data = {"tools": data, "toolCountPolicy": {"chunkLatencyBudgetMs": chunk}}
+    path = tmp_path / name
+    path.write_text(("export default " if name == "c.mjs" else "") + json.dumps(data))
+    config = load_config(path)
+    [job] = make_plan(config, assemble(config, None, path)).jobs
+    assert job.latency_limit_ms == limit
 
 
 def test_the_example_plugin_has_a_case_for_each_of_its_tools(run_test):

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from floor_contract.calls.schema import Schema
 from floor_suites.toolcalls.matching import differences
-from floor_suites.toolcalls.schemas import Schema, infer
+from floor_suites.toolcalls.schemas import infer
 from tests.suites.toolcalls.configs import cable
 from tests.support.scripted_model import OVERFLOW, Says, call
 
@@ -39,7 +40,14 @@ values = st.recursive(
         (Says("", [RIGHT], cut_off=True), ("length-exceeded", "cut-off"), "cut off"),
         ("Use 2.5 mm².", ("silent-fail", "no-call"), "Use 2.5 mm²."),
         ("", ("silent-fail", "no-call"), "empty"),
-        (f"<think><tool_call>{WRITTEN}</tool_call></think>", ("silent-fail", "no-call"), "empty"),
+        (f"<think><tool_call>{WRITTEN}</think>", ("silent-fail", "call-in-reasoning"), "never"),
+        ("<think>cable_size fits.</think>", ("silent-fail", "no-call"), "empty"),
+        ("I could use cable_size (which sizes cables).", ("silent-fail", "no-call"), "said"),
+        ("cable.size(amps=16)", ("silent-fail", "unparsed-call"), "as text"),
+        ('[TOOL_CALLS]cable_size[ARGS]{"amps": 16}', ("silent-fail", "unparsed-call"), "as text"),
+        ('<function=wire>{"amps": 16}</function>', ("silent-fail", "unparsed-call"), "as text"),
+        ('{"tool": "cable_size", "amps": 16}', ("silent-fail", "unparsed-call"), "as text"),
+        (Says("", [RIGHT], completion_tokens=1024), ("length-exceeded", "cut-off"), "1024"),
         (f"```json\n{WRITTEN}\n```", ("silent-fail", "unparsed-call"), "as text"),
         (call("wire_size", amps=16), ("hallucination", "unknown-tool"), "does not exist"),
         (call("load_current"), ("hallucination", "wrong-tool"), "called load.current"),
@@ -189,10 +197,3 @@ def test_a_case_with_no_limit_is_not_held_to_the_chunks(run_test):
     for limit, verdict in (("Infinity", PASS), (None, ("latency-spike", "too-slow"))):
         config = {"toolCountPolicy": policy, "tools": cable(max_latency_ms=limit)}
         assert run_test(config, slow).verdict == verdict
-
-
-def test_arguments_nested_past_checking_are_a_schema_issue(run_test):
-    tree = {"properties": {"amps": {}, "child": {"$ref": "#"}}}
-    runaway = '{"amps": 16, "child":' * 400 + "{}" + "}" * 400
-    ran = run_test(cable(tree), Says("", [("cable_size", runaway)]))
-    assert ran.verdict == ("schema-issue", "schema-violation")

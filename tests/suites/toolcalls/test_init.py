@@ -14,7 +14,7 @@ import yaml
 from floor_cli.local.fetch import from_conda_forge
 from floor_cli.main import main
 from floor_suites.toolcalls.config import load_config
-from tests.suites.toolcalls.configs import EXAMPLE, PAGED_SERVER
+from tests.suites.toolcalls.configs import EXAMPLE, PAGED_SERVER, serve
 from tests.support.scripted_model import Raw, ScriptedModel, call
 
 WORKFLOW = Path(".github/workflows/granite-floor.yml")
@@ -33,6 +33,27 @@ def test_the_starter_has_a_passable_case_for_each_of_the_servers_tools(run_test,
     answers = {e.cases[0].prompt: call(e.tool, **e.cases[0].expected_tool_args) for e in entries}
     ran = run_test(".", lambda asked: answers[asked.prompt])
     assert (ran.status, len(ran.events), ran.err) == (0, 26, "")
+
+
+@pytest.mark.parametrize("name", ["git_{}", "group{}.tool"])
+@pytest.mark.parametrize("count", [11, 12])
+def test_the_starter_offers_each_tool_among_rivals_and_proves_nothing(run_test, name, count):
+    serve({name.format(number): {} for number in range(count)})
+    assert main(["init", "--mcp-command", shlex.join(PAGED_SERVER)]) == 0
+    ran = run_test(".", lambda asked: call(asked.prompt.removeprefix("Use ").rstrip(".")))
+    assert (ran.status, len(ran.events), ran.err) == (0, count, "")
+    assert all(e["tools_in_context"] > 1 and e["case_source"] == "starter" for e in ran.events)
+    assert f"Not proven yet: {count} of {count} tools" in ran.out
+    assert ran.out.splitlines()[-1].startswith("Next: add cases in your users' own words")
+
+
+def test_the_starter_expects_nothing_impossible_and_skips_an_odd_schema(run_test, capsys):
+    properties = {"code": {"type": "string", "pattern": "^[A-Z]+$"}, "n": {"type": "integer"}}
+    serve({"odd": {"type": "objekt"}, "a": {"properties": properties, "required": ["code", "n"]}})
+    assert main(["init", "--mcp-command", shlex.join(PAGED_SERVER)]) == 0
+    assert "odd gets no case" in capsys.readouterr().err
+    ran = run_test(".", call("a", code="AB", n=3))
+    assert (ran.status, ran.event["tools_in_context"]) == (0, 2)
 
 
 def test_with_no_server_the_starter_shows_the_form(run_test):

@@ -1,14 +1,17 @@
 """Schemas come from a real MCP server, and no tool of it is ever run."""
 
-import subprocess
+import socket
 import sys
-import time
+import threading
+from contextlib import contextmanager
+from ssl import CERT_REQUIRED
 
 import pytest
+import trustme
+import uvicorn
+from mcp.server.mcpserver import MCPServer
 
-from floor_suites.runtimes.transport import Transport
-from tests.suites.toolcalls.configs import EXAMPLE, PAGED_SERVER, entry, obeys
-from tests.support.programs import free_port
+from tests.suites.toolcalls.configs import PAGED_SERVER, entry, obeys, serve
 from tests.support.scripted_model import Raw, ScriptedModel, call
 
 
@@ -57,18 +60,116 @@ def test_a_server_that_dies_is_an_error_that_quotes_it(run_test):
     assert "Traceback" not in ran.err
 
 
-def test_tools_are_listed_over_http(run_test):
-    port = free_port()
-    config = {"mcpEndpoint": f"http://127.0.0.1:{port}/mcp", "tools": [entry("jobs.list")]}
-    with subprocess.Popen([sys.executable, EXAMPLE / "server.py", f"--port={port}"]) as server:
+@pytest.mark.parametrize("modern", [False, True])
+def test_the_instructions_of_a_server_of_either_era_reach_the_model(run_test, modern):
+    config = serve({"a": {}}, instructions="Paths are absolute.", modern=modern)
+    ran = run_test(config | {"personas": {"any": "Be brief."}, "tools": [entry("a")]}, obeys)
+    assert ran.status == 0
+    assert ran.asked[0].system.startswith("Be brief.\n\nPaths are absolute.")
+
+
+@pytest.mark.parametrize(("written", "warned"), [("Mine", True), ("Does notes.find\n", False)])
+def test_the_servers_description_outranks_the_configs_with_a_warning(run_test, written, warned):
+    ran = run_test(served(entry("notes.find", description=written)), obeys)
+    assert ran.asked[0].tools["notes_find"]["description"] == "Does notes.find"
+    assert ("notes.find: the config's description is ignored" in ran.err) == warned
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        {"type": "objekt"},
+        {"type": "object", "properties": []},
+        {"type": "array"},
+        {"type": "object", "properties": {"a": {"$ref": "other.json"}}},
+        "none",
+    ],
+)
+def test_one_odd_schema_stops_only_its_own_tools_cases(run_test, odd):
+    config = serve({"odd": odd, "fine": {}})
+    ran = run_test(config | {"tools": [entry("odd"), entry("fine")]}, obeys)
+    assert (ran.status, ran.event["tool"], ran.event["outcome"]) == (2, "fine", "pass")
+    assert ran.asked[0].tools["odd"]["parameters"] == {"type": "object", "properties": {}}
+    assert "tools[0].cases[0]: case c of odd cannot pass: the schema of odd" in ran.err
+    unlisted = run_test(config | {"tools": [entry("fine")]}, obeys)
+    assert (unlisted.status, "odd has a schema that cannot be used" in unlisted.err) == (0, True)
+
+
+@contextmanager
+def listening(transport="streamable_http", **tls):
+    """The official SDK's server, with one tool. Yields its port."""
+    server = MCPServer("jobs")
+    server.add_tool(lambda: "", name="jobs.list", description="Lists jobs")
+    app = getattr(server, f"{transport}_app")()
+    runner = uvicorn.Server(uvicorn.Config(app, log_config=None, **tls))
+    with socket.create_server(("127.0.0.1", 0)) as bound:
+        thread = threading.Thread(target=runner.run, args=([bound],))
+        thread.start()
         try:
-            while not Transport(config["mcpEndpoint"], None, 1).is_listening():
-                assert server.poll() is None
-                time.sleep(0.05)
-            ran = run_test(config, call("jobs_list", status="finished"))
+            yield bound.getsockname()[1]
         finally:
-            server.terminate()
-    assert "is not one of ['open', 'done', 'cancelled']" in ran.event["fail_detail"]
+            runner.should_exit = True
+            thread.join()
+
+
+@pytest.mark.parametrize(("transport", "path"), [("streamable_http", "mcp"), ("sse", "sse")])
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_either_http_transport_is_reached_on_loopback_past_a_proxy(
+    run_test, monkeypatch, transport, path, host
+):
+    with listening(transport) as port, ScriptedModel("") as proxy:
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        for name in ("http_proxy", "HTTP_PROXY"):
+            monkeypatch.setenv(name, proxy.url)
+        config = {"mcpEndpoint": f"http://{host}:{port}/{path}", "tools": [entry("jobs.list")]}
+        ran = run_test(config, obeys)
+    assert (ran.status, ran.asked[0].tools["jobs_list"]["description"]) == (0, "Lists jobs")
+
+
+def test_a_path_that_speaks_neither_transport_is_named(run_test):
+    with ScriptedModel("") as other:
+        ran = run_test({"mcpEndpoint": f"{other.url}/nothing", "tools": [entry("a")]})
+    assert ran.status == 3
+    assert "/nothing: it answered 404; check that this is its MCP path" in ran.err
+
+
+@pytest.mark.parametrize(
+    "init",
+    [
+        "{agent: new Agent(pem)}",
+        # Where undici's Agent keeps what it was given.
+        "{dispatcher: {[Symbol('options')]: {connect: pem}}}",
+    ],
+)
+def test_a_scripts_client_certificate_is_presented_to_the_server(run_test, tmp_path, init):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path("ca.pem")
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path("server.pem")
+    client = authority.issue_cert("client.example")
+    client.cert_chain_pems[0].write_to_path("cert.pem")
+    client.private_key_pem.write_to_path("key.pem")
+    tls = {"ssl_certfile": "server.pem", "ssl_ca_certs": "ca.pem", "ssl_cert_reqs": CERT_REQUIRED}
+
+    def run(port, names):
+        (tmp_path / "c.mjs").write_text(
+            "import {readFileSync} from 'node:fs'; import {Agent} from 'node:https';"
+            f"const pem = Object.fromEntries({names}.map(n => [n, readFileSync(n + '.pem')]));"
+            f"export default {{mcpEndpoint: 'https://127.0.0.1:{port}/mcp', mcpFetchInit: {init},"
+            f"tools: [{entry('jobs.list')}]}}"
+        )
+        return run_test("c.mjs", obeys)
+
+    with listening(**tls) as port:
+        assert run(port, ["ca", "cert", "key"]).status == 0
+        assert run(port, ["ca"]).status == 3
+        keyless = run(port, ["ca", "cert"])
+    assert (keyless.status, "client certificate" in keyless.err) == (2, True)
+
+
+def test_a_dispatcher_that_cannot_be_used_gets_a_warning(run_test):
+    config = {"mcpFetchInit": {"dispatcher": {"connect": {"pfx": "…"}}}, "tools": [entry("a")]}
+    assert "dispatcher or agent is ignored" in run_test(config, obeys).err
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Which tools and which words stand in the model's context."""
 
 import json
+import math
 from pathlib import Path
 
 from hypothesis import given
@@ -39,6 +40,27 @@ def test_a_prefix_over_the_cap_splits_in_name_order(run_test):
         "a.x": ("a", 1),
         "c": ("c", 1),
     }
+
+
+@given(st.integers(2, 40), st.integers(1, 12), st.booleans())
+def test_names_with_no_dot_are_one_group_that_is_split_evenly(count, cap, may_split):
+    names = [f"tool_{number:02}" for number in range(count)]
+    policy = {"maxToolsPerRun": cap, "allowSubChunking": may_split}
+    tools = list(map(entry, reversed(names)))
+    config = Config.model_validate({"tools": tools, "toolCountPolicy": policy})
+    found = make_plan(config, assemble(config, None, Path("config"))).chunks
+    sizes = [len(chunk.offers) for chunk in found]
+    assert sorted(offer.name for chunk in found for offer in chunk.offers) == names
+    assert len(sizes) == math.ceil(count / cap)
+    assert max(sizes) - min(sizes) <= 1
+
+
+def test_arguments_are_shown_as_optional_unless_they_are_required(run_test):
+    optional = {"type": "object", "properties": {"amps": {"type": "integer"}}}
+    assert "cable_size {amps?: integer}" in run_test(cable(optional), "").asked[0].system
+    inferred = cable(None)
+    inferred[0]["cases"] += cable(case_id="b", expected_tool_args={"amps": 1, "m": "x"})[0]["cases"]
+    assert "cable_size {amps: number, m?: string}" in run_test(inferred, "").asked[0].system
 
 
 def test_flat_batches_cut_in_the_configs_order(run_test):

@@ -43,6 +43,12 @@ function fromZod3(schema) {
     // A plain z.object drops unknown keys. Only .strict() refuses them.
     removeAdditionalStrategy: "strict",
     allowedAdditionalProperties: undefined,
+    postProcess(json, def) {
+      if (def.unknownKeys === "passthrough") json.additionalProperties ??= true;
+      // Zod takes a time with no offset, which these formats refuse.
+      if (def.checks?.some((check) => check.local || check.kind === "time")) delete json.format;
+      return json;
+    },
   });
 }
 
@@ -57,6 +63,8 @@ async function fromZod4(schema) {
         delete jsonSchema.pattern;
         delete jsonSchema.allOf;
       }
+      // Zod's pattern stays. It takes a time with no offset, which these formats refuse.
+      if (/^(date-)?time$/.test(jsonSchema.format) && jsonSchema.pattern) delete jsonSchema.format;
     },
   };
   if (schema.toJSONSchema) return schema.toJSONSchema(options);
@@ -65,9 +73,21 @@ async function fromZod4(schema) {
   return (await jiti.import("zod/v4/core")).toJSONSchema(schema, { ...options, metadata: { get: (part) => part.meta?.(), _idmap: new Map() } });
 }
 
+/** The headers of a fetch's options, and the certificates of its undici or node:https agent. */
+function fetchInit({ headers, dispatcher, agent, tls }) {
+  const init = { headers: Object.fromEntries(new Headers(headers)) };
+  const holder = dispatcher ?? agent ?? tls;
+  if (!holder) return init;
+  const hidden = Object.getOwnPropertySymbols(holder).find((symbol) => symbol.description === "options");
+  const options = holder[hidden] ?? holder.options ?? holder;
+  const given = options.connect ?? options;
+  const connect = ["cert", "key", "ca", "passphrase"].filter((name) => given[name]).map((name) => [name, [given[name]].flat().join("\n")]);
+  return { ...init, dispatcher: { connect: Object.fromEntries(connect) } };
+}
+
 /** The value as JSON can hold it. `place` names it in an error. */
 async function plain(value, place, depth = 0) {
-  if (depth > 100) throw new Error(`${place.slice(0, 80)}…: it holds itself`);
+  if (depth > 128) throw new Error(`${place.slice(0, 80)}…: it holds itself, or is nested more than 128 levels deep`);
   if (value === Infinity && !/expected_tool_args|tool_results/.test(place)) return "Infinity";
   if (typeof value === "bigint" && Number.isSafeInteger(Number(value))) return Number(value);
   if (["function", "symbol", "bigint"].includes(typeof value) || (typeof value === "number" && !isFinite(value))) {
@@ -81,7 +101,7 @@ async function plain(value, place, depth = 0) {
   if (Array.isArray(value)) {
     return Promise.all(value.map((item, index) => plain(item, `${place}[${index}]`, depth + 1)));
   }
-  if (place === "mcpFetchInit") return { headers: Object.fromEntries(new Headers(value.headers)) };
+  if (place === "mcpFetchInit") return fetchInit(value);
   const entries = [];
   for (const [key, item] of Object.entries(value)) {
     entries.push([key, await plain(item, place ? `${place}.${key}` : key, depth + 1)]);

@@ -1,0 +1,66 @@
+"""The summary claims no more than the cases show."""
+
+import json
+
+import pytest
+from scipy.stats import binomtest
+
+from tests.suites.toolcalls.configs import entry, obeys, serve
+from tests.support.scripted_model import Raw
+
+
+def tool(name, count=10, persona="any", **case):
+    cases = [{"case_id": str(number), "prompt": name} | case for number in range(count)]
+    return entry(name, cases=cases, persona=persona)
+
+
+def test_reruns_do_not_narrow_the_interval_that_is_shown(run_test):
+    config = [tool("a", 3), tool("b", 1, prompt="a")]
+    figures = json.loads(run_test(config, obeys, "--repeat", "5", "--json").out)
+    assert (figures["total"], figures["cases"]) == (20, 4)
+    for name, (passed, total) in {"by_case": (3, 4), "pass_rate": (15, 20)}.items():
+        wanted = binomtest(passed, total).proportion_ci(method="wilson")
+        assert (figures[f"{name}_low"], figures[f"{name}_high"]) == pytest.approx(wanted)
+    for flags in ([], ["--sweep", "2"]):
+        shown = run_test(config, obeys, "--repeat", "5", *flags).out
+        assert shown.count("30.1% to 95.4%") == 1 + bool(flags)
+
+
+@pytest.mark.parametrize(
+    ("entries", "needed", "step"),
+    [
+        ([tool("a", 9)], 1, "add cases"),
+        ([tool("a", 5, "user"), tool("a", 5, "admin")], 5, "add cases"),
+        ([tool("a", source="starter")], 10, "add cases"),
+        ([tool("a", 0)], 10, "add cases"),
+        ([tool("a"), tool("a", 1, "user", prompt="b")], 0, "make the failing"),
+        ([tool("a"), tool("a", 1, "user", prompt="crash")], 0, "fix what stopped them"),
+    ],
+)
+def test_a_tool_short_of_ten_real_passes_or_with_a_failure_is_not_proven(
+    run_test, entries, needed, step
+):
+    def script(asked):
+        return Raw(500) if asked.prompt == "crash" else obeys(asked)
+
+    config = [*entries, tool("b")]
+    shown = run_test(config, script).out
+    assert "Not proven yet: 1 of 2 tools" in shown
+    assert shown.splitlines()[-1].startswith(f"Next: {step}")
+    evidence = json.loads(run_test(config, script, "--repeat", "2", "--json").out)["evidence"]
+    assert [(each["tool"], each["cases_needed"]) for each in evidence] == [("a", needed), ("b", 0)]
+
+
+def test_a_tool_offered_alone_proves_nothing_unless_it_is_the_only_one(run_test):
+    ran = run_test(serve({"a": {}, "b": {}}) | {"tools": [tool("a")]}, obeys)
+    assert (ran.status, "a is offered alone" in ran.err) == (0, True)
+    assert "Not proven yet: 2 of 2 tools" in ran.out
+    assert "so their passes do not count: a\n" in ran.out
+    assert ran.out.endswith("to give each a rival.\n")
+    only = run_test([tool("a")], obeys)
+    assert (only.err, "Every tool has what proof takes" in only.out) == ("", True)
+
+
+def test_a_run_of_picked_cases_claims_no_proof(run_test):
+    ran = run_test([tool("a"), tool("b")], obeys, "--only", "a")
+    assert ran.out.endswith("cannot tell which tools are proven. Next: run without it.\n")
