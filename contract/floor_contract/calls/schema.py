@@ -1,4 +1,8 @@
-"""A tool's JSON Schema: whether it is one, and where a call's arguments break it."""
+"""A tool's JSON Schema: whether it is one, and where a call's arguments break it.
+
+jsonschema-rs checks formats and the schema itself. The slower jsonschema checks the arguments,
+since it can be stopped, and can be given patterns that are ECMA-262's.
+"""
 
 import json
 import re
@@ -150,13 +154,19 @@ def _dialect(document: Any) -> Any:
 
 
 def _first_to_accept(node: Any, *dialects: Any) -> Any:
+    plain = json.loads(storable(json.dumps(node, ensure_ascii=False)))  # Rust takes no surrogate.
     errors = []
     for dialect in dialects:
-        if (error := next(dialect(dialect.META_SCHEMA).iter_errors(node), None)) is None:
+        if (error := next(_meta_validator(dialect).iter_errors(plain), None)) is None:
             return dialect
         errors.append(error)
-    place = ".".join(map(str, errors[0].absolute_path)) or "a $ref's target"
+    place = ".".join(map(str, errors[0].instance_path)) or "a $ref's target"
     raise ValueError(f"not a valid JSON Schema, at {place}: {errors[0].message[:300]}")
+
+
+@cache
+def _meta_validator(dialect: Any) -> jsonschema_rs.Validator:
+    return jsonschema_rs.validator_for(dialect.META_SCHEMA, validate_formats=False, offline=True)
 
 
 @cache
@@ -196,7 +206,6 @@ def _pattern(_: object, pattern: str, value: object, __: object) -> Iterator[Val
 
 
 def _format(_: object, name: str, value: object, __: object) -> Iterator[ValidationError]:
-    """jsonschema-rs checks only these: it cannot be stopped, and its patterns are not ECMA-262."""
     if isinstance(value, str) and not jsonschema_rs.is_valid(
         {"format": storable(name)},
         storable(value),

@@ -21,6 +21,7 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 
+from floor_contract.calls.limits import TOO_DEEP
 from floor_contract.errors import BadInput, Unreachable
 from floor_suites.runtimes import Tool
 
@@ -72,6 +73,8 @@ def tools_over_http(url: str, headers: Mapping[str, str], tls: Mapping[str, str]
 
     try:
         return asyncio.run(listed())
+    except BadInput:
+        raise
     except Exception as error:  # The SDK raises groups of whatever its transport met.
         # The query and the user part may hold a secret.
         where = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
@@ -103,6 +106,8 @@ def tools_over_stdio(command: Sequence[str], folder: Path) -> Listing:
     with tempfile.TemporaryFile("w+", errors="replace") as errors:
         try:
             return asyncio.run(listed(errors))
+        except BadInput:
+            raise
         except (FileNotFoundError, PermissionError, ValueError) as error:
             raise BadInput(
                 f"the MCP command {shlex.join(command)} cannot be started: {_cause(error)}; "
@@ -131,15 +136,29 @@ async def _list(transport: Any, mode: str) -> Listing:
             tools[name] = Tool(name, str(tool.get("description") or ""), schema)
         return result | {"tools": []}
 
-    client = Client(transport, mode=mode, cache=None, middleware=[take_tools])
-    async with asyncio.timeout(PATIENCE_SECONDS), client:
-        while True:
-            page = await client.list_tools(cursor=cursors[-1])
-            if not page.next_cursor:
-                return list(tools.values()), client.instructions or ""
-            if page.next_cursor in cursors:
-                raise RuntimeError("its pages go round in a circle")
-            cursors.append(page.next_cursor)
+    async def on_message(message: object) -> None:
+        """The SDK drops an answer that it cannot parse, and would wait for another."""
+        if isinstance(message, Exception) and "recursion limit" in str(message):
+            too_deep.set()
+            patience.reschedule(0)
+
+    too_deep, patience = asyncio.Event(), asyncio.timeout(PATIENCE_SECONDS)
+    client = Client(
+        transport, mode=mode, cache=None, middleware=[take_tools], message_handler=on_message
+    )
+    try:
+        async with patience, client:
+            while True:
+                page = await client.list_tools(cursor=cursors[-1])
+                if not page.next_cursor:
+                    return list(tools.values()), client.instructions or ""
+                if page.next_cursor in cursors:
+                    raise RuntimeError("its pages go round in a circle")
+                cursors.append(page.next_cursor)
+    except TimeoutError:
+        if too_deep.is_set():
+            raise BadInput(f"the MCP server lists a schema that is {TOO_DEEP}") from None
+        raise
 
 
 def _tls_context(tls: Mapping[str, str]) -> ssl.SSLContext:

@@ -1,5 +1,6 @@
 """Schemas come from a real MCP server, and no tool of it is ever run."""
 
+import json
 import socket
 import sys
 import threading
@@ -93,6 +94,12 @@ def test_one_odd_schema_stops_only_its_own_tools_cases(run_test, odd):
     assert "tools[0].cases[0]: case c of odd cannot pass: the schema of odd" in ran.err
     unlisted = run_test(config | {"tools": [entry("fine")]}, obeys)
     assert (unlisted.status, "odd has a schema that cannot be used" in unlisted.err) == (0, True)
+
+
+def test_a_list_too_deep_for_the_sdk_to_parse_is_refused_with_the_limit(run_test):
+    deep = json.loads('{"items":' * 300 + "{}" + "}" * 300)
+    ran = run_test(serve({"a": deep}) | {"tools": [entry("a")]})
+    assert (ran.status, "more than 128 levels" in ran.err) == (2, True)
 
 
 @contextmanager
