@@ -66,7 +66,7 @@ def tools_over_http(url: str, headers: Mapping[str, str], tls: Mapping[str, str]
             async with new_client() as http:
                 return await _list(streamable_http_client(url, http_client=http), "auto")
         except Exception:
-            if not statuses or statuses[-1] not in (400, 404, 405):
+            if 200 in statuses or not {400, 404, 405} & set(statuses):
                 raise
         # That is how a server with the older HTTP+SSE transport answers a POST.
         return await _list(sse_client(url, httpx_client_factory=new_client), "legacy")
