@@ -132,8 +132,10 @@ def _add_proof(
         )
         return
     alone = _names(job.test.entry.tool for job in jobs if job.alone)
-    starters = len({job.test for job in jobs if job.test.case.source == "starter"})
-    thin = _names(f"{each.tool} ({each.cases_needed})" for each in evidence if each.cases_needed)
+    needed = {each.tool: each.cases_needed for each in evidence if each.cases_needed}
+    thin = _names(f"{tool} ({count})" for tool, count in needed.items())
+    tests = {job.test for job in jobs if job.test.entry.tool in needed}
+    starters = sum(test.case.source == "starter" for test in tests)
     failing = _names(event["tool"] for event in events if event["outcome"] == "fail")
     unmeasured = len(jobs) - len(events)
     add_cases = "add cases in your users' own words, with no source: starter on them"

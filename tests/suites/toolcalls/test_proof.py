@@ -34,6 +34,7 @@ def test_reruns_do_not_narrow_the_interval_that_is_shown(run_test):
         ([tool("a", source="starter")], 10, "add cases"),
         ([tool("a", 0)], 10, "add cases"),
         ([tool("a"), tool("a", 1, "user", prompt="b")], 0, "make the failing"),
+        ([tool("a"), tool("a", 1, "user", prompt="b", source="starter")], 0, "make the failing"),
         ([tool("a"), tool("a", 1, "user", prompt="crash")], 0, "fix what stopped them"),
     ],
 )
