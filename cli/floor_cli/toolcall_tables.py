@@ -8,7 +8,7 @@ from typing import Any
 
 from floor_cli.output import Page, percent, plural, print_json, print_lines
 from floor_contract.errors import FloorError
-from floor_contract.statistics import wilson
+from floor_contract.statistics import by_case, wilson
 from floor_suites.toolcalls.events import Run
 from floor_suites.toolcalls.plan import Job, Plan
 from floor_suites.toolcalls.proof import CASES_TO_PROVE, Evidence
@@ -191,7 +191,7 @@ def _figures(events: Sequence[Event]) -> dict[str, Any]:
     total, passed = len(events), sum(event["outcome"] == "pass" for event in events)
     low, high = wilson(passed, total) if total else (None, None)
     cases = len({(e["tool"], e.get("target_host"), e["case_id"], e["persona"]) for e in events})
-    by_case = wilson(passed / total * cases, cases) if total else (None, None)
+    case_low, case_high = by_case(passed, total, cases) if total else (None, None)
     return {
         "total": total,
         "passed": passed,
@@ -200,8 +200,8 @@ def _figures(events: Sequence[Event]) -> dict[str, Any]:
         "pass_rate_low": low,
         "pass_rate_high": high,
         "cases": cases,
-        "by_case_low": by_case[0],
-        "by_case_high": by_case[1],
+        "by_case_low": case_low,
+        "by_case_high": case_high,
         "fail_categories": dict(Counter(filter(None, (e["fail_category"] for e in events)))),
     }
 
