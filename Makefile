@@ -27,8 +27,8 @@ lint: $(READY) ## check style, types and imports
 	$(BIN)/lint-imports
 
 format: $(READY) ## fix style
-	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
 
 bench: $(READY) ## measure speed and memory beside the peers; ARGS picks benchmarks
 	$(BIN)/python -m benchmarks $(ARGS)

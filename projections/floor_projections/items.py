@@ -116,6 +116,10 @@ def items_of(
     return results, records
 
 
+def case_of(event: Event) -> Case:
+    return event.model, event.tool, event.target_host, event.case_id, event.persona
+
+
 def _sample(e: Event, mark: bytes, time: int) -> Sample:
     if e.case_source == "starter" or e.expect == "no-call":
         proof = NO_PROOF
@@ -123,7 +127,7 @@ def _sample(e: Event, mark: bytes, time: int) -> Sample:
         proof = ALONE if e.tools_in_context == 1 else AMONG_RIVALS
     case = (e.repo, e.tool, e.target_host, e.case_id, e.persona)
     return Sample(
-        (e.model, e.tool, e.target_host, e.case_id, e.persona),
+        case_of(e),
         short_hash(case) if e.mode == "ci" else None,
         mark,
         time,

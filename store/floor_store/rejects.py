@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from floor_contract.event import Event
+from floor_contract.identity import run_prefix
 from floor_contract.limits import KEPT_REJECTS
-from floor_contract.validate import Parsed
+from floor_contract.validate import Parsed, stored_event
 from floor_store.database import Connection
 from floor_store.deliveries import Delivery, Receipt, Reject, Source, Verdict
 from floor_store.excerpts import excerpt_of
@@ -80,6 +82,15 @@ async def keep(connection: Connection, found: TurnedAway, now: int) -> None:
         "WHERE id <= (SELECT id FROM floor.rejects ORDER BY id DESC OFFSET $1 LIMIT 1)",
         KEPT_REJECTS,
     )
+
+
+async def conflicting_events(connection: Connection, run_id: str, repo: str) -> list[Event]:
+    """The run's events that lost to an earlier one of their identity, while they are kept."""
+    rows = await connection.fetch(
+        "SELECT body FROM floor.rejects WHERE position($1 IN identity) = 1", run_prefix(run_id)
+    )
+    events = [stored_event(row[0]) for row in rows]
+    return [event for event in events if (event.run_id, event.repo) == (run_id, repo)]
 
 
 async def counts(connection: Connection) -> list[Count]:

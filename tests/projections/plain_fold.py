@@ -81,11 +81,14 @@ def stats(events):
 
 
 class PlainRun:
-    def __init__(self, results, time, commit, total):
+    def __init__(self, results, time, commit, whole):
         self.results, self.time, self.commit = results, time, commit
         self.cases = grouped(results, *CASE)
         self.is_full = results[0].get("run_scope", "full") == "full"
-        self.met_plan = total >= results[0].get("run_planned", math.inf)
+        planned = results[0].get("run_planned", math.inf)
+        self.met_plan = len(whole) == planned or len(whole) >= planned * len(
+            grouped(whole, "model")
+        )
 
 
 class PlainFold:
@@ -147,28 +150,27 @@ class PlainFold:
         """Each run's results for the model, in order of the time of the whole run."""
         runs = sorted(self.judged_runs.values(), key=lambda r: when(r[-1]))
         return [
-            PlainRun(own, when(run[-1]), run[0].get("commit") or run[0]["run_id"], len(run))
+            PlainRun(own, when(run[-1]), run[0].get("commit") or run[0]["run_id"], run)
             for run in runs
             if (now is None or when(run[-1]) < now)
             for own in [[event for event in run if event["model"] == model]]
             if own
         ]
 
-    def current(self, model, now=None):
+    def current(self, model, now=None, for_proof=False):
         """Each case of a current tool, unless it is gone, with its results in its latest run."""
         runs, cases = self.main_runs(model, now), {}
         for case in {case for run in runs for case in run.cases}:
             of_repo = [run for run in runs if run.results[0]["repo"] == case[0]]
             of_tool = [run for run in runs if case[:3] in {each[:3] for each in run.cases}]
             last = [run for run in runs if case in run.cases][-1]
-            newest = [run for run in of_repo if run.commit == of_tool[-1].commit]
-            places = [self.first_run(case[0], run.commit) for run in (last, newest[0])]
-            dropped = (
-                places[0] < places[1]
-                and not any(case in run.cases for run in newest)
-                and any(
-                    run.is_full and run.met_plan and run.cases.keys() & last.cases for run in newest
-                )
+            whole = [run for run in of_tool if for_proof and run.is_full and run.met_plan]
+            dropped = any(
+                self.first_run(case[0], last.commit) < self.first_run(case[0], commit)
+                and not any(case in run.cases for run in its)
+                and any(r.is_full and r.met_plan and r.cases.keys() & last.cases for r in its)
+                for commit in {run.commit for run in [*whole, of_tool[-1]]}
+                for its in [[run for run in of_repo if run.commit == commit]]
             )
             is_old = any(r.is_full and r.time - last.time >= timedelta(days=14) for r in of_tool)
             if not (dropped or is_old) and case[1:3] in self.catalogs.get(case[0], {case[1:3]}):
@@ -235,6 +237,7 @@ class PlainFold:
         tools = {(repo, *tool) for repo, listed in self.catalogs.items() for tool in listed}
         tools |= {key for key in grouped(self.judged, *CASE[:3]) if key[0] not in self.catalogs}
         runs, current = self.main_runs(model, now), self.current(model, now)
+        kept = self.current(model, now, for_proof=True)
 
         def named(repo, tool, host, *_):
             return None if host else repo, tool, host
@@ -259,7 +262,7 @@ class PlainFold:
             ]
             cases = {case: results for case, results in current.items() if named(*case) == name}
             failing = {case[3] for case, results in cases.items() if passes(results) < len(results)}
-            proving = {case[3] for case, results in cases.items() if any(map(proves, results))}
+            proving = {case[3] for case in cases.keys() & kept if any(map(proves, cases[case]))}
             if not found:
                 state = "untested"
             elif now - last[-1].time > timedelta(days=14):

@@ -87,6 +87,18 @@ def test_an_old_job_run_again_takes_no_newer_case_away(send, failing):
     assert failing() == ["b"]
 
 
+@pytest.mark.parametrize(
+    ("cases", "fields"),
+    [("Z", {"run_scope": "partial"}), ("Z", {"run_planned": 6}), ("ABCDEZ", {"commit": "1"})],
+    ids=["a partial run", "a cancelled run", "the old job"],
+)
+def test_cases_that_were_renamed_do_not_prove_twice_after(send, tool, cases, fields):
+    send("old", 0, "ABCDEZ", commit="1", run_planned=6)
+    send("new", 1, "FGHIJZ", commit="2", run_planned=6)
+    send("next", 2, cases, **fields)
+    assert tool() == ("callable", False, 4)
+
+
 def test_a_case_is_gone_14_days_before_its_tools_latest_full_run(send, failing, tool):
     send("old", -14 * DAY, TEN + "k")
     send("nearly", -1, "A")

@@ -81,6 +81,16 @@ HIDDEN = {
     "its tool is renamed": [(0, "Ab", ONE), (1, "aB", PR | {"tool": "renamed"})],
     "both are renamed": [(0, "A", ONE), (1, "z", PR | {"tool": "renamed"})],
     "the rename is retried": [(0, "AB", ONE), (1, "Bz", TWO), (2, "Bz", TWO)],
+    "a cancelled run lacks the old name": [
+        (0, "AB", {"run_planned": 2}),
+        (1, "A", {"run_planned": 2}),
+        (2, "Az", PR),
+    ],
+    "one of two jobs renames its tool": [
+        (0, "AB", ONE),
+        (1, "Xy", ONE | {"tool": "other"}),
+        (2, "aB", PR | {"tool": "renamed"}),
+    ],
     "its own flip looks flaky": [(0, "a", ONE), (1, "A", TWO), (2, "aAaA", {"commit": "3"})],
     "it broke once before": [(0, "A", {}), (1, "a", {}), (2, "A", {}), (3, "a", PR)],
 }
@@ -92,6 +102,38 @@ def test_a_regression_is_not_hidden_when(send, judge, story):
         send(f"run-{number}", minute, cases, **fields)
     verdict = judge(f"run-{number}", ignore_flaky=True)
     assert (verdict["pass"], len(verdict["regressed"])) == (False, 1)
+
+
+def test_a_new_tool_that_reuses_a_case_id_hides_no_rename(send, judge):
+    send("main", 0, "AB")
+    send("head", 1, "Az", **PR)
+    send("head", 1, "B", tool="new", **PR)
+    assert judge("head")["regressed"] == "z"
+
+
+def test_one_removed_failure_is_not_fixed_twice(send, judge):
+    send("main", 0, "A")
+    send("main", 0, "b", tool="dropped")
+    send("head", 1, "a", **PR)
+    for tool in ("one", "two"):
+        send("head", 1, "B", tool=tool, **PR)
+    assert judge("head", net=True)["regressed"] == "a"
+
+
+def test_one_models_results_do_not_complete_anothers(send, judge):
+    send("run", 0, "ABC", model="large", run_planned=3)
+    send("run", 0, "A", run_planned=3)
+    assert "incomplete: 4 of 6" in judge("run", model="granite")["reasons"][0]
+    send("run", 0, "BC", run_planned=3)
+    assert judge("run")["pass"]
+
+
+def test_a_fail_that_lost_to_an_earlier_pass_under_its_run_id_is_not_overlooked(send, judge):
+    send("run", 0, "Ab")
+    send("run", 1, "Ab")
+    assert judge("run")["pass"]
+    send("run", 2, "ab")
+    assert "1 case passed and then failed" in judge("run")["reasons"][0]
 
 
 def test_an_old_job_run_again_is_not_judged_against_later_commits(send, judge):

@@ -115,15 +115,20 @@ def expected(head, runs, options):
         for run in reversed(earlier)
         if head.full and run.full and not (run in own and run.cases.keys() <= head.cases.keys())
     ]
-    peer = max(peers, key=lambda run: len(run.cases.keys() & head.cases.keys()), default=None)
+
+    def fit(run):
+        shared = len(run.cases.keys() & head.cases.keys())
+        return shared, 0 if shared else len({c for _, c in run.cases} & {c for _, c in head.cases})
+
+    peer = max(peers, key=fit, default=None)
     removed = peer.cases.keys() - head.cases.keys() if peer else set()
-    baselines, lost = {}, set(removed)
+    baselines, moved = {}, set()
     for case in head.cases:
         namesakes = [old for old in removed if old[1] == case[1]]
         if baseline(case):
             baselines[case] = baseline(case)
         elif len(namesakes) == 1:
-            lost -= set(namesakes)
+            moved |= set(namesakes)
             baselines |= {case: baseline(namesakes[0])} if baseline(namesakes[0]) else {}
     passing = {case for case in removed if baseline(case) and baseline(case)[1]}
 
@@ -139,7 +144,8 @@ def expected(head, runs, options):
     new = {case for case, passed in head.cases.items() if not passed and case not in baselines}
     flaky = set(filter(is_flaky, broke))
     regressed, excused = broke - flaky, set()
-    if lost & passing and len(new) > len(lost - passing) and "allow_removed" not in options:
+    lost = passing - {case for case in moved if case[0] not in dict(head.cases.keys())}
+    if lost and len(new) > len(removed - passing - moved) and "allow_removed" not in options:
         regressed, new = regressed | new, set()
     if "net" in options and len([case for case in fixed if not is_flaky(case)]) > len(regressed):
         regressed, excused = excused, regressed

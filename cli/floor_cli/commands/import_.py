@@ -101,11 +101,11 @@ def _send(
     if tested != current:
         one.notes.append("it was imported before, and keeps that import's commit and branch")
     why = f"its branch is {branch}" if branch else "it names no branch"
-    is_benchmark = one.scope == "benchmark"
+    is_aside = one.scope in ("benchmark", "sweep")
     return _summary(one, run_id, time) | {
         **origin,
-        "main_line": not is_benchmark and branch in (*MAIN_BRANCHES, main),
-        "why": "it is a benchmark" if is_benchmark else why,
+        "main_line": not is_aside and branch in (*MAIN_BRANCHES, main),
+        "why": f"it is a {one.scope}" if is_aside else why,
     }
 
 

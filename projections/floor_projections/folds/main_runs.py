@@ -22,7 +22,7 @@ def _fold(state: RunResults, results: list[Result]) -> None:
     state.samples += samples
     state.fails += [sample for sample in samples if sample.category]
     added = sum([short_hash((sample.case, sample.proof)) for sample in samples])
-    state.roster = (state.roster + added) % 2**62
+    state.roster = (state.roster + added) % 2**61
 
 
 def derive(key: Key, state: RunResults) -> tuple[Any, ...]:
@@ -30,7 +30,7 @@ def derive(key: Key, state: RunResults) -> tuple[Any, ...]:
     run = state.run
     is_full = run.scope == "full"
     return (
-        state.roster * 2 + is_full,
+        state.roster << 2 | is_full << 1 | run.met_plan,
         commit_key(repo, run.commit and run.commit[1], run_id),
         run.latest,
         mark_time(run.earliest),

@@ -33,9 +33,15 @@ class Run(Struct, array_like=True):
         return self.total >= (self.planned or 0)
 
     @property
+    def due(self) -> int:
+        """How many results it needs. More than were planned means that each model had the plan."""
+        planned = self.planned or 0
+        return planned * len(self.models) if self.total > planned else planned
+
+    @property
     def met_plan(self) -> bool:
         """A run that gave no plan is taken as complete, but is not known to be."""
-        return self.planned is not None and self.is_complete
+        return self.planned is not None and self.total >= self.due
 
 
 def fold_run(run: Run, results: list[Result]) -> None:

@@ -39,7 +39,8 @@ def from_main_line(head: MainRun, runs: Sequence[MainRun]) -> Precedent:
     """`runs` are the repo's main-line runs in order of time, with `head` if it is one of them."""
     on_main_line = any(run.run_id == head.run_id for run in runs)
     baselines: dict[Case, Baseline] = {}
-    peer, most_shared = None, -1
+    peer, best_fit = None, (-1, 0, False)
+    case_ids = {case[3:] for case in head.roster.proof}
     seen = set()
     for run in reversed(_earlier(head, runs)):
         is_own = on_main_line and run.commit == head.commit
@@ -52,8 +53,12 @@ def from_main_line(head: MainRun, runs: Sequence[MainRun]) -> Precedent:
         shared = len(cases & head.roster.proof.keys())
         # The first try of this very job would show nothing as removed, and so hide a rename.
         is_first_try = is_own and shared == len(cases)
-        if head.is_full and run.is_full and cases and not is_first_try and shared > most_shared:
-            peer, most_shared = run, shared
+        # A job whose tools were all renamed is known by its case ids. A run that was cancelled
+        # lacks cases, so it gives way to one that ended.
+        namesakes = 0 if shared else len(case_ids & {case[3:] for case in cases})
+        fit = (shared, namesakes, run.met_plan)
+        if head.is_full and run.is_full and cases and not is_first_try and fit > best_fit:
+            peer, best_fit = run, fit
     return Precedent(baselines, peer)
 
 
@@ -98,13 +103,18 @@ def changes(head: MainRun, precedent: Precedent) -> Changes:
     }
     baselines = {case: known[was] for case in cases if (was := moved.get(case, case)) in known}
     new_failing = head.fails.keys() - baselines.keys()
-    lost = removed - set(moved.values())
+    # Where the old tool is still there, a namesake under another one may be chance.
+    lost = passing - {was for was in moved.values() if was[:3] not in head.roster.cases_of}
+    lost_failing = removed - passing - set(moved.values())
+    # Where several new cases take one failure for their baseline, none is known to fix it.
+    takers = Counter(moved.values())
+    fixed = {case for case, was in baselines.items() if not (was.passed or case in head.fails)}
     return Changes(
         bases=Counter(baseline.run_id for baseline in baselines.values()),
         regressed={case for case, was in baselines.items() if was.passed and case in head.fails},
-        fixed={case for case, was in baselines.items() if not (was.passed or case in head.fails)},
+        fixed={case for case in fixed if takers[moved.get(case, case)] < 2},
         new_failing=new_failing,
         removed=removed,
         removed_passing=bool(passing),
-        perhaps_renamed=bool(lost & passing) and len(new_failing) > len(lost - passing),
+        perhaps_renamed=bool(lost) and len(new_failing) > len(lost_failing),
     )

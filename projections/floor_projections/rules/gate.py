@@ -86,9 +86,14 @@ def sort_fails(found: Changes, flaky: set[Case], query: GateQuery) -> Sorted:
     )
 
 
-def faults(part: Part, found: Changes, query: GateQuery) -> list[str]:
+def faults(part: Part, found: Changes, query: GateQuery, lost_fails: int) -> list[str]:
     """Why this part of the run may not pass."""
     said = [part.base_problem] if part.base_problem else []
+    if lost_fails:
+        said.append(
+            f"{_some(lost_fails, 'case')} passed and then failed under this one run id, and only "
+            "the pass was stored; give each job and each retry a run id of its own"
+        )
     if part.regressed:
         others = f" and {_some(len(part.bases) - 1, 'other run')}" if part.bases[1:] else ""
         source = f" from {part.base}{others}" if part.base else ""

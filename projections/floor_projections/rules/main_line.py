@@ -57,6 +57,7 @@ class _Track:
         self.runs: list[MainRun] = []
         self.last_run: dict[Case, MainRun] = {}
         self.full_at = 0
+        self.whole: dict[Roster, MainRun] = {}  # The last full run of each that met its plan.
 
 
 class MainLine:
@@ -78,6 +79,8 @@ class MainLine:
                 if last_of[run.roster] is run:
                     track.last_run.update(dict.fromkeys(cases, run))
                     track.full_at = run.time if run.is_full else track.full_at
+                    if run.is_full and run.met_plan:
+                        track.whole[run.roster] = run
 
     def cases(self, tool: Tool) -> dict[Case, MainRun]:
         """The tool's cases that are not gone, each with its latest run."""
@@ -90,9 +93,14 @@ class MainLine:
             or not (track.full_at - run.time >= GONE_AFTER or self._dropped(case, run, newest))
         }
 
-    def _dropped(self, case: Case, last: MainRun, newest: MainRun) -> bool:
-        """Whether the job that ran the case has run to its end on the newest commit, without it."""
-        runs = self._commits[newest.commit]
+    def was_dropped(self, case: Case, last: MainRun) -> bool:
+        """Whether any commit has dropped the case, even if it is no longer its tool's latest."""
+        whole = self.tools[case[:3]].whole.values()
+        return any(self._dropped(case, last, run) for run in whole)
+
+    def _dropped(self, case: Case, last: MainRun, later: MainRun) -> bool:
+        """Whether the job that ran the case has run to its end on a later commit, without it."""
+        runs = self._commits[later.commit]
         # An old job that was run again lacks the newer cases, and does not take them away.
         is_later = runs[0].latest > self._commits[last.commit][0].latest
         return (

@@ -56,7 +56,7 @@ def standing(tool: Tool, testers: Sequence[Tester], criteria: Criteria, now: int
                 continue
             if case in run.fails:
                 failing.add(case_id)
-            elif run.roster.proof[case] >= enough:
+            elif run.roster.proof[case] >= enough and not line.was_dropped(case, run):
                 proving.add(case_id)
     runs = sorted(runs, key=lambda run: run.latest)[-criteria.runs :]
     results = [(run, case) for run in runs for case in cases_in(run)]

@@ -9,7 +9,7 @@ from floor_contract.validate import Parsed
 from floor_projections.decisions import read_rules
 from floor_projections.folds.main_runs import RunResults, derive
 from floor_projections.folds.runs import Run
-from floor_projections.items import Case, Rules, Sample, mark_position, results_of
+from floor_projections.items import Case, Rules, Sample, case_of, mark_position, results_of
 from floor_projections.projection import LIVE
 from floor_projections.rules.baselines import Precedent, changes, from_base, from_main_line
 from floor_projections.rules.flaky import WINDOW, is_confirmed
@@ -29,6 +29,7 @@ from floor_projections.views.queries import in_order
 from floor_projections.views.runs import FOLDED, find_run
 from floor_store.database import Connection
 from floor_store.read import events_where, read_pages
+from floor_store.rejects import conflicting_events
 
 
 async def gate(
@@ -52,8 +53,8 @@ async def gate(
         if rules.is_retracted(query.run, repo):
             said.append(f"{repo}: the run is retracted")
             continue
-        if not run.is_complete:
-            said.append(f"{repo}: the run is incomplete: {run.total} of {run.planned} arrived")
+        if run.total < run.due:
+            said.append(f"{repo}: the run is incomplete: {run.total} of {run.due} arrived")
         for model in sorted(run.models):
             if query.model in (None, model):
                 part, its_faults = await _part(connection, query, rules, repo, model, run, now)
@@ -139,7 +140,9 @@ async def _part(
     if query.min_milestone is not None or query.min_proven is not None:
         shares = await milestone(connection, MilestoneQuery(repo=query.repo), model, now)
         part.milestone, part.proven = shares.share, shares.proven_share
-    return part, faults(part, found, query)
+    resent = await conflicting_events(connection, query.run, repo)
+    lost = {case_of(e) for e in resent if e.model == model and e.outcome == "fail"}
+    return part, faults(part, found, query, lost_fails=len(lost - head.fails.keys()))
 
 
 async def _logged(

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import NamedTuple, cast, get_args
 
 from floor_contract.errors import BadInput
-from floor_contract.event import FailCategory
+from floor_contract.event import FailCategory, Scope
 from floor_suites.importers.junit_report import Case, NotJUnit, Suite, read_report
 from floor_suites.importers.junit_times import latency, timestamp
-from floor_suites.importers.results import Failure, Result, Run, digest, unknown_cause
+from floor_suites.importers.results import Failure, Result, Run, results_digest, unknown_cause
+
+_SCOPES: tuple[Scope, ...] = get_args(Scope)
 
 
 class _Inherited(NamedTuple):
@@ -19,9 +21,16 @@ class _Inherited(NamedTuple):
     timestamp: str | None = None
 
 
+class _File(NamedTuple):
+    results: list[Result]
+    skipped: int
+    missing: int
+    scopes: list[Scope]
+
+
 def read(paths: Sequence[Path], repo: str, model: str) -> Run:
     """One run of all the files, the same whatever they are called and in whatever order."""
-    files: dict[Path, tuple[list[Result], int]] = {}
+    files: dict[Path, _File] = {}
     notes = []
     for path in paths:
         found = 0
@@ -35,14 +44,18 @@ def read(paths: Sequence[Path], repo: str, model: str) -> Run:
                     raise BadInput(problem) from None
                 notes.append(f"{problem}; left out")
                 continue
-            if not (count := len(files[file.resolve()][0])) and file != path:
+            if not (count := len(files[file.resolve()].results)) and file != path:
                 notes.append(f"{file}: no test in it ran")
             found += count
         if not found:
             raise BadInput(f"{path}: it holds no result: no JUnit test case in it passed or failed")
-    ordered = sorted((results for results, _ in files.values()), key=digest)
-    skipped = sum(count for _, count in files.values())
-    return Run("junit", model, "full", [r for results in ordered for r in results], skipped, notes)
+    ordered = sorted((file.results for file in files.values()), key=results_digest)
+    skipped = sum(file.skipped for file in files.values())
+    scope = max((scope for file in files.values() for scope in file.scopes), key=_SCOPES.index)
+    if missing := sum(file.missing for file in files.values()):
+        notes.append("some tests that were to run did not, so the run is incomplete")
+    results = [result for results in ordered for result in results]
+    return Run("junit", model, scope, results, skipped, notes, missing)
 
 
 def _files(path: Path) -> list[Path]:
@@ -56,7 +69,7 @@ def _files(path: Path) -> list[Path]:
     )
 
 
-def _read_file(path: Path, repo: str) -> tuple[list[Result], int]:
+def _read_file(path: Path, repo: str) -> _File:
     suites, cases = read_report(path)
     inherited: dict[Suite | None, _Inherited] = {None: _Inherited()}
     for suite in suites:
@@ -67,12 +80,14 @@ def _read_file(path: Path, repo: str) -> tuple[list[Result], int]:
             timestamp(suite.attributes.get("timestamp", "")) or outer.timestamp,
         )
     results = [_result(case, inherited[case.suite], repo) for case in cases if case.has_run]
-    return results, len(cases) - len(results)
+    said = {"full", *(case.properties.get("run_scope") for case in cases)}
+    missing = sum(case.leaves_a_gap for case in cases)
+    return _File(results, len(cases) - len(results), missing, [s for s in _SCOPES if s in said])
 
 
 def _result(case: Case, suite: _Inherited, repo: str) -> Result:
     class_name, name = case.names
-    name = name or "(unnamed)"
+    name = case.properties.get("case_id") or name or "(unnamed)"
     # Node writes this class name for every test. Unlike pytest, it gives its suites `disabled`.
     if class_name == "test" and "disabled" in case.suite.attributes:
         class_name = ""
@@ -86,6 +101,8 @@ def _result(case: Case, suite: _Inherited, repo: str) -> Result:
         failure=None if case.failure is None else _failure(case.failure, case.properties),
         latency_ms=latency(case.attributes.get("time", "")),
         timestamp=(own_time and timestamp(own_time)) or suite.timestamp,
+        case_source="starter" if case.properties.get("case_source") == "starter" else None,
+        tools_in_context=1 if case.properties.get("tools_in_context") == "1" else None,
     )
 
 

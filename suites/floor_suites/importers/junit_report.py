@@ -11,6 +11,7 @@ _SUITES = ("testsuites", "testsuite")
 _FAILURES = ("failure", "error")
 # Surefire's other tries of a test: one that never passed, and one that did in the end.
 _RERUNS, _FLAKES = ("rerunFailure", "rerunError"), ("flakyFailure", "flakyError")
+_PROPERTIES = ("tool", "case_id", "fail_category", "case_source", "run_scope", "tools_in_context")
 _NOT_RUN = {"notrun", "disabled", "skipped", "suppressed", "ignored", "pending"}
 
 
@@ -38,6 +39,7 @@ class Case:
     failure: str | None = None
     skipped: bool = False
     is_todo: bool = False
+    is_unmeasured: bool = False  # `granite-floor test` planned it, and got no answer.
     listed_failures: int = 0
 
     @property
@@ -50,10 +52,20 @@ class Case:
         return self.failure is not None and not self.is_todo
 
     @property
+    def is_named(self) -> bool:
+        """An interrupted pytest leaves a test case with no name for the test that it was in."""
+        return "name" in self.attributes or "classname" in self.attributes
+
+    @property
     def has_run(self) -> bool:
-        # An interrupted pytest leaves a test case with no name for the test that it was in.
-        is_named = "name" in self.attributes or "classname" in self.attributes
-        return self.has_failed or (is_named and not self.skipped)
+        return self.has_failed or (self.is_named and not self.skipped)
+
+    @property
+    def leaves_a_gap(self) -> bool:
+        """Whether it shows that tests were to run and did not."""
+        if self.has_run:
+            return self.failure == "collection failure"  # pytest could not load a file.
+        return self.is_unmeasured or not self.is_named
 
 
 def read_report(path: Path) -> tuple[list[Suite], list[Case]]:
@@ -102,7 +114,7 @@ class _Report:
                 owner.failure = ""
             self.cases.append(owner)
             self._listed.setdefault(suite, []).append(owner)
-        elif tag == "property" and attributes.get("name") in ("tool", "fail_category"):
+        elif tag == "property" and attributes.get("name") in _PROPERTIES:
             self._property, self._text = attributes["name"], attributes.get("value", "")
         elif parent in _SUITES and tag in _FAILURES:
             suite.listed_failures += 1
@@ -114,6 +126,7 @@ class _Report:
     def _start_in_case(self, case: Case, tag: str, attributes: dict[str, str]) -> None:
         case.skipped |= tag in _NOT_RUN
         case.is_todo |= tag == "skipped" and attributes.get("type") == "todo"
+        case.is_unmeasured |= attributes.get("message", "").startswith("not measured: ")
         case.listed_failures += tag in (*_FAILURES, *_RERUNS, *_FLAKES)
         if (tag in _FAILURES and not case.failure) or (tag in _RERUNS and case.failure is None):
             case.failure = attributes.get("message", "").strip()

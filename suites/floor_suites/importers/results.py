@@ -32,6 +32,9 @@ class Result(NamedTuple):
     failure: Failure | None
     latency_ms: int | None
     timestamp: str | None = None
+    # Each is set only where it keeps a pass from being proof.
+    case_source: str | None = None
+    tools_in_context: int | None = None
 
 
 @dataclass
@@ -44,6 +47,7 @@ class Run:
     results: list[Result]
     skipped: int = 0
     notes: list[str] = field(default_factory=list)
+    missing: int = 0  # At least this many more results were to be had.
 
 
 def unknown_cause(detail: str, prompt: str = "", output: str = "") -> Failure:
@@ -66,8 +70,14 @@ def digest(rows: Iterable[object]) -> str:
     return hasher.hexdigest()
 
 
+def results_digest(results: Iterable[Result], *first: object) -> str:
+    """Of the first six fields only, so that a field added to `Result` changes no run id."""
+    return digest([*first, *(result[:6] for result in results)])
+
+
 def default_run_id(run: Run, commit: str | None, branch: str | None) -> str:
-    return f"{run.name[:200]}-{digest([[run.model, commit, branch], *run.results])[:16]}"
+    head = (run.model, commit, branch, *([run.missing] if run.missing else []))
+    return f"{run.name[:200]}-{results_digest(run.results, head)[:16]}"
 
 
 def events(run: Run, run_id: str, timestamp: str) -> Iterator[dict[str, object]]:
@@ -90,8 +100,10 @@ def events(run: Run, run_id: str, timestamp: str) -> Iterator[dict[str, object]]
             "latency_unmeasured": result.latency_ms is None or None,
             "timestamp": result.timestamp or timestamp,
             "trial": trial if trial > 1 else None,
-            "run_planned": planned[result.repo],
+            "run_planned": planned[result.repo] + run.missing,
             "run_scope": run.scope,
+            "case_source": result.case_source,
+            "tools_in_context": result.tools_in_context,
             **(_failure_fields(result.failure) if result.failure else {}),
         }
         yield {name: value for name, value in event.items() if value is not None}

@@ -10,9 +10,13 @@ from floor_suites.runtimes.blame import Response
 from floor_suites.runtimes.chat import Reply, ToolCall
 from floor_suites.runtimes.tool_wire import Aliases
 
-# Some templates open the block in the prompt, so that the reply only closes it.
-_THINKING = re.compile(r"<think>(.*?)(?:</think>|\Z)\s*|\A((?:(?!<think>).)*?)</think>\s*", re.S)
 _CALL = re.compile(r"<tool_call>(.*?)(?:</tool_call>|(?=<tool_call>)|\Z)", re.S)
+# Some templates open the block in the prompt, so that the reply only closes it. A call is matched
+# too, and kept, since a <think> in its arguments is only text.
+_THINKING = re.compile(
+    rf"<think>(.*?)(?:</think>|\Z)\s*|\A((?:(?!<think>).)*?)</think>\s*|(?P<call>{_CALL.pattern})",
+    re.S,
+)
 _CALL_NAME = re.compile(r"""["']name["']\s*:\s*["']([^"']+)["']""")
 
 
@@ -39,17 +43,20 @@ def read_message(message: dict[str, Any], aliases: Aliases | None) -> Reply:
     if isinstance(content, list):
         content = "".join(part.get("text") or "" for part in content)
     thoughts = [message.get(key) for key in ("thinking", "reasoning_content", "reasoning")]
-    thoughts += [opened or unopened for opened, unopened in _THINKING.findall(content)]
-    text = _THINKING.sub("", content)
+    thoughts += [block[1] or block[2] for block in _THINKING.finditer(content)]
+    text = _THINKING.sub(lambda block: block["call"] or "", content)
     calls = [
         _call(entry["function"], str(entry.get("id") or ""))
         for entry in message.get("tool_calls") or ()
     ]
     if aliases is not None:
         left, text = _calls_in(text)
+        # A server may leave the text of a call that it has parsed. Any other is a further call.
+        parsed = [(aliases.name(call.name), call.arguments) for call in calls]
+        calls += [call for call in left if (aliases.name(call.name), call.arguments) not in parsed]
         calls = [
             replace(call, name=aliases.name(call.name), id=call.id or f"call{number:05}")
-            for number, call in enumerate(calls or left)
+            for number, call in enumerate(calls)
         ]
     thinking = "\n".join(dict.fromkeys(each.strip() for each in thoughts if isinstance(each, str)))
     refused = bool(message.get("refusal"))
@@ -94,12 +101,18 @@ def _calls_in(text: str) -> tuple[list[ToolCall], str]:
             calls.append(ToolCall(named[1], block[1].strip(), malformed=True, from_text=True))
             return ""
         entries = written if isinstance(written, list) else [written]
-        if not entries or not all(isinstance(each, dict) and "name" in each for each in entries):
+        if not entries or not all(map(_is_a_call, entries)):
             return block[0]
         calls.extend(replace(_call(entry), from_text=True) for entry in entries)
         return ""
 
     return calls, _CALL.sub(take, text)
+
+
+def _is_a_call(entry: object) -> bool:
+    """Not if it has arguments under some other key, where they would be read as none."""
+    keys = entry.keys() - {"id", "type"} if isinstance(entry, dict) else set()
+    return "name" in keys and (len(keys) == 1 or bool(keys & {"arguments", "parameters"}))
 
 
 def _strict_json(text: str) -> Any:

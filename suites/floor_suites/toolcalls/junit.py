@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from floor_contract.errors import FloorError
 from floor_suites.toolcalls.plan import Job
 
+_FIELDS = ("fail_category", "case_source", "run_scope", "tools_in_context")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -23,15 +24,20 @@ def junit_xml(
         tool = job.test.entry.tool
         if tool not in suites:
             suites[tool] = SubElement(root, "testsuite", name=tool)
-        case = SubElement(suites[tool], "testcase", classname=tool, name=_name(job, swept))
+        marks = [swept and f"{len(job.context.offers)} tools", job.trial and f"trial {job.trial}"]
+        case = SubElement(suites[tool], "testcase", classname=tool, name=_name(job, marks))
+        event = events.get(job, {})
+        # Without these, an import would take repeats, starters and a part of a run for proof.
+        said = {"tool": tool, "case_id": _name(job, []), **{k: event.get(k) for k in _FIELDS}}
         properties = SubElement(case, "properties")
-        SubElement(properties, "property", name="tool", value=tool)
-        if event := events.get(job):
+        for key, value in said.items():
+            if value is not None:
+                SubElement(properties, "property", name=key, value=str(value))
+        if event:
             suites[tool].attrib.setdefault("timestamp", event["timestamp"])
             case.set("time", f"{event['latency_ms'] / 1000:.3f}")
             if event["outcome"] == "fail":
                 category, detail = event["fail_category"], event["fail_detail"]
-                SubElement(properties, "property", name="fail_category", value=category)
                 failure = SubElement(case, "failure", type=category, message=detail)
                 failure.text = json.dumps(event["replay_bundle"], ensure_ascii=False, indent=2)
         else:
@@ -48,12 +54,7 @@ def junit_xml(
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()
 
 
-def _name(job: Job, swept: bool) -> str:
+def _name(job: Job, more: Sequence[object]) -> str:
     entry = job.test.entry
-    marks = [
-        entry.persona != "any" and entry.persona,
-        entry.target_host,
-        swept and f"{len(job.context.offers)} tools",
-        job.trial and f"trial {job.trial}",
-    ]
+    marks = [entry.persona != "any" and entry.persona, entry.target_host, *more]
     return job.test.case.case_id + "".join(f" [{mark}]" for mark in marks if mark)

@@ -1,5 +1,6 @@
 """Decides which tools stand beside each case in the model's context, and in what order all run."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -83,6 +84,12 @@ def make_plan(
         f"{name} is offered alone, though there are other tools; the model has no choice to make, "
         "so a pass proves nothing"
         for name in dict.fromkeys(lone)
+    ]
+    prompts = Counter((test.entry.tool, test.entry.persona, test.case.prompt) for test in tests)
+    plan.warnings += [
+        f"{count} cases of {tool} have the same prompt; copies count as cases, but show nothing new"
+        for (tool, _, _), count in prompts.items()
+        if count > 1
     ]
     if not plan.jobs:
         raise ValueError("every case is a chain of more tools than --sweep allows; raise it")

@@ -25,6 +25,9 @@ on:
 permissions:
   contents: read
 
+# One run of a branch at a time, so that an older commit's results never arrive last.
+concurrency: ${{ github.workflow_ref }}
+
 jobs:
   tool-calls:
     runs-on: ubuntu-latest

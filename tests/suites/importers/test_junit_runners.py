@@ -83,6 +83,14 @@ def test_a_crash_is_named_for_its_suite_and_keeps_its_words(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("other", "missing"),
+    [("<testcase/>", 1), (ERROR.replace("'no'", "'collection failure'"), 1), (SKIP, 0), (ERROR, 0)],
+)
+def test_a_pytest_that_did_not_get_to_all_its_tests_leaves_a_gap(tmp_path, other, missing):
+    assert read(tmp_path, suite("name='pytest'", PASS, other)).missing == missing
+
+
 def test_a_class_that_really_is_called_test_names_its_tool(tmp_path):
     report = suite("name='pytest'", "<testcase classname='test' name='a'/>")
     assert [result.tool for result in read(tmp_path, report).results] == ["test"]

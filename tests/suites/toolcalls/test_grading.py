@@ -62,6 +62,23 @@ values = st.recursive(
         (call("cable_size"), ("schema-issue", "schema-violation"), "required"),
         (call("cable_size", amps=61), ("hallucination", "wrong-value"), "expected 16, got 61"),
         (Says("Ok", [("cable_size", {"amps": 6})]), ("hallucination", "wrong-value"), "got 6"),
+        (Says(f"<tool_call>{WRITTEN}</tool_call>", [RIGHT]), PASS, ""),
+        (
+            Says('<tool_call>{"name": "load_current"}', [RIGHT]),
+            ("hallucination", "wrong-tool"),
+            "also",
+        ),
+        (Says(f"<tool_call>{WRITTEN[:-3]}", [RIGHT]), ("hallucination", "extra-call"), "once more"),
+        (
+            '<tool_call>{"name": "cable_size", "args": {}}',
+            ("silent-fail", "unparsed-call"),
+            "as text",
+        ),
+        (
+            '<tool_call>{"name": "cable_size", "arguments": {"amps": <think>61</think>16}}',
+            ("schema-issue", "invalid-json"),
+            "not JSON",
+        ),
         (Says("Sure!", [RIGHT]), ("text-leak", "prose"), "Sure!"),
         (f"Sure! <tool_call>{WRITTEN}</tool_call>", ("text-leak", "prose"), "Sure!"),
     ],

@@ -59,7 +59,12 @@ def test_a_tool_offered_alone_proves_nothing_unless_it_is_the_only_one(run_test)
     assert "so their passes do not count: a\n" in ran.out
     assert ran.out.endswith("to give each a rival.\n")
     only = run_test([tool("a")], obeys)
-    assert (only.err, "Every tool has what proof takes" in only.out) == ("", True)
+    assert ("alone" in only.err, "Every tool has what proof takes" in only.out) == (False, True)
+
+
+def test_cases_with_one_prompt_get_a_warning(run_test):
+    assert "3 cases of a have the same prompt" in run_test([tool("a", 3)], obeys).err
+    assert run_test([tool("a", 1)], obeys).err == ""
 
 
 def test_a_run_of_picked_cases_claims_no_proof(run_test):

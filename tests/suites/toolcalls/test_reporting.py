@@ -72,3 +72,25 @@ def test_our_junit_imports_with_the_same_outcomes_and_causes(run_test, tmp_path)
         ("a", None),
         ("b", "hallucination"),
     ]
+
+
+def imported(tmp_path):
+    assert main(["import", "junit", "j.xml", "--events", "back.jsonl"]) == 0
+    return [json.loads(line) for line in (tmp_path / "back.jsonl").read_text().splitlines()]
+
+
+def test_our_junit_imports_as_incomplete_where_a_case_was_not_measured(run_test, tmp_path):
+    tools = [entry("a"), entry("b")]
+    run_test(
+        tools, lambda asked: Raw(500) if asked.prompt == "b" else obeys(asked), "--junit=j.xml"
+    )
+    assert [event["run_planned"] for event in imported(tmp_path)] == [2]
+
+
+def test_our_junit_imports_with_no_more_proof_than_the_run_had(run_test, tmp_path):
+    starter = entry("a")
+    starter["cases"][0]["source"] = "starter"
+    run_test([starter], obeys, "--repeat=2", "--only=a", "--junit=j.xml")
+    names = ("case_id", "case_source", "run_scope", "tools_in_context")
+    first, second = [[event[name] for name in names] for event in imported(tmp_path)]
+    assert first == second == [starter["cases"][0]["case_id"], "starter", "partial", 1]
