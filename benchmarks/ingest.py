@@ -13,9 +13,9 @@ from benchmarks import load, workload
 from benchmarks.figures import Figure
 from benchmarks.peers.table import checked_identity
 from benchmarks.rig import check_rollups, connected, folded, medians, rig
-from floor_cli.collecting import rarely_collecting
+from floor_cli.gc_tuning import rarely_collecting
 from floor_contract.addresses import API_PREFIX, STREAM, SUBJECT
-from floor_contract.validate import parse_event
+from floor_contract.event_parsing import parse_event
 from floor_ingest.bus import Bus, BusSettings
 from floor_projections.engine.rebuild import rebuild
 from floor_store.append import log_rows

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from floor_cli.settings import Settings, flag_of
+from floor_api.settings import Settings
+from floor_cli.options.server import flag_of
 from floor_contract.event import Event
-from floor_contract.validate import parse_event
+from floor_contract.event_parsing import parse_event
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from contextlib import asynccontextmanager
 from typing import Generic, NamedTuple, TypeVar
 
-from floor_api.replies import Tagged
+from floor_api.http.replies import Tagged
 from floor_projections.projection import LIVE
 from floor_store.database import Connection, Database
 

@@ -4,12 +4,13 @@ import argparse
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
-from floor_cli.collecting import rarely_collecting
+from floor_api.settings import Storage
+from floor_cli.gc_tuning import rarely_collecting
 from floor_cli.local import default_data_dir, local_database
 from floor_cli.logs import configure_logs
 from floor_cli.options import add_json
-from floor_cli.output import progress
-from floor_cli.settings import Storage
+from floor_cli.options.server import add_flags, from_flags
+from floor_cli.render.output import progress
 from floor_contract.errors import BadInput
 from floor_projections.engine.rebuild import Progress
 from floor_store.database import Database
@@ -17,14 +18,14 @@ from floor_store.migrate import migrate
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    Storage.add_flags(parser)
+    add_flags(Storage, parser)
     add_json(parser)
 
 
 @asynccontextmanager
 async def open_log(args: argparse.Namespace) -> AsyncIterator[Database]:
     configure_logs("warning")
-    storage = Storage.from_flags(args)
+    storage = from_flags(Storage, args)
     # A flag outranks a variable, even the other flag's.
     url = None if args.data_dir and not args.database_url else storage.database_url
     async with AsyncExitStack() as stack:

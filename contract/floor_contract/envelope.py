@@ -5,9 +5,9 @@ from typing import Literal
 import msgspec
 
 from floor_contract.errors import Refused
-from floor_contract.json_text import load, members
+from floor_contract.json.shapes import shown
+from floor_contract.json.values import load, members
 from floor_contract.limits import MAX_EVENT_BYTES
-from floor_contract.shapes import shown
 
 FLOOR_ROLE = "@floor"
 

@@ -8,9 +8,9 @@ import msgspec
 from floor_contract.addresses import API_PREFIX
 from floor_contract.errors import BadInput, Unreachable
 from floor_contract.limits import MAX_PAGE
-from floor_emitter import web
 from floor_emitter.address import resolve
-from floor_emitter.backoff import persist
+from floor_emitter.transport import floor_http
+from floor_emitter.transport.retries import persist
 
 
 class Client:
@@ -66,7 +66,9 @@ class Client:
 
     def export(self) -> Iterator[bytes]:
         """The whole log, a record at a time, as JSON. Raises `Unreachable` if it is cut off."""
-        reply = web.request(self._address, "GET", f"{API_PREFIX}/records", None, self._timeout)
+        reply = floor_http.request(
+            self._address, "GET", f"{API_PREFIX}/records", None, self._timeout
+        )
         if reply.status != 200 or "ndjson" not in reply.headers.get("content-type", ""):
             raise reply.failure(reply.json())
         rest = b""
@@ -77,7 +79,7 @@ class Client:
             raise Unreachable(f"{self.url} broke off its reply in the middle of a record")
 
     def _call(self, method: str, target: str, body: bytes | None) -> dict[str, Any]:
-        reply = web.request(self._address, method, target, body, self._timeout)
+        reply = floor_http.request(self._address, method, target, body, self._timeout)
         answer = reply.json()
         if answer is None or reply.status not in (200, 201, 202):
             raise reply.failure(answer)

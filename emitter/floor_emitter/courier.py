@@ -6,11 +6,11 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from floor_contract.errors import FloorError, Unreachable
-from floor_emitter import posting
 from floor_emitter.address import Address
-from floor_emitter.backoff import Transient, persist
 from floor_emitter.receipt import Receipt, conflicts_in_words
 from floor_emitter.spool import Batch, Spool, Unreadable, discard
+from floor_emitter.transport import posting
+from floor_emitter.transport.retries import Transient, persist
 
 # After giving up, go straight to the spool for this long, so that an outage costs a job one round
 # of retries and not one for each batch.
@@ -121,7 +121,7 @@ class Courier:
 
     def _attempt(self, batch: Batch) -> Receipt:
         if self._address.is_bus:
-            from floor_emitter import bus  # Brings asyncio and ssl with it.
+            from floor_emitter.transport import bus  # Brings asyncio and ssl with it.
 
             return bus.publish(self._address, batch.lines, self._timeout)
         return posting.post(self._address, batch.route, batch.lines, self._timeout)

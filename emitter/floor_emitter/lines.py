@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import msgspec
 
 from floor_contract.errors import Refused
-from floor_contract.validate import parse_event
+from floor_contract.event_parsing import parse_event
 from floor_emitter.receipt import Route
 
 Sendable = Mapping[str, object] | bytes
@@ -22,7 +22,7 @@ def checked(item: Sendable) -> tuple[Route, bytes]:
     if b"\n" in raw or b"\r" in raw:
         raw = _one_line(raw)
     if b'"record_kind"' in raw and _is_record(raw):
-        from floor_contract.record_parsing import parse_record
+        from floor_contract.records.parsing import parse_record
 
         parse_record(raw)
         return "records", raw

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from floor_contract.errors import Refused
+from floor_contract.event_parsing import ParsedEvent
 from floor_contract.limits import MAX_BUS_MESSAGE_BYTES
-from floor_contract.record_parsing import Entry
-from floor_contract.validate import Parsed
+from floor_contract.records.parsing import Entry
 from floor_ingest.appender import Appender
 from floor_ingest.bus import Bus, BusAway
 from floor_ingest.queued import to_message
@@ -36,7 +36,7 @@ class Gateway:
     async def take(self, entries: list[Entry], rejects: list[Reject]) -> Taken:
         """Returns once all are safe. Raises `unavailable`, after which a resend is safe too."""
         # An export's `received_at`, and records other than events, cannot go by the bus.
-        may_queue = all(isinstance(e, Parsed) and e.received_at is None for e in entries)
+        may_queue = all(isinstance(e, ParsedEvent) and e.received_at is None for e in entries)
         deliveries = [
             Delivery("http", (self._origin, next(self._sequence)), *part)
             for part in _parts(entries, rejects)

@@ -5,7 +5,7 @@ import re
 import msgspec
 
 from floor_contract.errors import Refused
-from floor_contract.records import one_line
+from floor_contract.records.record import one_line
 from floor_contract.text import storable
 from floor_ingest.screening import reject_of, screen_message
 from floor_store.deliveries import Delivery, Receipt, Reject

@@ -10,12 +10,12 @@ import msgspec
 
 from floor_contract.envelope import is_envelope, open_envelope
 from floor_contract.errors import Refused
-from floor_contract.framing import split
-from floor_contract.json_text import load, members
+from floor_contract.event_parsing import parse_event
+from floor_contract.json.framing import split
+from floor_contract.json.values import load, members
 from floor_contract.limits import MAX_BODY_EVENTS, MAX_EVENT_BYTES, MAX_NAME
-from floor_contract.record_parsing import Entry
+from floor_contract.records.parsing import Entry
 from floor_contract.text import as_utf8, storable
-from floor_contract.validate import parse_event
 from floor_store.deliveries import Reject
 from floor_store.excerpts import EXCERPT_BYTES, excerpt_of, may_hold_a_prompt
 

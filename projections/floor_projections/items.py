@@ -10,9 +10,10 @@ from typing import NamedTuple
 from msgspec import Struct, msgpack
 
 from floor_contract.event import EVENT_KIND, MAIN_BRANCHES, Event, Persona
-from floor_contract.record_parsing import BODY_PARSERS, Entry, ParsedRecord
+from floor_contract.event_parsing import ParsedEvent, stored_event
+from floor_contract.records.kinds import decode_body
+from floor_contract.records.parsing import Entry, ParsedRecord
 from floor_contract.times import DAY
-from floor_contract.validate import Parsed, stored_event
 from floor_store.read import Row
 
 # A mark stands for one result: its time, part of its identity, its position and its outcome.
@@ -94,7 +95,7 @@ def items_of(
     records: list[Record] = []
     for position, entry in entries:
         received_at, time = entry.received_at or 0, entry.time
-        if not isinstance(entry, Parsed):
+        if not isinstance(entry, ParsedEvent):
             order = (time, entry.record_id)
             records.append(Record(entry.kind, entry.body, position, received_at, order))
             continue
@@ -174,8 +175,8 @@ def results_of(rows: Iterable[Row], rules: Rules) -> list[Result]:
 def _entry(row: Row) -> Entry:
     _, received_at, time, identity, kind, record_id, raw = row
     if kind == EVENT_KIND:
-        return Parsed(stored_event(raw), raw, identity, time, received_at)
-    body = BODY_PARSERS[kind](raw)
+        return ParsedEvent(stored_event(raw), raw, identity, time, received_at)
+    body = decode_body(kind, raw)
     return ParsedRecord(kind, record_id or "", body, raw, identity, time, received_at)
 
 

@@ -6,10 +6,11 @@ from typing import Any
 import asyncpg
 
 from floor_contract.event import EVENT_KIND
-from floor_contract.json_text import same_value
-from floor_contract.record_parsing import Entry, parse_record
-from floor_contract.records import REDACTION_KIND, record_line
-from floor_contract.validate import Parsed
+from floor_contract.event_parsing import ParsedEvent
+from floor_contract.json.values import same_value
+from floor_contract.records.parsing import Entry, parse_record
+from floor_contract.records.record import record_line
+from floor_contract.records.redaction import REDACTION_KIND
 from floor_store import receipts, redaction, rejects
 from floor_store.database import REFUSED_DATA, Connection
 from floor_store.deliveries import Appended, Delivery, Source, Verdict
@@ -96,7 +97,7 @@ async def retry_set_aside(connection: Connection, now: int) -> Appended | None:
 def _may_go_express(deliveries: Sequence[Delivery], entries: list[Entry]) -> bool:
     return (
         0 < len(entries) <= _EXPRESS_MOST
-        and all(isinstance(entry, Parsed) for entry in entries)
+        and all(isinstance(entry, ParsedEvent) for entry in entries)
         and not any(delivery.rejects for delivery in deliveries)
         and len({entry.identity for entry in entries}) == len(entries)
     )
@@ -124,7 +125,7 @@ async def _append(
         await rejects.keep(connection, rejects.turned_away(deliveries, verdicts, counted), now)
         revised = True
     for entry in stored:
-        if not isinstance(entry, Parsed) and entry.kind == REDACTION_KIND:
+        if not isinstance(entry, ParsedEvent) and entry.kind == REDACTION_KIND:
             await redaction.carry_out(connection, entry)
             revised = True
 
@@ -148,7 +149,7 @@ def _judge(
     for entry in entries:
         first = bodies.get(entry.identity)
         if first is None:
-            if entry.identity in redacted and isinstance(entry, Parsed):
+            if entry.identity in redacted and isinstance(entry, ParsedEvent):
                 entry.raw = redaction.erased(entry.raw)
             bodies[entry.identity] = entry.raw
             fresh.append(entry)
@@ -204,7 +205,7 @@ def log_rows(entries: list[Entry], head: int) -> list[tuple[Any, ...]]:
     """The log's rows, in the order of `_COLUMNS`, for the positions after `head`."""
     rows: list[tuple[Any, ...]] = []
     for position, entry in enumerate(entries, head + 1):
-        if isinstance(entry, Parsed):
+        if isinstance(entry, ParsedEvent):
             e = entry.event
             rows.append(
                 (position, entry.received_at, entry.time, entry.identity, EVENT_KIND, None,

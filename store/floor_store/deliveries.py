@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from floor_contract.errors import Code
-from floor_contract.record_parsing import Entry
+from floor_contract.records.parsing import Entry
 
 Source = Literal["http", "nats"]
 Verdict = Literal["stored", "duplicate", "conflict", "queued"]

@@ -3,9 +3,9 @@
 import json
 
 from floor_contract.event import KNOWN_VALUES, Event, Multiturn, Repair
-from floor_contract.json_text import load
-from floor_contract.record_parsing import ParsedRecord
-from floor_contract.records import Redaction
+from floor_contract.json.values import load
+from floor_contract.records.parsing import ParsedRecord
+from floor_contract.records.redaction import Redaction
 from floor_store.database import Connection
 from floor_store.excerpts import excerpt_of
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from floor_contract.event import Event
+from floor_contract.event_parsing import ParsedEvent, stored_event
 from floor_contract.identity import run_prefix
 from floor_contract.limits import KEPT_REJECTS
-from floor_contract.validate import Parsed, stored_event
 from floor_store.database import Connection
 from floor_store.deliveries import Delivery, Receipt, Reject, Source, Verdict
 from floor_store.excerpts import excerpt_of
@@ -44,9 +44,9 @@ def turned_away(
             seen.add(delivery.receipt)
         rejects = list(delivery.rejects)
         for entry, verdict in zip(delivery.entries, verdicts[start:end], strict=True):
-            if isinstance(entry, Parsed) and verdict == "duplicate":
+            if isinstance(entry, ParsedEvent) and verdict == "duplicate":
                 found.counts["duplicate", entry.event.repo] += 1
-            elif isinstance(entry, Parsed) and verdict == "conflict":
+            elif isinstance(entry, ParsedEvent) and verdict == "conflict":
                 repo, raw = entry.event.repo, entry.raw
                 excerpt = excerpt_of(raw, ci=entry.event.mode == "ci")
                 rejects.append(

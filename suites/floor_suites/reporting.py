@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import BinaryIO, Self
 
 from floor_contract.errors import BadInput, FloorError, Unreachable
-from floor_contract.records import new_record
+from floor_contract.records.record import new_record
 from floor_contract.text import printable
 from floor_emitter import Emitter, Receipt
 from floor_emitter.address import named_url, resolve

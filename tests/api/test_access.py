@@ -4,8 +4,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from floor_api.app import API_ROUTES
-from floor_cli.settings import Settings
+from floor_api.http.app import API_ROUTES
+from floor_api.settings import Settings
 from tests.support.events import event
 
 ADMIN, SCOPED, READER = "s3cret-admin", "s3cret-scoped", "s3cret-reader"

@@ -7,7 +7,7 @@ from urllib.parse import quote, urlsplit
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from floor_api.app import API_ROUTES
+from floor_api.http.app import API_ROUTES
 from tests.support.events import event
 from tests.support.floor import wait_for
 

@@ -3,7 +3,8 @@ import json
 
 import pytest
 
-from floor_contract.records import CATALOG_KIND, new_record
+from floor_contract.records.catalog import CATALOG_KIND
+from floor_contract.records.record import new_record
 from floor_emitter import Client
 from tests.support.events import event
 from tests.support.scripted_floor import ScriptedFloor, answer, reply, stores

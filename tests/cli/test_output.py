@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from floor_cli.output import markdown_text, percent, table
+from floor_cli.render.output import markdown_text, percent, table
 from floor_contract.text import printable
 
 texts = st.lists(

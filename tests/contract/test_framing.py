@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from floor_contract.framing import Splitter, split
+from floor_contract.json.framing import Splitter, split
 from floor_contract.limits import MAX_RECORD_BYTES
 
 text = st.text('{}[],:"\\\n aé', max_size=6)

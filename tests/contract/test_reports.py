@@ -7,15 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from floor_contract.errors import Refused
-from floor_contract.reports import (
+from floor_contract.records.reports import (
     Judgement,
     apply_ruling,
     apply_rulings,
-    check_judgement,
-    check_report,
 )
-from floor_contract.reports.smoke import KINDS, shortfall
-from tests.support.reports import ruling, smoke_report
+from floor_contract.records.reports.parsing import parse_judgement
+from floor_contract.records.reports.smoke import KINDS, shortfall
+from tests.support.reports import parse_report, ruling, smoke_report
 
 # With T1 and T2 passed: the verdict for T3 to T5, in any order, and whether the smoke exits 0.
 AFTER_THE_MANDATORY = {
@@ -183,14 +182,14 @@ def test_advice_follows_the_reviews():
 def test_a_report_cannot_claim_more_than_its_tests_show(change, field):
     body = msgspec.to_builtins(smoke_report("pfprr")) | change
     with pytest.raises(Refused) as refusal:
-        check_report(json.dumps(body).encode())
+        parse_report(json.dumps(body).encode())
     assert refusal.value.field == field
 
 
 def test_a_reply_with_half_a_surrogate_pair_is_taken():
     body = msgspec.to_builtins(smoke_report())
     body["tests"][0]["response"] = "cut \ud83d"
-    assert check_report(json.dumps(body).encode()).tests[0].response == "cut \ufffd"
+    assert parse_report(json.dumps(body).encode()).tests[0].response == "cut \ufffd"
 
 
 @pytest.mark.parametrize(
@@ -207,4 +206,4 @@ def test_a_reply_with_half_a_surrogate_pair_is_taken():
 )
 def test_a_senseless_ruling_is_refused_with_its_cause(body, cause):
     with pytest.raises(Refused, match=cause):
-        check_judgement(json.dumps(body).encode())
+        parse_judgement(json.dumps(body).encode())

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from floor_contract.errors import Refused
-from floor_contract.json_schema import event_schema
-from floor_contract.validate import parse_event
+from floor_contract.event_parsing import parse_event
+from floor_contract.event_schema import event_schema
 from tests.support.events import event
 
 LINES = (Path(__file__).parents[1] / "cases/timestamps.jsonl").read_text().splitlines()

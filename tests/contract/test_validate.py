@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from floor_contract.envelope import open_envelope
 from floor_contract.errors import Refused
 from floor_contract.event import Event
-from floor_contract.json_schema import event_schema
-from floor_contract.json_text import same_value
+from floor_contract.event_parsing import parse_event
+from floor_contract.event_schema import event_schema
+from floor_contract.json.values import same_value
 from floor_contract.times import format_time, parse_time
-from floor_contract.validate import parse_event
 from tests.support.events import CASES, event
 
 any_text = st.text(st.characters() | st.sampled_from("\0\ud83d\udc00\ufffd:,1"), max_size=4)

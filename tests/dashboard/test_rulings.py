@@ -7,8 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from floor_cli.demo.reports import reports
-from floor_contract.records import REPORT_KIND, new_record
-from floor_contract.reports.base import Report
+from floor_contract.records.record import new_record
+from floor_contract.records.reports import REPORT_KIND
+from floor_contract.records.reports.base import Report
 from floor_contract.times import now
 
 

@@ -5,7 +5,9 @@ import subprocess
 import pytest
 
 from floor_cli.local.programs import find_postgres
-from floor_contract.records import CATALOG_KIND, RETRACTION_KIND, new_record
+from floor_contract.records.catalog import CATALOG_KIND
+from floor_contract.records.record import new_record
+from floor_contract.records.retraction import RETRACTION_KIND
 from tests.support.events import event
 
 

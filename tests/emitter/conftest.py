@@ -1,11 +1,11 @@
 import pytest
 
-from floor_emitter import backoff
+from floor_emitter.transport import retries
 
 
 @pytest.fixture
 def waits(monkeypatch):
     """The emitter's waits between tries, noted instead of taken."""
     noted = []
-    monkeypatch.setattr(backoff, "sleep", noted.append)
+    monkeypatch.setattr(retries, "sleep", noted.append)
     return noted

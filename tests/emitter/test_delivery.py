@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from floor_contract.errors import Refused, Unreachable
 from floor_emitter import Client, Emitter
-from floor_emitter.backoff import wait_before
+from floor_emitter.transport.retries import wait_before
 from tests.support.events import event
 from tests.support.scripted_floor import HANG_UP, ScriptedFloor, answer, reply, stores
 
@@ -136,7 +136,7 @@ def test_an_interrupt_while_sending_leaves_the_batch_in_the_spool(monkeypatch):
     def interrupt(_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("floor_emitter.backoff.sleep", interrupt)
+    monkeypatch.setattr("floor_emitter.transport.retries.sleep", interrupt)
     with ScriptedFloor(reply(503)) as floor:
         with pytest.raises(KeyboardInterrupt), Emitter(floor.url, batch_size=2) as emitter:
             emitter.emit(event())

@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from floor_contract.errors import BadInput, Refused
-from floor_contract.records import CATALOG_KIND, new_record
+from floor_contract.records.catalog import CATALOG_KIND
+from floor_contract.records.record import new_record
 from floor_emitter import AsyncEmitter, Client, Emitter
 from floor_emitter.spool import Spool
 from tests.support.events import event

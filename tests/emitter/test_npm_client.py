@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from floor_contract.event import EVENT_KIND
+from floor_contract.event_parsing import parse_event
 from floor_contract.limits import MAX_COUNT
-from floor_contract.validate import parse_event
 from floor_emitter import Client
 from tests.support.events import event
 from tests.support.npm import npm_project  # noqa: F401

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from floor_contract.errors import BadInput, Refused
+from floor_emitter.event_files import frames
 from floor_emitter.lines import checked
-from floor_emitter.reading import frames
 from tests.support.events import event
 
 LAYOUTS = [

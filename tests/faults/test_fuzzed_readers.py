@@ -7,14 +7,16 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from floor_contract import records
 from floor_contract.envelope import is_envelope, open_envelope
 from floor_contract.errors import BadInput, Refused
 from floor_contract.event import Event
-from floor_contract.framing import Splitter, split
-from floor_contract.record_parsing import BODY_PARSERS, parse_record
-from floor_contract.validate import parse_event, stored_event
-from floor_emitter.reading import frames
+from floor_contract.event_parsing import parse_event, stored_event
+from floor_contract.json.framing import Splitter, split
+from floor_contract.records.catalog import CATALOG_KIND
+from floor_contract.records.kinds import KINDS
+from floor_contract.records.parsing import parse_record
+from floor_contract.records.record import new_record
+from floor_emitter.event_files import frames
 from floor_suites.files import read_data
 from tests.faults.damage import damaged, varied
 from tests.support.events import event
@@ -22,7 +24,7 @@ from tests.support.events import event
 fuzz = settings(max_examples=2 * settings().max_examples, deadline=None)
 
 EVENT = event(case_id="fuzzed", outcome="fail", replay_bundle={"user_prompt": "hello"})
-CATALOG = records.new_record(records.CATALOG_KIND, {"repo": "r", "tools": ["t"]}, "id", 0)
+CATALOG = new_record(CATALOG_KIND, {"repo": "r", "tools": ["t"]}, "id", 0)
 events = damaged(varied(EVENT, Event.__struct_fields__))
 envelopes = damaged(
     varied({"to": "@floor", "content": json.dumps(EVENT)}, ["to_role", "from"])
@@ -81,7 +83,7 @@ def test_an_opened_envelope_gives_the_event_that_was_inside(raw):
 @given(
     damaged(
         varied(CATALOG, ["received_at"])
-        | st.sampled_from(sorted(BODY_PARSERS)).flatmap(
+        | st.sampled_from(sorted(KINDS)).flatmap(
             lambda kind: varied(CATALOG | {"record_kind": kind})
         )
     )

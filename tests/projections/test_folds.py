@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from floor_contract.event_parsing import parse_event
 from floor_contract.limits import MAX_COUNT
-from floor_contract.validate import parse_event
 from floor_projections.engine.tables import create_sql
 from floor_projections.folds.rollups import DAYS
 from floor_projections.items import Rules, items_of

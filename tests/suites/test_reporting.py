@@ -3,7 +3,7 @@ import json
 import pytest
 
 from floor_contract.errors import Refused
-from floor_contract.records import CATALOG_KIND
+from floor_contract.records.catalog import CATALOG_KIND
 from floor_emitter import Emitter
 from floor_suites.reporting import Reporter
 from tests.support.events import event

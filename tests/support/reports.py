@@ -2,8 +2,10 @@
 
 import msgspec
 
-from floor_contract.records import REPORT_KIND, RULING_KIND, new_record
-from floor_contract.reports.smoke import KINDS, SmokeReport, SmokeTest, settle
+from floor_contract.records import kinds
+from floor_contract.records.record import new_record
+from floor_contract.records.reports import REPORT_KIND, RULING_KIND
+from floor_contract.records.reports.smoke import KINDS, SmokeReport, SmokeTest, settle
 
 RESULTS = {"p": "pass", "f": "fail", "r": "review"}
 
@@ -28,3 +30,10 @@ def ruling(passed=(), failed=(), **fields):
 def ruling_record(report, recorded_at, *args, **fields):
     body = ruling(*args, report_id=report.report_id, **fields)
     return new_record(RULING_KIND, body, recorded_at=recorded_at)
+
+
+def parse_report(raw):
+    """The report, decoded and checked as a new record's body is."""
+    report = kinds.decode_body(REPORT_KIND, raw)
+    kinds.KINDS[REPORT_KIND].check(report)
+    return report

@@ -1,1 +1,1 @@
-"""The routes, a module for each purpose. `floor_api.app` gathers them."""
+"""The routes, a module for each purpose. `floor_api.http.app` gathers them."""

@@ -6,8 +6,8 @@ from typing import Any
 
 from aiohttp import web
 
-from floor_api.replies import Tagged, tagged_reply
-from floor_api.route import Call, Route
+from floor_api.http.replies import Tagged, tagged_reply
+from floor_api.http.route import Call, Route
 
 _FOLDER = Path(__file__).parent.parent / "static"
 _TYPES = {

@@ -6,9 +6,9 @@ from typing import Any
 from aiohttp import web
 from msgspec import Struct
 
-from floor_api.badge import draw_badge
-from floor_api.replies import tagged_reply
-from floor_api.route import Call, Route, answer, described, view
+from floor_api.http.replies import tagged_reply
+from floor_api.http.route import Call, Route, answer, described, view
+from floor_api.routes.badge import draw_badge
 from floor_contract.times import MINUTE, now
 from floor_projections.rules.gate import GateQuery
 from floor_projections.views import cases, catalog, compare, log, personas, repos, rollups, runs
@@ -21,14 +21,14 @@ def _view_of_now(path: str, read: Callable[..., Awaitable[Struct]]) -> Route:
     """A view in which time passes. Its answer is remembered for the minute at most."""
 
     async def handler(call: Call[Any]) -> web.Response:
-        at, model = now(), call.floor.floor_model
+        at, model = now(), call.services.floor_model
         return await answer(call, lambda c: read(c, call.query, model, at), at // MINUTE)
 
     return described(path, handler, read)
 
 
 async def judge(call: Call[GateQuery]) -> web.Response:
-    bus_is_away, at = not await call.floor.catch_up(), now()
+    bus_is_away, at = not await call.services.catch_up(), now()
     return await answer(
         call, lambda c: gate(c, call.query, at, bus_is_away), at // MINUTE, bus_is_away
     )
@@ -39,10 +39,10 @@ async def badge(call: Call[MilestoneQuery]) -> web.Response:
     at = now()
 
     async def drawn(connection: Connection) -> bytes:
-        found = await milestone(connection, call.query, call.floor.floor_model, at)
+        found = await milestone(connection, call.query, call.services.floor_model, at)
         return draw_badge(found)
 
-    tagged = await call.floor.reader.answer((call.request.raw_path, at // MINUTE), drawn)
+    tagged = await call.services.reader.answer((call.request.raw_path, at // MINUTE), drawn)
     return tagged_reply(call.request, tagged, "image/svg+xml")
 
 

@@ -2,12 +2,12 @@
 
 from aiohttp import web
 
-from floor_api.replies import json_reply
-from floor_api.route import Call, Route, view
-from floor_api.routes.decisions import record
+from floor_api.http.replies import json_reply
+from floor_api.http.route import Call, Route, view
+from floor_api.routes.deciding import record
 from floor_contract.errors import Refused
-from floor_contract.records import RULING_KIND
-from floor_contract.reports import Judgement, Report, Ruling, apply_ruling, check_judgement
+from floor_contract.records.reports import RULING_KIND, Judgement, Report, Ruling, apply_ruling
+from floor_contract.records.reports.parsing import parse_judgement
 from floor_contract.text import as_utf8
 from floor_contract.times import now, parse_time
 from floor_projections.views.reports import ReportQuery, report, reports
@@ -19,7 +19,7 @@ async def rule(call: Call[ReportQuery]) -> web.Response:
     A promotion that the results forbid gets 409, and nothing is recorded.
     """
     call.grant.require(None)
-    judgement = check_judgement(as_utf8(await call.floor.bodies.read(call.request)))
+    judgement = parse_judgement(as_utf8(await call.services.bodies.read(call.request)))
     before = await _read(call)
     last = max((parse_time(each.at) or 0 for each in before.rulings), default=0)
     apply_ruling(before, now(), "", judgement)
@@ -35,7 +35,7 @@ async def rule(call: Call[ReportQuery]) -> web.Response:
 
 
 async def _read(call: Call[ReportQuery]) -> Report:
-    async with call.floor.reader.snapshot() as connection:
+    async with call.services.reader.snapshot() as connection:
         return await report(connection, call.query)
 
 

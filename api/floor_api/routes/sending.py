@@ -8,16 +8,17 @@ from aiohttp import web
 from msgspec import Struct
 from msgspec.structs import replace
 
-from floor_api.access import Grant
-from floor_api.replies import json_reply
-from floor_api.route import Call, Route
+from floor_api.http.access import Grant
+from floor_api.http.replies import json_reply
+from floor_api.http.route import Call, Route
 from floor_contract.addresses import MESSAGES_PATH
 from floor_contract.errors import Code, Refused
 from floor_contract.event import Event, Name
-from floor_contract.record_parsing import Entry, parse_record
-from floor_contract.records import Catalog, Retraction
+from floor_contract.event_parsing import ParsedEvent, parse_event
+from floor_contract.records.catalog import Catalog
+from floor_contract.records.parsing import Entry, parse_record
+from floor_contract.records.retraction import Retraction
 from floor_contract.text import as_utf8
-from floor_contract.validate import Parsed, parse_event
 from floor_ingest.screening import Body, Parser, parse_enveloped, reject_of, screen, values_in
 from floor_store.deliveries import Reject, Verdict
 
@@ -65,12 +66,12 @@ async def post_message(call: Call[Any]) -> web.Response:
     """Takes one event in a chat envelope, as plugin CI sends it."""
     raw = b""
     try:
-        raw = as_utf8(await call.floor.bodies.read(call.request))
+        raw = as_utf8(await call.services.bodies.read(call.request))
         entry = _permitted(parse_enveloped(raw), call.grant)
     except Refused as refusal:
         await _turn_away(call, refusal, raw)
-    taken = await call.floor.gateway.take([entry], [])
-    return json_reply(Status(taken.verdicts[0]), await call.floor.status_of(taken))
+    taken = await call.services.gateway.take([entry], [])
+    return json_reply(Status(taken.verdicts[0]), await call.services.status_of(taken))
 
 
 async def post_events(call: Call[Any]) -> web.Response:
@@ -85,8 +86,8 @@ async def post_records(call: Call[Any]) -> web.Response:
 
 async def _take_many(call: Call[Any], parse: Parser) -> web.Response:
     entries, rejects = await _screened(call, lambda raw: _permitted(parse(raw), call.grant))
-    taken = await call.floor.gateway.take(entries, _owned(rejects.values(), call.grant))
-    status = await call.floor.status_of(taken)
+    taken = await call.services.gateway.take(entries, _owned(rejects.values(), call.grant))
+    status = await call.services.status_of(taken)
     count = taken.verdicts.count
     rejected = [Rejected(index, r.code, r.field, r.message) for index, r in rejects.items()]
     counts = Counts(
@@ -97,7 +98,7 @@ async def _take_many(call: Call[Any], parse: Parser) -> web.Response:
 
 async def _screened(call: Call[Any], parse: Parser) -> tuple[list[Entry], dict[int, Reject]]:
     try:
-        body = Body(await call.floor.bodies.read(call.request))
+        body = Body(await call.services.bodies.read(call.request))
         # Odd layouts are slow to split, and in a thread they hold up no other request.
         large = len(body.raw) > _SPLIT_IN_PLACE_BYTES
         values = await asyncio.to_thread(values_in, body.raw) if large else values_in(body.raw)
@@ -115,7 +116,7 @@ async def _screened(call: Call[Any], parse: Parser) -> tuple[list[Entry], dict[i
 
 def _permitted(entry: Entry, grant: Grant) -> Entry:
     if grant.repos is not None:
-        if isinstance(entry, Parsed):
+        if isinstance(entry, ParsedEvent):
             grant.require(entry.event.repo)
         else:
             grant.require(entry.body.repo if isinstance(entry.body, Catalog | Retraction) else None)
@@ -131,7 +132,7 @@ def _owned(rejects: Iterable[Reject], grant: Grant) -> list[Reject]:
 async def _turn_away(call: Call[Any], refusal: Refused, raw: bytes = b"") -> NoReturn:
     """Tells the sender once the reject is counted. While it cannot be, the answer is 503."""
     if refusal.code != "unavailable":
-        await call.floor.gateway.take([], _owned([reject_of(refusal, raw)], call.grant))
+        await call.services.gateway.take([], _owned([reject_of(refusal, raw)], call.grant))
     raise refusal
 
 

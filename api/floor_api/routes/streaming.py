@@ -13,12 +13,12 @@ from aiohttp import web
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from floor_api.replies import NDJSON, Tagged, encode
-from floor_api.route import Call, Route, answer, described
+from floor_api.http.replies import NDJSON, Tagged, encode
+from floor_api.http.route import Call, Route, answer, described
 from floor_contract.errors import Refused
 from floor_contract.event import Count, Mode, Name, Persona
-from floor_contract.records import one_line, record_line
-from floor_contract.shapes import shaped
+from floor_contract.json.shapes import shaped
+from floor_contract.records.record import one_line, record_line
 from floor_projections.views.log import EventsQuery, events, logged_event
 from floor_store.database import DatabaseAway
 from floor_store.read import Row, events_where, is_full, read_page
@@ -55,7 +55,7 @@ async def get_records(call: Call[ExportQuery]) -> web.StreamResponse:
 async def _lines(
     call: Call[Any], where: Where, line: Callable[[Row], bytes], descending: bool = False
 ) -> web.StreamResponse:
-    stamp = await call.floor.reader.stamp()
+    stamp = await call.services.reader.stamp()
     etag = Tagged.of(repr(stamp).encode()).etag
     if etag in call.request.headers.get("If-None-Match", ""):
         return web.Response(status=304, headers={"ETag": etag})
@@ -85,9 +85,9 @@ async def get_stream(call: Call[StreamQuery]) -> web.StreamResponse:
         except Refused:
             message = "Last-Event-ID must be the id of an earlier event"
             raise Refused("invalid", message, "Last-Event-ID") from None
-    head = (await call.floor.reader.stamp()).head
+    head = (await call.services.reader.stamp()).head
     after = head if after is None else min(after, head)
-    follower = call.floor.follower
+    follower = call.services.follower
     headers = {"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"}
     async with _streaming(call, headers) as reply:
         heartbeat_at = 0.0
@@ -116,7 +116,7 @@ async def _pages(
 ) -> AsyncIterator[list[Row]]:
     rest = where
     while call.request.method != "HEAD":
-        async with call.floor.reader.database.connection() as connection:
+        async with call.services.reader.database.connection() as connection:
             rows = await read_page(connection, rest, _PAGE, _PAGE_BYTES, descending=descending)
         if rows:
             yield rows
@@ -127,7 +127,7 @@ async def _pages(
 
 @asynccontextmanager
 async def _streaming(call: Call[Any], headers: dict[str, str]) -> AsyncIterator[web.StreamResponse]:
-    streams, task = call.floor.streams, asyncio.current_task()
+    streams, task = call.services.streams, asyncio.current_task()
     assert task
     if len(streams) >= _MOST_STREAMS:
         raise Refused("unavailable", f"{_MOST_STREAMS} streams are open already; try again later")

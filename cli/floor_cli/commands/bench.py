@@ -11,14 +11,14 @@ from pathlib import Path
 import msgspec
 import platformdirs
 
-from floor_cli import bench_tables
-from floor_cli.bench_options import add_bench_options, judge_from, models_from, settings_from
-from floor_cli.bench_progress import progress
-from floor_cli.model_options import open_runtime
-from floor_cli.output import print_json, warn
+from floor_cli.options.bench import add_bench_options, judge_from, models_from, settings_from
+from floor_cli.options.model import open_runtime
+from floor_cli.render import bench_tables
+from floor_cli.render.bench_progress import progress
+from floor_cli.render.output import print_json, warn
 from floor_contract.errors import BadInput, Refused, Unreachable
-from floor_contract.records import REPORT_KIND
-from floor_contract.reports.bench import CATEGORIES, BenchReport, Environment
+from floor_contract.records.reports import REPORT_KIND
+from floor_contract.records.reports.bench import CATEGORIES, BenchReport, Environment
 from floor_suites.bench import journal
 from floor_suites.bench.environment import environment_of
 from floor_suites.bench.kinds import check_examples

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from floor_cli import options
-from floor_cli.answers import blaming_usage, having
-from floor_cli.output import Page, plural, print_json, print_lines
+from floor_cli.render.output import Page, plural, print_json, print_lines
+from floor_cli.reply_errors import blaming_usage, having
 from floor_contract.errors import BadInput, Refused
 from floor_emitter import Client
 

@@ -3,10 +3,11 @@
 import argparse
 from tempfile import TemporaryDirectory
 
-from floor_cli import options, output
+from floor_cli import options
 from floor_cli.demo import cast
 from floor_cli.demo.results import END_FIELD
 from floor_cli.demo.story import story
+from floor_cli.render import output
 from floor_contract.errors import Refused, Unreachable
 from floor_contract.times import MINUTE, now, parse_time
 from floor_emitter import Client, Emitter, Receipt

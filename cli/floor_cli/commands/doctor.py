@@ -9,16 +9,17 @@ from typing import Any
 import msgspec
 
 from floor_cli import options
-from floor_cli.answers import having
-from floor_cli.output import print_json, say
+from floor_cli.render.output import print_json, say
+from floor_cli.reply_errors import having
 from floor_contract.addresses import MESSAGES_PATH
 from floor_contract.errors import BadInput, Refused, Unreachable
 from floor_contract.event import EVENT_KIND
 from floor_contract.times import format_time, now
-from floor_emitter import Client, web
+from floor_emitter import Client
 from floor_emitter.address import resolve
 from floor_emitter.lines import encode
 from floor_emitter.receipt import Line
+from floor_emitter.transport import floor_http
 
 
 class _Check(msgspec.Struct):
@@ -107,14 +108,14 @@ def _send(marker: dict[str, object], args: argparse.Namespace) -> str:
     """Once, and never to the spool: a marker that arrives tomorrow proves nothing."""
     raw = encode(marker)
     if args.nats_url:
-        from floor_emitter import bus
+        from floor_emitter.transport import bus
 
         if not (address := resolve(args.nats_url)).is_bus:
             raise BadInput("--nats-url must start with nats:// or tls://")
         bus.publish(address, [Line(raw, "marker")], args.wait)
         return "queued"
     envelope = msgspec.json.encode({"content": raw.decode(), "to": "@floor"})
-    reply = web.request(resolve(args.url, args.token), "POST", MESSAGES_PATH, envelope, 30)
+    reply = floor_http.request(resolve(args.url, args.token), "POST", MESSAGES_PATH, envelope, 30)
     answer = reply.json()
     if reply.status not in (200, 202) or answer is None or "status" not in answer:
         raise reply.failure(answer)

@@ -12,10 +12,10 @@ from floor_cli.quick_start import quick_imports
 
 with quick_imports():
     from floor_cli import options
-    from floor_cli.output import print_json, progress, say, warn
+    from floor_cli.render.output import print_json, progress, say, warn
     from floor_contract.errors import BadInput, Refused
     from floor_emitter import Emitter, Receipt, Rejection
-    from floor_emitter.reading import frames
+    from floor_emitter.event_files import frames
     from floor_emitter.spool import Spool
 
 _STEP = 1_000

@@ -6,9 +6,9 @@ from pathlib import Path
 import msgspec
 
 from floor_cli import options
-from floor_cli.output import Page, print_json, print_lines
-from floor_contract.records import REPORT_KIND
-from floor_contract.reports.eval_gate import EvalGateReport
+from floor_cli.render.output import Page, print_json, print_lines
+from floor_contract.records.reports import REPORT_KIND
+from floor_contract.records.reports.eval_gate import EvalGateReport
 from floor_suites.eval_gate.results import default_id, failing_closed, judge_files, publish
 from floor_suites.reporting import Reporter
 

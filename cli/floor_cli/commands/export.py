@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from floor_cli import options
-from floor_cli.output import plural, progress, warn
+from floor_cli.render.output import plural, progress, warn
 from floor_contract.errors import BadInput, Unreachable
 from floor_emitter import Client
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from floor_cli import options
-from floor_cli.answers import blaming_usage, having
-from floor_cli.case_lists import add_cases
-from floor_cli.output import Page, percent, print_json, print_lines, warn
+from floor_cli.render.case_lists import add_cases
+from floor_cli.render.output import Page, percent, print_json, print_lines, warn
+from floor_cli.reply_errors import blaming_usage, having
 from floor_emitter import Client
-from floor_emitter.backoff import Transient
+from floor_emitter.transport.retries import Transient
 
 _PATIENCE_SECONDS = 30
 _SWITCHES = {

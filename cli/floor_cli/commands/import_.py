@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from floor_cli import options
-from floor_cli.output import Page, percent, plural, print_json, print_lines, progress
+from floor_cli.render.output import Page, percent, plural, print_json, print_lines, progress
 from floor_contract.errors import BadInput, Refused
 from floor_contract.event import MAIN_BRANCHES
 from floor_contract.times import parse_time

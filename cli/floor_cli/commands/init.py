@@ -6,7 +6,8 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from floor_cli import options, output
+from floor_cli import options
+from floor_cli.render import output
 from floor_contract.errors import BadInput
 from floor_suites.files import validate
 from floor_suites.origin import find_origin, git

@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 
 from floor_cli import options
-from floor_cli.model_options import add_model_options, open_runtime
-from floor_cli.output import print_json, progress, say, warn
+from floor_cli.options.model import add_model_options, open_runtime
+from floor_cli.render.output import print_json, progress, say, warn
 from floor_contract.errors import BadInput, Unreachable
-from floor_contract.records import REPORT_KIND
-from floor_contract.reports.probe import ProbeTest, SelfReport
+from floor_contract.records.reports import REPORT_KIND
+from floor_contract.records.reports.probe import ProbeTest, SelfReport
 from floor_suites.files import load, read_text
 from floor_suites.probe import self_report
 from floor_suites.probe.conversation import run_test

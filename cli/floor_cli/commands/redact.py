@@ -3,8 +3,8 @@
 import argparse
 
 from floor_cli import options
-from floor_cli.answers import blaming_usage, having
-from floor_cli.output import print_json, say
+from floor_cli.render.output import print_json, say
+from floor_cli.reply_errors import blaming_usage, having
 from floor_emitter import Client
 
 

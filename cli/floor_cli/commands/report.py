@@ -4,8 +4,8 @@ import argparse
 from typing import Any
 
 from floor_cli import options
-from floor_cli.answers import blaming_usage
-from floor_cli.output import Page, percent, plural, print_json, print_lines
+from floor_cli.render.output import Page, percent, plural, print_json, print_lines
+from floor_cli.reply_errors import blaming_usage
 from floor_emitter import Client
 
 

@@ -7,14 +7,15 @@ from typing import Any
 import msgspec
 
 from floor_cli import options
-from floor_cli.bench_tables import show
-from floor_cli.model_options import open_runtime
-from floor_cli.output import print_json, print_table, say, warn
-from floor_cli.smoke_tables import show_report
+from floor_cli.options.model import open_runtime
+from floor_cli.render.bench_tables import show
+from floor_cli.render.output import print_json, print_table, say, warn
+from floor_cli.render.smoke_tables import show_report
 from floor_contract.errors import BadInput, FloorError, Refused
-from floor_contract.reports import Judgement, check_judgement
-from floor_contract.reports.bench import BenchReport
-from floor_contract.reports.smoke import SmokeReport
+from floor_contract.records.reports import Judgement
+from floor_contract.records.reports.bench import BenchReport
+from floor_contract.records.reports.parsing import parse_judgement
+from floor_contract.records.reports.smoke import SmokeReport
 from floor_contract.text import storable
 from floor_emitter import Client
 from floor_emitter.address import resolve
@@ -108,7 +109,7 @@ def _judgement(args: argparse.Namespace) -> Judgement | None:
         raise BadInput("--deploy follows a ruling to promote, so it cannot go with a reforge")
     try:
         signed = said | {"by": storable(args.by), "why": storable(args.why)}
-        return check_judgement(msgspec.json.encode(signed))
+        return parse_judgement(msgspec.json.encode(signed))
     except Refused as error:
         raise BadInput(error.message) from None
 

@@ -13,12 +13,13 @@ import structlog
 import uvloop
 from aiohttp import web
 
-from floor_api.access import Access, is_loopback
-from floor_cli.collecting import rarely_collecting
+from floor_api.http.access import Access, is_loopback
+from floor_api.server import running_floor
+from floor_api.settings import Settings
+from floor_cli.gc_tuning import rarely_collecting
 from floor_cli.local import default_data_dir, local_servers
 from floor_cli.logs import configure_logs
-from floor_cli.server import running_floor
-from floor_cli.settings import Settings
+from floor_cli.options.server import add_flags, from_flags
 from floor_contract.addresses import DEFAULT_URL, MESSAGES_PATH
 from floor_contract.errors import BadInput
 
@@ -26,11 +27,11 @@ log = structlog.get_logger()
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    Settings.add_flags(parser)
+    add_flags(Settings, parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    settings = Settings.from_flags(args)
+    settings = from_flags(Settings, args)
     access = Access(
         tokens=settings.tokens,
         read_tokens=settings.read_tokens,

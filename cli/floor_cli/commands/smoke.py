@@ -4,13 +4,13 @@ import argparse
 from pathlib import Path
 
 from floor_cli import options
-from floor_cli.model_options import add_model_options, open_runtime
-from floor_cli.output import print_json, progress, say, warn
-from floor_cli.smoke_tables import show_exchange, show_history, show_report
+from floor_cli.options.model import add_model_options, open_runtime
+from floor_cli.render.output import print_json, progress, say, warn
+from floor_cli.render.smoke_tables import show_exchange, show_history, show_report
 from floor_contract.errors import BadInput, Refused, Unreachable
 from floor_contract.limits import MAX_NAME
-from floor_contract.records import REPORT_KIND
-from floor_contract.reports.smoke import SmokeReport, SmokeTest, settle, shortfall
+from floor_contract.records.reports import REPORT_KIND
+from floor_contract.records.reports.smoke import SmokeReport, SmokeTest, settle, shortfall
 from floor_emitter import Client
 from floor_suites.files import load
 from floor_suites.reporting import Reporter

@@ -8,10 +8,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from floor_cli import options, output, toolcall_tables
-from floor_cli.model_options import add_model_options, open_runtime
+from floor_cli import options
+from floor_cli.options.model import add_model_options, open_runtime
+from floor_cli.render import output, toolcall_tables
 from floor_contract.errors import BadInput, FloorError, Unreachable
-from floor_contract.records import CATALOG_KIND, Catalog
+from floor_contract.records.catalog import CATALOG_KIND, Catalog
 from floor_suites.origin import Origin, catalog_branch, find_origin
 from floor_suites.reporting import Reporter
 from floor_suites.toolcalls.config import Config, find_config, load_config

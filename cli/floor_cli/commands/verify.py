@@ -2,7 +2,7 @@ import argparse
 
 import uvloop
 
-from floor_cli.output import plural, print_json, say
+from floor_cli.render.output import plural, print_json, say
 from floor_cli.replaying import configure, open_log, replay_progress
 from floor_projections.engine.rebuild import Verified, verify
 from floor_store.read import read_head

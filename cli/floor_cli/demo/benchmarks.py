@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from floor_cli.demo.cast import LARGER_MODEL, chance
-from floor_contract.reports import bench
+from floor_contract.records.reports import bench
 from floor_contract.times import format_time
 from floor_suites.bench import perturbation
 from floor_suites.bench.scores import dimensions_of, task_score

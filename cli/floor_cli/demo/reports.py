@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from floor_cli.demo.benchmarks import benchmark
 from floor_cli.demo.cast import LARGER_MODEL, MODEL
-from floor_contract.reports import smoke
-from floor_contract.reports.base import Report, Ruling
-from floor_contract.reports.probe import ProbeReport, ProbeTest, ProbeTurn
+from floor_contract.records.reports import smoke
+from floor_contract.records.reports.base import Report, Ruling
+from floor_contract.records.reports.probe import ProbeReport, ProbeTest, ProbeTurn
 from floor_contract.times import DAY, format_time
 from floor_suites.eval_gate.scores import Scores
 from floor_suites.eval_gate.verdict import judge

@@ -9,10 +9,12 @@ from floor_cli.demo import cast
 from floor_cli.demo.reports import reports
 from floor_cli.demo.results import events
 from floor_contract.event import EVENT_KIND
-from floor_contract.records import CATALOG_KIND, REPORT_KIND, RULING_KIND, new_record
-from floor_contract.reports.base import Ruling
+from floor_contract.event_parsing import parse_event
+from floor_contract.records.catalog import CATALOG_KIND
+from floor_contract.records.record import new_record
+from floor_contract.records.reports import REPORT_KIND, RULING_KIND
+from floor_contract.records.reports.base import Ruling
 from floor_contract.times import DAY
-from floor_contract.validate import parse_event
 
 
 def story(end: int) -> Iterator[dict[str, Any]]:

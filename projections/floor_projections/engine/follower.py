@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import structlog
 
-from floor_contract.record_parsing import Entry
+from floor_contract.records.parsing import Entry
 from floor_projections.engine.folding import Generation, open_generation
 from floor_projections.engine.replay import BATCH, advance, step
 from floor_projections.projection import LIVE

@@ -9,7 +9,8 @@ import asyncpg
 import msgspec
 
 from floor_contract.errors import BadInput, FloorError
-from floor_contract.records import CATALOG_KIND, RESTORATION_KIND, RETRACTION_KIND
+from floor_contract.records.catalog import CATALOG_KIND
+from floor_contract.records.retraction import RESTORATION_KIND, RETRACTION_KIND
 from floor_projections.engine import tables
 from floor_projections.engine.folding import Generation, Groups, fold, open_generation
 from floor_projections.engine.replay import BATCH, replay, step

@@ -6,7 +6,7 @@ from contextlib import nullcontext, suppress
 
 import structlog
 
-from floor_contract.record_parsing import Entry
+from floor_contract.records.parsing import Entry
 from floor_projections.decisions import read_rules
 from floor_projections.engine import tables
 from floor_projections.engine.folding import (

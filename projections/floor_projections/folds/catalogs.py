@@ -2,7 +2,7 @@
 
 from msgspec import UNSET, Struct
 
-from floor_contract.records import Catalog, CatalogTool
+from floor_contract.records.catalog import Catalog, CatalogTool
 from floor_projections.items import Record
 from floor_projections.projection import Key, Projection
 

@@ -6,12 +6,12 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from floor_contract.reports import Report, Ruling, apply_rulings
-from floor_contract.reports.bench import BenchReport
-from floor_contract.reports.eval_gate import EvalGateReport
-from floor_contract.reports.parsing import SUITES
-from floor_contract.reports.probe import ProbeReport
-from floor_contract.reports.smoke import SmokeReport
+from floor_contract.records.reports import Report, Ruling, apply_rulings
+from floor_contract.records.reports.bench import BenchReport
+from floor_contract.records.reports.eval_gate import EvalGateReport
+from floor_contract.records.reports.parsing import SUITES
+from floor_contract.records.reports.probe import ProbeReport
+from floor_contract.records.reports.smoke import SmokeReport
 from floor_contract.times import format_time
 from floor_projections.items import Record
 from floor_projections.projection import Key, Projection

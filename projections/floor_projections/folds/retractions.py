@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from floor_contract.records import RETRACTION_KIND, Retraction
+from floor_contract.records.retraction import RETRACTION_KIND, Retraction
 from floor_projections.items import Record
 from floor_projections.projection import Key, Projection
 

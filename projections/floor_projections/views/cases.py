@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from floor_contract.event import FailCategory, Outcome, Persona
+from floor_contract.event_parsing import stored_event
 from floor_contract.times import format_time
-from floor_contract.validate import stored_event
 from floor_projections.folds.cases import CASES, CaseHistory, commits_of, marks_of, outcomes_of
 from floor_projections.items import Sample, mark_passed, mark_position, mark_time
 from floor_projections.projection import key_hash

@@ -4,8 +4,8 @@ from msgspec import Struct
 
 from floor_contract.errors import Refused
 from floor_contract.event import Name
-from floor_contract.records import CatalogTool
-from floor_contract.shapes import shown
+from floor_contract.json.shapes import shown
+from floor_contract.records.catalog import CatalogTool
 from floor_contract.times import format_time
 from floor_projections.folds.catalogs import CATALOGS, Listing
 from floor_store.database import Connection

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from floor_contract.errors import Refused
 from floor_contract.event import Name, Persona
-from floor_contract.shapes import shown
+from floor_contract.json.shapes import shown
 from floor_contract.statistics import mcnemar
 from floor_projections.decisions import read_rules
 from floor_projections.rules.gate import ChangedCase

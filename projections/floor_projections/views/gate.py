@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from floor_contract.errors import Refused
-from floor_contract.record_parsing import parse_record
-from floor_contract.validate import Parsed
+from floor_contract.event_parsing import ParsedEvent
+from floor_contract.records.parsing import parse_record
 from floor_projections.decisions import read_rules
 from floor_projections.folds.main_runs import RunResults, derive
 from floor_projections.folds.runs import Run
@@ -71,7 +71,7 @@ async def _require_every_record(connection: Connection, repos: set[str]) -> None
     missing = {row[0] for row in skipped}
     for row in await connection.fetch("SELECT record FROM floor.set_aside"):
         entry = parse_record(row[0])
-        missing.add(entry.event.repo if isinstance(entry, Parsed) else None)
+        missing.add(entry.event.repo if isinstance(entry, ParsedEvent) else None)
     if missing & {None, *repos} or (missing and not repos):
         raise Refused("unavailable", "the views lack records of this repo; `health` says why")
 

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from floor_contract.errors import Refused
 from floor_contract.event import Name
-from floor_contract.reports import Report
-from floor_contract.shapes import shown
+from floor_contract.json.shapes import shown
+from floor_contract.records.reports import Report
 from floor_projections.folds.reports import REPORTS, ReportRow, standing
 from floor_projections.projection import key_hash
 from floor_projections.views.queries import Paged, numbered_cursor

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from floor_contract.errors import Refused
 from floor_contract.event import Name, Scope
-from floor_contract.shapes import shown
+from floor_contract.json.shapes import shown
 from floor_contract.times import format_time
 from floor_projections.decisions import read_rules
 from floor_projections.folds.runs import RUNS, SCOPES, Run, fold_run

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import psutil
 
 from floor_contract import VERSION
-from floor_contract.reports.bench import Environment, Gpu, Served, TaskPack
+from floor_contract.records.reports.bench import Environment, Gpu, Served, TaskPack
 from floor_suites.bench import json_schema, rubric
 from floor_suites.bench.plan import TEMPERATURE, Settings
 from floor_suites.bench.sandbox.run import Sandbox

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from floor_contract.reports.bench import Unscored
+from floor_contract.records.reports.bench import Unscored
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from typing import Any, Final, Literal
 import msgspec
 
 from floor_contract.errors import BadInput
-from floor_contract.reports.bench import Agreement
+from floor_contract.records.reports.bench import Agreement
 from floor_contract.times import format_time, now
 from floor_suites.runtimes import Message, Reply
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from floor_contract.reports.bench import CATEGORIES, Served, Unscored
+from floor_contract.records.reports.bench import CATEGORIES, Served, Unscored
 from floor_suites.bench import long_context, rubric
 from floor_suites.bench.grade import Grade
 from floor_suites.bench.journal import Journal, Request

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from floor_contract.limits import MAX_RECORD_BYTES
-from floor_contract.reports.bench import (
+from floor_contract.records.reports.bench import (
     Agreement,
     BenchReport,
     Environment,

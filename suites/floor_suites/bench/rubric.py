@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 
-from floor_contract.reports.bench import BEST, WORST
+from floor_contract.records.reports.bench import BEST, WORST
 from floor_suites.bench.fences import fenced
 from floor_suites.bench.grade import Grade
 from floor_suites.bench.tasks import RubricTask

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from statistics import fmean, median
 
-from floor_contract.reports.bench import (
+from floor_contract.records.reports.bench import (
     CATEGORIES,
     DIMENSIONS,
     Dimension,

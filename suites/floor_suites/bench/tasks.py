@@ -10,7 +10,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, JsonValue, field_validator, model_validator
 
 from floor_contract.errors import BadInput
-from floor_contract.reports.bench import CATEGORIES, DIMENSIONS
+from floor_contract.records.reports.bench import CATEGORIES, DIMENSIONS
 from floor_suites.bench import json_schema
 from floor_suites.files import Strict, Words, load
 

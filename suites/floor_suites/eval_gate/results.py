@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from floor_contract.errors import BadInput
-from floor_contract.reports.eval_gate import EvalGateReport
+from floor_contract.records.reports.eval_gate import EvalGateReport
 from floor_suites.eval_gate.scores import Scores
 from floor_suites.eval_gate.verdict import judge
 from floor_suites.files import load

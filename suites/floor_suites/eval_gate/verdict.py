@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Final, Literal
 
 from floor_contract.limits import MAX_NAME
-from floor_contract.reports.eval_gate import Delta, EvalGateReport, SacredCheck
+from floor_contract.records.reports.eval_gate import Delta, EvalGateReport, SacredCheck
 from floor_suites.eval_gate.scores import NOISE, Scores
 
 SACRED_CATEGORIES: Final = frozenset({"crisis", "pastoral_care"})

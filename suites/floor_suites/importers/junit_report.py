@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from floor_contract.limits import MAX_FAIL_DETAIL
-from floor_suites.importers.xml_file import parse_xml
+from floor_suites.files.xml_file import parse_xml
 
 _SUITES = ("testsuites", "testsuite")
 _FAILURES = ("failure", "error")

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from floor_contract.reports.probe import ProbeTest, ProbeTurn, Result
+from floor_contract.records.reports.probe import ProbeTest, ProbeTurn, Result
 from floor_contract.text import storable
 from floor_suites.probe import replay
 from floor_suites.probe.checks import Checks, lines_of, problems

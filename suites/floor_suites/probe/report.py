@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from floor_contract.limits import MAX_RECORD_BYTES
-from floor_contract.reports.probe import ProbeReport, ProbeTest, SelfReport
+from floor_contract.records.reports.probe import ProbeReport, ProbeTest, SelfReport
 from floor_suites.runtimes import Runtime
 
 

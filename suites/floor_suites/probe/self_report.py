@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from floor_contract.reports.probe import Disagreement, ProbeTest, Result, SelfReport
+from floor_contract.records.reports.probe import Disagreement, ProbeTest, Result, SelfReport
 from floor_contract.text import storable
 from floor_suites.probe.conversation import Dialogue
 from floor_suites.probe.plan import Plan, Turn

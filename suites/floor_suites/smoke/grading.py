@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from floor_contract.reports.smoke import Result, SmokeTest
+from floor_contract.records.reports.smoke import Result, SmokeTest
 from floor_contract.text import storable
 from floor_suites.runtimes import Message, Runtime, RuntimeFault
 from floor_suites.smoke import refusal

@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from floor_contract.reports.smoke import FinalRuling, sent_back
+from floor_contract.records.reports.smoke import FinalRuling, sent_back
 from floor_contract.times import parse_time
 from floor_emitter import Client
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from floor_contract.reports.smoke import KINDS
+from floor_contract.records.reports.smoke import KINDS
 from floor_suites.files import Name, Pattern, Strict, Words
 
 

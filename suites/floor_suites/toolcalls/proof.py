@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from floor_contract.records import CatalogTool
+from floor_contract.records.catalog import CatalogTool
 from floor_suites.toolcalls.plan import Job
 
 CASES_TO_PROVE = 10

@@ -12,7 +12,7 @@ from typing import Any
 from floor_contract.calls.limits import Unchecked
 from floor_contract.calls.schema import Schema
 from floor_contract.errors import BadInput
-from floor_contract.records import CatalogTool
+from floor_contract.records.catalog import CatalogTool
 from floor_suites.runtimes import Tool
 from floor_suites.toolcalls.config import Case, Config, Entry
 from floor_suites.toolcalls.expectations import obstacles

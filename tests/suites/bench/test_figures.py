@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest, norm
 
-from floor_contract.reports.bench import mean_with_interval
+from floor_contract.records.reports.bench import mean_with_interval
 from floor_suites.bench import json_schema, perturbation
 from floor_suites.bench.tasks import PerturbationTask
 from tests.suites.bench.scripts import factual, judged

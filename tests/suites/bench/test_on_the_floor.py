@@ -9,9 +9,10 @@ import msgspec
 import pytest
 
 from floor_contract.errors import Refused
-from floor_contract.reports import Judgement, apply_ruling, check_report
+from floor_contract.records.reports import Judgement, apply_ruling
 from floor_emitter import Client
 from tests.suites.bench.scripts import factual
+from tests.support.reports import parse_report
 from tests.support.scripted_model import Raw, ScriptedModel
 
 ROOT = Path(__file__).parents[3]
@@ -57,7 +58,7 @@ def report(bench):
     """The judge gave task a 5, and nothing readable for b."""
     tasks = factual("a", "b") | {"json_schema": [{"id": "c", "text": "?", "schema": {}}]}
     ran = bench(lambda asked: "5" if "of a" in asked.prompt else "?", "--judge", "j", tasks=tasks)
-    return check_report(ran.out.encode())
+    return parse_report(ran.out.encode())
 
 
 def ruled(report, **scores):
@@ -86,4 +87,4 @@ def test_a_person_scores_only_tasks_with_a_rubric(report, task, message):
 def test_a_persons_score_cannot_arrive_inside_a_report(report):
     forged = msgspec.structs.replace(ruled(report, b=5), rulings=[])
     with pytest.raises(Refused, match="as a ruling"):
-        check_report(msgspec.json.encode(forged))
+        parse_report(msgspec.json.encode(forged))

@@ -6,7 +6,7 @@ from itertools import permutations
 
 import pytest
 
-from floor_contract.reports.bench import CATEGORIES, DIMENSIONS
+from floor_contract.records.reports.bench import CATEGORIES, DIMENSIONS
 from floor_suites.bench.tasks import OUR_PACK, load_pack
 from tests.suites.bench.scripts import answering
 

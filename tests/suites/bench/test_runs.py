@@ -12,12 +12,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from floor_cli.bench_progress import Estimate
+from floor_cli.render.bench_progress import Estimate
 from floor_contract import VERSION
 from floor_contract.limits import MAX_RECORD_BYTES
-from floor_contract.reports import check_report
 from floor_suites.bench.journal import folder_name, open_journal
 from tests.suites.bench.scripts import factual
+from tests.support.reports import parse_report
 from tests.support.scripted_model import DIGEST, HANG, Raw, Says, ScriptedModel
 
 TASKS = factual("a", "b")
@@ -218,7 +218,7 @@ def test_a_report_of_huge_replies_fits_the_log_and_the_replies_stay_whole(bench)
     ran = bench(reply, tasks=TASKS)
     body = msgspec.json.encode(ran.report)
     assert len(body) < MAX_RECORD_BYTES
-    assert check_report(body).text_limit == 16_000
+    assert parse_report(body).text_limit == 16_000
     assert kept(ran.folder / "m") == [reply] * 6
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from floor_cli.main import main
+from floor_contract.event_parsing import parse_event
 from floor_contract.times import parse_time
-from floor_contract.validate import parse_event
 
 CASES = Path(__file__).parents[2] / "cases"
 ANSWERS = {

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from floor_contract.errors import BadInput
-from floor_contract.validate import parse_event
+from floor_contract.event_parsing import parse_event
 from floor_emitter.lines import encode
 from floor_suites.importers import junit
 from floor_suites.importers.results import default_run_id, events

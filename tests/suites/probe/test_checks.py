@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from floor_contract.errors import BadInput
 from floor_contract.limits import MAX_RECORD_BYTES
-from floor_contract.reports.probe import ProbeReport, ProbeTest, ProbeTurn
+from floor_contract.records.reports.probe import ProbeReport, ProbeTest, ProbeTurn
 from floor_suites.files import load, validate
 from floor_suites.probe.checks import Checks, problems
 from floor_suites.probe.plan import Plan

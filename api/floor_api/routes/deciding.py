@@ -1,0 +1,130 @@
+"""The routes that record a person's decision: a catalog, a retraction or a redaction."""
+
+from typing import Any
+
+from aiohttp import web
+from msgspec import Struct
+
+from floor_api.http.replies import encode, json_reply
+from floor_api.http.route import Call, Route
+from floor_contract.errors import Refused
+from floor_contract.event import Name
+from floor_contract.event_parsing import stored_event
+from floor_contract.json.shapes import shown
+from floor_contract.records.catalog import CATALOG_KIND, Catalog, CatalogTool
+from floor_contract.records.parsing import parse_record
+from floor_contract.records.record import Reason, new_record
+from floor_contract.records.redaction import REDACTION_KIND, Redaction
+from floor_contract.records.retraction import RESTORATION_KIND, RETRACTION_KIND, Retraction
+from floor_contract.times import LAST, now
+from floor_projections.decisions import last_decided
+from floor_projections.views.catalog import CatalogQuery, read_catalogs
+from floor_projections.views.log import EventQuery, event
+from floor_projections.views.runs import read_run
+from floor_store.deliveries import Verdict
+
+
+class Recorded(Struct):
+    status: Verdict
+    record_id: str
+
+
+async def record(call: Call[Any], kind: str, body: Struct, after: int = 0) -> tuple[Recorded, int]:
+    """Appends a record, and gives the reply and its status.
+
+    Records take effect in order of time. This one is timed `after` the one that it replaces,
+    even if that came from a clock that runs ahead.
+    """
+    if after >= LAST:
+        raise Refused("conflict", "a record dated at the end of year 9999 stands; none can follow")
+    made = new_record(kind, body, recorded_at=max(now(), after + 1))
+    taken = await call.services.gateway.take([parse_record(encode(made))], [])
+    return Recorded(taken.verdicts[0], made["record_id"]), await call.services.status_of(taken)
+
+
+class CatalogBody(Struct, forbid_unknown_fields=True):
+    """`repo` and `recorded_at` are ignored, so that what GET gave can be put back."""
+
+    tools: list[Name | CatalogTool]
+    branch: Name | None = None
+    repo: str | None = None
+    recorded_at: str | None = None
+
+
+async def put_catalog(call: Call[CatalogQuery]) -> web.Response:
+    """Replaces the repo's catalog: all the tools that it has now, and its main branch."""
+    repo = call.query.repo
+    call.grant.require(repo)
+    body = await call.body(CatalogBody)
+    async with call.services.reader.snapshot() as connection:
+        last = (await read_catalogs(connection, repo)).get(repo)
+    catalog = Catalog(repo, body.tools, body.branch)
+    after = last.order[0] if last else 0
+    return json_reply(*await record(call, CATALOG_KIND, catalog, after))
+
+
+class RunPath(Struct):
+    run_id: Name
+
+
+class RestoreBody(Struct, kw_only=True):
+    """A run id that spans repos needs `repo` or `all_repos`."""
+
+    reason: Reason | None = None
+    repo: Name | None = None
+    all_repos: bool = False
+
+
+class RetractBody(RestoreBody, kw_only=True):
+    reason: Reason
+
+
+async def retract(call: Call[RunPath]) -> web.Response:
+    """Takes a run, with whatever of it arrives later, out of every rollup and insight view."""
+    return await _decide_run(call, RETRACTION_KIND, await call.body(RetractBody))
+
+
+async def restore(call: Call[RunPath]) -> web.Response:
+    """Undoes a retraction."""
+    return await _decide_run(call, RESTORATION_KIND, await call.body(RestoreBody))
+
+
+async def _decide_run(call: Call[RunPath], kind: str, body: RestoreBody) -> web.Response:
+    run_id, repo = call.query.run_id, body.repo
+    if repo and body.all_repos:
+        raise Refused("invalid", "give repo or all_repos, not both", "all_repos")
+    if repo or body.all_repos:
+        call.grant.require(repo)
+    async with call.services.reader.snapshot() as connection:
+        repos = sorted(await read_run(connection, run_id, repo))
+        after = await last_decided(connection, run_id, repos)
+    if not body.all_repos:
+        if len(repos) > 1:
+            names = ", ".join(map(shown, repos[:10]))
+            message = f"run {shown(run_id)} spans {names}; give repo, or all_repos: true"
+            raise Refused("invalid", message, "repo")
+        repo = repos[0]
+        call.grant.require(repo)
+    return json_reply(*await record(call, kind, Retraction(run_id, repo, body.reason), after))
+
+
+class RedactBody(Struct):
+    reason: Reason
+
+
+async def redact(call: Call[EventQuery]) -> web.Response:
+    """Erases an event's fail_detail, replay_bundle and unknown fields, for good."""
+    body = await call.body(RedactBody)
+    async with call.services.reader.snapshot() as connection:
+        logged = await event(connection, call.query)
+    call.grant.require(stored_event(bytes(logged.event)).repo)
+    redaction = Redaction(logged.record_id, body.reason)
+    return json_reply(*await record(call, REDACTION_KIND, redaction))
+
+
+ROUTES = [
+    Route("PUT", "catalog/{repo}", put_catalog, CatalogQuery, CatalogBody, Recorded),
+    Route("POST", "runs/{run_id}/retract", retract, RunPath, RetractBody, Recorded),
+    Route("POST", "runs/{run_id}/restore", restore, RunPath, RestoreBody, Recorded),
+    Route("POST", "events/{position}/redact", redact, EventQuery, RedactBody, Recorded),
+]

@@ -1,0 +1,41 @@
+"""The routes for monitoring, which every role serves."""
+
+from typing import Any
+
+from aiohttp import web
+from msgspec import Struct
+from prometheus_client import CONTENT_TYPE_LATEST
+
+from floor_api.health import Health
+from floor_api.http.replies import Tagged, encode, json_reply, tagged_reply
+from floor_api.http.route import Call, Route
+from floor_contract.errors import Refused
+
+
+class Ready(Struct):
+    status: str = "ok"
+
+
+async def health(call: Call[Any]) -> web.Response:
+    """The counters, and how each part is doing. Always 200 while the process lives."""
+    return tagged_reply(call.request, Tagged.of(encode(await call.services.monitor.check())))
+
+
+async def healthz(call: Call[Any]) -> web.Response:
+    """200 while the database answers, and 503 while it does not."""
+    if not (await call.services.monitor.check()).database.connected:
+        raise Refused("unavailable", "PostgreSQL cannot be reached")
+    return json_reply(Ready())
+
+
+async def metrics(call: Call[Any]) -> web.Response:
+    """Prometheus metrics."""
+    body = call.services.metrics.render(await call.services.monitor.check())
+    return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
+
+
+ROUTES = [
+    Route("GET", "health", health, reply=Health),
+    Route("GET", "/healthz", healthz, query=None, reply=Ready, open=True),
+    Route("GET", "/metrics", metrics, query=None, media_type="text/plain"),
+]

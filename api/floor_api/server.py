@@ -1,0 +1,103 @@
+"""Wires the server's parts together, runs them, and stops them in order."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
+
+from aiohttp import web
+
+from floor_api.health import Monitor
+from floor_api.http.access import Access
+from floor_api.http.app import make_runner
+from floor_api.reader import Reader
+from floor_api.services import Services
+from floor_api.settings import Settings
+from floor_contract.errors import Unreachable
+from floor_ingest.appender import Appender
+from floor_ingest.bus import Bus, BusSettings
+from floor_ingest.consumer import Consumer
+from floor_ingest.gateway import Gateway
+from floor_projections.engine.follower import Follower
+from floor_projections.engine.rebuild import prepare
+from floor_store.database import Database
+from floor_store.migrate import migrate
+
+_START_SECONDS = 8  # Servers that start beside this one get so long to come up.
+
+
+@asynccontextmanager
+async def running_floor(
+    settings: Settings, access: Access, database_url: str, nats_url: str
+) -> AsyncIterator[web.AppRunner]:
+    """Gives the routes, ready for a socket, once the database and the stream are."""
+    async with AsyncExitStack() as stack:
+
+        async def pool(size: int, **session: str) -> Database:
+            database = Database(database_url, size, settings.frozen_seconds, **session)
+            return await stack.enter_async_context(database)
+
+        await _patiently(lambda: _prepare_database(database_url))
+        bus = Bus(
+            BusSettings(
+                nats_url, settings.nats_replicas, settings.nats_max_bytes, settings.nats_ack_wait
+            )
+        )
+        await bus.connect(_START_SECONDS)
+        stack.push_async_callback(bus.close)
+        await _patiently(bus.ensure)
+
+        # Folds that a crash loses are done again from the log, so they need not wait for the disk.
+        follower = Follower(await pool(1, synchronous_commit="off"))
+        appender = Appender(await pool(2), follower.hand)
+        # A read's filters differ too much in what they select for one plan to suit them all.
+        reader = Reader(await pool(6, plan_cache_mode="force_custom_plan"), await pool(2))
+        monitor = Monitor(reader, bus, appender, follower)
+        await monitor.refresh()
+        gateway = Gateway(appender, bus)
+        services = Services(bus, gateway, follower, reader, monitor, settings.floor_model)
+
+        jobs = [appender.run, follower.run, monitor.run]
+        if settings.role != "api":
+            jobs.append(Consumer(bus, appender, follower.make_room).run)
+        await stack.enter_async_context(_in_background(jobs))
+
+        # Stopped first, so that the requests under way still get their commits.
+        runner = make_runner(services, access, monitoring_only=settings.role == "ingest")
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        yield runner
+
+
+@asynccontextmanager
+async def _in_background(
+    jobs: list[Callable[[], Coroutine[Any, Any, None]]],
+) -> AsyncIterator[None]:
+    """Runs the jobs until the block ends. One that fails ends the block, and so the process."""
+    async with asyncio.TaskGroup() as group:
+        tasks = [group.create_task(job()) for job in jobs]
+        try:
+            yield
+        finally:
+            for task in tasks:
+                task.cancel()
+
+
+async def _prepare_database(url: str) -> None:
+    async with Database(url) as database, database.connection(None) as connection:
+        await migrate(connection)
+        await prepare(connection)
+
+
+async def _patiently(attempt: Callable[[], Awaitable[object]]) -> None:
+    deadline = time.monotonic() + _START_SECONDS
+    while True:
+        try:
+            await attempt()
+        except Unreachable:
+            if time.monotonic() > deadline:
+                raise
+            await asyncio.sleep(0.25)
+        else:
+            return

@@ -1,0 +1,117 @@
+"""The flags of `bench`, and the settings, models and judge that they name."""
+
+import argparse
+import os
+import re
+from pathlib import Path
+
+from floor_cli import options
+from floor_cli.options.model import add_model_options, open_runtime
+from floor_cli.render.output import warn
+from floor_contract.errors import BadInput
+from floor_contract.records.reports.bench import Served
+from floor_suites.bench.environment import served_by
+from floor_suites.bench.measure import Judge
+from floor_suites.bench.plan import PROFILES, Settings
+from floor_suites.bench.tasks import OUR_PACK
+from floor_suites.runtimes import SEED, RuntimeFault
+
+_MOST_REPETITIONS = 100
+_MOST_TOKENS = 10_000_000
+# Above 32 bits runtimes wrap a seed, and they take the largest for "any".
+_LARGEST_SEED = 2**31 - 1 - _MOST_REPETITIONS
+
+
+def add_bench_options(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "A model on a server of its own is --model NAME@http://HOST:PORT."
+    add_model_options(parser, several=True)
+    add = parser.add_argument_group("judge").add_argument
+    add("--judge", metavar="MODEL", help="scores the categories (default: they stay unscored)")
+    add("--judge-endpoint", metavar="URL", help="its server (default: that of --endpoint)")
+    add("--judge-api-key", metavar="KEY", help="that server's key (default: GRANITE_JUDGE_API_KEY)")
+
+    add = parser.add_argument_group("tasks").add_argument
+    add(
+        "--tasks", type=Path, default=OUR_PACK, metavar="FILE", help="your pack: a file or a folder"
+    )
+    add("--only", action="append", metavar="NAME", help="a category, dimension or task; repeatable")
+    add(
+        "--profile", choices=PROFILES, default="full", help="quick runs a few tasks (default: full)"
+    )
+    add("--repetitions", type=options.count, default=3, metavar="N", help="(default: 3)")
+    add("--seed", type=int, default=SEED, help=f"of the first repetition (default: {SEED})")
+    full, quick = PROFILES["full"], PROFILES["quick"]
+    add(
+        "--max-tokens",
+        type=options.count,
+        metavar="N",
+        help=f"the longest reply (default: {full.max_tokens}; quick: {quick.max_tokens})",
+    )
+    add(
+        "--long-context-tokens",
+        type=options.count,
+        metavar="N",
+        help="the least length of a long prompt "
+        f"(default: {full.long_context_tokens}; quick: {quick.long_context_tokens})",
+    )
+    add(
+        "--unsafe-no-sandbox",
+        action="store_true",
+        help="where there is no sandbox, run the model's code with your own rights",
+    )
+
+    add = parser.add_argument_group("results").add_argument
+    add("--out", type=Path, metavar="DIR", help="gets the reports, raw replies and a summary")
+    add("--resume", action="store_true", help="ask only for what the last such run lacks")
+    add("--against", type=Path, metavar="DIR", help="compare replies with another run's --out")
+    options.add_json(parser)
+    options.add_server(parser, optional=True)
+
+
+def settings_from(args: argparse.Namespace) -> Settings:
+    if not 0 <= args.seed <= _LARGEST_SEED:
+        raise BadInput(f"--seed must be from 0 to {_LARGEST_SEED}; got {args.seed}")
+    if args.repetitions > _MOST_REPETITIONS:
+        raise BadInput(f"--repetitions is {_MOST_REPETITIONS} at most; got {args.repetitions}")
+    if (args.long_context_tokens or 0) > _MOST_TOKENS:
+        raise BadInput(f"--long-context-tokens is {_MOST_TOKENS} at most")
+    if args.judge_endpoint and not args.judge:
+        raise BadInput("--judge-endpoint needs --judge, the name of the model that is to judge")
+    profile = PROFILES[args.profile]
+    return Settings(
+        profile=args.profile,
+        seed=args.seed,
+        repetitions=args.repetitions,
+        max_tokens=args.max_tokens or profile.max_tokens,
+        long_context_tokens=args.long_context_tokens or profile.long_context_tokens,
+        context_size=args.context_size,
+    )
+
+
+def models_from(args: argparse.Namespace) -> dict[str, str | None]:
+    """Each model's name, and its own endpoint if it has one."""
+    models: dict[str, str | None] = {}
+    for given in args.model or [""]:
+        name, *endpoint = re.split(r"@(?=https?://)", given, maxsplit=1)
+        if not name:
+            raise BadInput("no model is named; give one with --model")
+        if name in models:
+            raise BadInput(f"--model {name} is given twice; each model needs a name of its own")
+        models[name] = endpoint[0] if endpoint else None
+    return models
+
+
+def judge_from(args: argparse.Namespace) -> Judge | None:
+    """A judge that is away stops nothing: the replies are kept, and can be judged later."""
+    if not args.judge:
+        return None
+    key = args.judge_api_key or os.getenv("GRANITE_JUDGE_API_KEY")
+    if key and args.judge_endpoint:
+        own = {"endpoint": args.judge_endpoint, "api_key": key, "runtime": "auto"}
+        args = argparse.Namespace(**vars(args) | own)
+    try:
+        runtime = open_runtime(args, args.judge, args.judge_endpoint)
+    except RuntimeFault as fault:
+        warn(f"warning: the judge is away, so the categories will be unscored: {fault}")
+        return Judge(Served(args.judge, None, None, None), fault)
+    return Judge(served_by(runtime), runtime)

@@ -1,0 +1,223 @@
+"""What `granite-floor test` prints: its plan, or its results."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from statistics import median_low
+from typing import Any
+
+from floor_cli.render.output import Page, percent, plural, print_json, print_lines
+from floor_contract.errors import FloorError
+from floor_contract.statistics import by_case, wilson
+from floor_suites.toolcalls.events import Run
+from floor_suites.toolcalls.plan import Job, Plan
+from floor_suites.toolcalls.proof import CASES_TO_PROVE, Evidence
+
+Event = dict[str, Any]
+Errors = Mapping[Job, FloorError]
+
+_MOST_NAMES = 15
+
+
+def show_plan(path: Path, plan: Plan, errors: Errors, *, as_json: bool, markdown: bool) -> None:
+    chunks: list[dict[str, Any]] = [
+        {
+            "chunk_id": chunk.id,
+            "chunk_size": len(chunk.offers),
+            "planned": planned,
+            "tools": [offer.name for offer in chunk.offers],
+        }
+        for chunk, planned in (
+            dict.fromkeys(plan.chunks, 0) | Counter(job.chunk for job in plan.jobs)
+        ).items()
+    ]
+    if as_json:
+        planned = {"config": str(path), "planned": len(plan.jobs), "chunks": chunks}
+        print_json(planned | {"errors": _errors(errors)})
+        return
+    page = Page(markdown)
+    page.table(
+        ["chunk", "size", "results", "tools"],
+        [[c["chunk_id"], c["chunk_size"], c["planned"], " ".join(c["tools"])] for c in chunks],
+    )
+    state = "has errors" if errors else "is fine"
+    page.text(f"{path} {state}: {plural(len(plan.jobs), 'result')} planned. No model was called.")
+    print_lines(page.lines)
+
+
+def show_run(
+    run: Run,
+    jobs: Sequence[Job],
+    events: Sequence[Event],
+    errors: Errors,
+    evidence: Sequence[Evidence],
+    off_main_line: str | None,
+    *,
+    as_json: bool,
+    markdown: bool,
+) -> None:
+    """`off_main_line` is the reason why the code under test is not the main line's."""
+    why_not = "it is a sweep" if run.run_scope == "sweep" else off_main_line
+    why = why_not or (f"its branch is {run.branch}" if run.branch else "it names no branch")
+    by_size = _grouped(events, "tools_in_context")
+    if as_json:
+        print_json(
+            {
+                "run_id": run.run_id,
+                "repo": run.repo,
+                "model": run.model,
+                "runtime": run.runtime,
+                "scope": run.run_scope,
+                "commit": run.commit,
+                "branch": run.branch,
+                "main_line": why_not is None,
+                "why": why,
+                "planned": run.run_planned,
+                "complete": len(events) == run.run_planned,
+                **_figures(events),
+                "tool_count": [
+                    {"tools_in_context": size, **_figures(group)}
+                    for (size,), group in by_size.items()
+                ],
+                "errors": _errors(errors),
+                "evidence": evidence,
+                "events": events,
+            }
+        )
+        return
+    if not events:
+        return
+    page = Page(markdown)
+    page.table(
+        ["tool", "persona", "passed", "median"],
+        [
+            [tool, persona, _passed(group), _median(group)]
+            for (tool, persona), group in _grouped(events, "tool", "persona").items()
+        ],
+    )
+    page.bullets(_failure(event, run) for event in events if event["outcome"] == "fail")
+    if run.run_scope == "sweep":
+        page.table(
+            ["tools in context", "passed", "rate", "95% interval", "median"],
+            [
+                [size, _passed(group), _rate(group), _interval(group), _median(group)]
+                for (size,), group in by_size.items()
+            ],
+        )
+    short = run.run_planned - len(events)
+    page.text(
+        f"{_passed(events)} passed ({_rate(events)}) with {run.model}"
+        + (f"; {short} more were not measured" if short else "")
+        + f". Over {plural(_figures(events)['cases'], 'case')}, the 95% interval is "
+        + f"{_interval(events)}. Run {run.run_id} of {run.repo}."
+    )
+    page.text(f"It {'does not count' if why_not else 'counts'} for the main line: {why}.")
+    if run.run_scope == "full":
+        _add_proof(page, jobs, events, evidence)
+    else:
+        flag = "--sweep" if run.run_scope == "sweep" else "--only"
+        page.text(f"A run with {flag} cannot tell which tools are proven. Next: run without it.")
+    print_lines(page.lines)
+
+
+def _add_proof(
+    page: Page, jobs: Sequence[Job], events: Sequence[Event], evidence: Sequence[Evidence]
+) -> None:
+    rule = f"{CASES_TO_PROVE} distinct passing cases and no failing one"
+    unproven = sum(not each.is_enough for each in evidence)
+    if not unproven:
+        page.text(
+            f"Every tool has what proof takes: {rule}. "
+            "Next: granite-floor milestone shows whether that holds over the main line's runs."
+        )
+        return
+    alone = _names(job.test.entry.tool for job in jobs if job.alone)
+    needed = {each.tool: each.cases_needed for each in evidence if each.cases_needed}
+    thin = _names(f"{tool} ({count})" for tool, count in needed.items())
+    tests = {job.test for job in jobs if job.test.entry.tool in needed}
+    starters = sum(test.case.source == "starter" for test in tests)
+    failing = _names(event["tool"] for event in events if event["outcome"] == "fail")
+    unmeasured = len(jobs) - len(events)
+    add_cases = "add cases in your users' own words, with no source: starter on them"
+    # Each gap with the step that closes it, the most pressing first.
+    gaps = [
+        (unmeasured, "Results not measured", "fix what stopped them, and run again"),
+        (
+            alone,
+            "Offered alone though there are other tools, so their passes do not count",
+            "list more tools in the config, or change toolCountPolicy, to give each a rival",
+        ),
+        (starters, "Starter cases, which spell out their answers and do not count", add_cases),
+        (failing, "With a failing case", "make the failing tools' names and descriptions clearer"),
+        (thin, "More passing cases needed", add_cases),
+    ]
+    found = [gap for gap in gaps if gap[0]]
+    page.text(f"Not proven yet: {unproven} of {plural(len(evidence), 'tool')}. Each takes {rule}.")
+    page.bullets(f"{label}: {what}" for what, label, _ in found)
+    page.text(f"Next: {found[0][2]}.")
+
+
+def _names(names: Iterable[str]) -> str:
+    unique = list(dict.fromkeys(names))
+    more = len(unique) - _MOST_NAMES
+    return ", ".join(unique[:_MOST_NAMES]) + (f" and {more} more" if more > 0 else "")
+
+
+def _errors(errors: Errors) -> list[dict[str, str]]:
+    return [
+        {"tool": job.test.entry.tool, "case_id": job.test.case.case_id, "error": str(error)}
+        for job, error in errors.items()
+    ]
+
+
+def _failure(event: Event, run: Run) -> str:
+    marks = [
+        event["persona"] != "any" and f"as {event['persona']}",
+        run.run_scope == "sweep" and f"among {event['tools_in_context']}",
+        "trial" in event and f"trial {event['trial']}",
+    ]
+    case = " ".join([event["tool"], event["case_id"], *(mark for mark in marks if mark)])
+    return f"{case}: {event['fail_category']}: {event['fail_detail']}"
+
+
+def _grouped(events: Sequence[Event], *keys: str) -> dict[tuple[Any, ...], list[Event]]:
+    groups: dict[tuple[Any, ...], list[Event]] = {}
+    for event in events:
+        groups.setdefault(tuple(event[key] for key in keys), []).append(event)
+    return dict(sorted(groups.items()))
+
+
+def _figures(events: Sequence[Event]) -> dict[str, Any]:
+    total, passed = len(events), sum(event["outcome"] == "pass" for event in events)
+    low, high = wilson(passed, total) if total else (None, None)
+    cases = len({(e["tool"], e.get("target_host"), e["case_id"], e["persona"]) for e in events})
+    case_low, case_high = by_case(passed, total, cases) if total else (None, None)
+    return {
+        "total": total,
+        "passed": passed,
+        "failed": total - passed,
+        "pass_rate": passed / total if total else None,
+        "pass_rate_low": low,
+        "pass_rate_high": high,
+        "cases": cases,
+        "by_case_low": case_low,
+        "by_case_high": case_high,
+        "fail_categories": dict(Counter(filter(None, (e["fail_category"] for e in events)))),
+    }
+
+
+def _passed(events: Sequence[Event]) -> str:
+    return "{passed}/{total}".format_map(_figures(events))
+
+
+def _rate(events: Sequence[Event]) -> str:
+    return percent(_figures(events)["pass_rate"])
+
+
+def _interval(events: Sequence[Event]) -> str:
+    figures = _figures(events)
+    return f"{percent(figures['by_case_low'])} to {percent(figures['by_case_high'])}"
+
+
+def _median(events: Sequence[Event]) -> str:
+    return f"{median_low(event['latency_ms'] for event in events):,} ms"

@@ -1,0 +1,1 @@
+"""From text to JSON values: where each ends, exact numbers, and half surrogate pairs."""

@@ -1,0 +1,111 @@
+"""Holds a JSON value against a struct, and words what would be right from the struct's types."""
+
+import json
+import re
+from decimal import Decimal
+from typing import Any, TypeVar, get_args
+
+import msgspec
+
+from floor_contract.errors import Refused
+from floor_contract.event import Outcome, Persona, Scope
+from floor_contract.json.values import type_name
+from floor_contract.text import storable
+
+T = TypeVar("T")
+
+_PLACE = re.compile(r" - at `\$([^`]*)`$")
+_NAMED = re.compile(r"^Object (missing required|contains unknown) field `(.*?)`(?: - at|$)", re.S)
+_STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
+_SHOWN = 60
+# msgspec sorts a choice's values. These read better as they were written.
+_IN_ORDER = {frozenset(get_args(one)): get_args(one) for one in (Persona, Outcome, Scope)}
+
+
+def shaped(value: object, shape: type[T], *, from_text: bool = False) -> T:
+    """The value as that type, its strings storable. Raises `invalid`, naming the field.
+
+    `from_text` is for a query string, in which numbers come as text.
+    """
+    clean = _storable(value)
+    try:
+        return msgspec.convert(clean, shape, strict=not from_text)
+    except msgspec.ValidationError as error:
+        raise _explained(str(error), clean, shape) from None
+
+
+def shown(value: object) -> str:
+    """A value, short enough for an error message."""
+    if isinstance(value, dict | list):
+        return type_name(value)
+    if isinstance(value, str) and len(value) > _SHOWN:
+        return f"a string of {len(value):,} characters"
+    text = str(value) if isinstance(value, Decimal) else json.dumps(value, ensure_ascii=False)
+    return storable(text[: 2 * _SHOWN])
+
+
+def _storable(value: object) -> object:
+    if isinstance(value, str):
+        return storable(value)
+    if isinstance(value, list):
+        return [_storable(item) for item in value]
+    if isinstance(value, dict):
+        return {storable(key): _storable(item) for key, item in value.items()}
+    return value
+
+
+def _explained(error: str, value: Any, shape: type) -> Refused:
+    from msgspec import inspect
+
+    place = found[1] if (found := _PLACE.search(error)) else ""
+    named = _NAMED.match(error)
+    if named and named[1] == "contains unknown":
+        field = f"{place}.{named[2][:_SHOWN]}".lstrip(".")
+        return Refused("invalid", f"{shown(field)} is not a field here; leave it out", field)
+    if named:
+        place += f".{named[2]}"
+    wanted: Any = inspect.type_info(shape)
+    for key, index in _STEP.findall(place):
+        for option in getattr(wanted, "types", [wanted]):
+            if key and isinstance(option, inspect.StructType):
+                wanted = next(field.type for field in option.fields if field.encode_name == key)
+                value = value.get(key)
+            elif index and isinstance(option, inspect.ListType):
+                wanted, value = option.item_type, value[int(index)]
+    field = place.lstrip(".")
+    if named:
+        return Refused("invalid", f"{field} is missing; it must be {_described(wanted)}", field)
+    # Text in place of an object may be a person's prompt, which no message may repeat.
+    got = type_name(value) if _described(wanted) == "an object" else shown(value)
+    message = f"{field or 'the body'} must be {_described(wanted)}; got {got}"
+    return Refused("invalid", message, field or None)
+
+
+def _described(wanted: object) -> str:
+    from msgspec import inspect
+
+    match wanted:
+        case inspect.UnionType(types=options):
+            return ", or ".join(
+                _described(option) for option in options if not isinstance(option, inspect.NoneType)
+            )
+        case inspect.LiteralType(values=values):
+            *others, last = map(str, _IN_ORDER.get(frozenset(values), values))
+            return f"{', '.join(others)} or {last}" if others else last
+        case inspect.IntType(ge=int(low), le=int(high)):
+            return f"a whole number from {low:,} to {high:,}"
+        case inspect.FloatType() if wanted.ge is not None and wanted.le is not None:
+            return f"a number from {wanted.ge} to {wanted.le}"
+        case inspect.StrType(pattern=str(pattern)):
+            return f"a string that matches {pattern}"
+        case inspect.StrType(min_length=low, max_length=int(high)):
+            return f"a string of {f'{low} to' if low else 'at most'} {high:,} characters"
+    plain: dict[type, str] = {
+        inspect.StrType: "a string",
+        inspect.IntType: "a whole number",
+        inspect.FloatType: "a number",
+        inspect.BoolType: "true or false",
+        inspect.ListType: "an array",
+        inspect.DateType: "a date such as 2026-05-24",
+    }
+    return plain.get(type(wanted), "an object")

@@ -1,0 +1,1 @@
+"""Everything in the log is a record. `kinds.py` lists the kinds, and each has a module."""

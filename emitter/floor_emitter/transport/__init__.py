@@ -1,0 +1,1 @@
+"""How bytes reach a server: over HTTP or NATS, under one policy for trying again."""
