@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from difflib import get_close_matches
 from importlib import import_module
 
 from floor_contract import VERSION
@@ -73,8 +74,6 @@ def _run(argv: list[str]) -> int:
         print(f"granite-floor {VERSION}")
         return 0
     if name not in _SUMMARIES:
-        from difflib import get_close_matches
-
         hint = "".join(f" Did you mean {near}?" for near in get_close_matches(name, _SUMMARIES, 1))
         raise BadInput(f"granite-floor has no command {name!r}; --help lists them.{hint}")
     module = "import_" if name == "import" else name.replace("-", "_")
@@ -84,12 +83,10 @@ def _run(argv: list[str]) -> int:
         description=_SUMMARIES[name],
         # An abbreviation that works today would break when a later release adds a flag like it.
         allow_abbrev=False,
-        # Asking the terminal for its width imports shutil, which slows every start.
-        formatter_class=lambda prog: argparse.HelpFormatter(prog, width=100),
     )
     command.configure(parser)
     args, left_over = parser.parse_known_args(arguments)
-    if left_over:  # A file may follow a flag. Allowing for that is slower, so it is tried second.
+    if left_over:  # A file follows a flag. This is tried second, since it mishandles `--`.
         args = parser.parse_intermixed_args(arguments)
     status: int = command.run(args)
     return status

@@ -7,6 +7,8 @@ import msgspec
 from floor_contract.errors import Refused
 from floor_contract.event import EVENT_KIND, Event
 from floor_contract.identity import event_identity
+from floor_contract.json.shapes import shaped, shown
+from floor_contract.json.values import load_object
 from floor_contract.limits import MAX_DEPTH, MAX_EVENT_BYTES
 from floor_contract.times import parse_time
 
@@ -72,9 +74,6 @@ def _decode_quickly(raw: bytes) -> Event | None:
 
 def _decode_carefully(raw: bytes) -> tuple[Event, Event]:
     """The event with storable strings, and with the exact names that its identity needs."""
-    from floor_contract.json.shapes import shaped, shown
-    from floor_contract.json.values import load_object
-
     value = load_object(raw, "an event")
     kind = value.get("event_kind")
     if isinstance(kind, str) and kind != EVENT_KIND:
@@ -121,6 +120,4 @@ def _check_privacy(bundle: dict[str, Any] | None, raw: bytes) -> None:
 
 
 def _invalid(field: str, rule: str, value: object) -> Refused:
-    from floor_contract.json.shapes import shown
-
     return Refused("invalid", f"{field} {rule}; got {shown(value)}", field)

@@ -1,9 +1,12 @@
 """Users' text: how it was encoded, and how it is shown without becoming anything but text."""
 
 import codecs
+import json
 import re
-from contextlib import suppress
 
+from floor_contract.errors import Refused
+
+GZIP_MAGIC = b"\x1f\x8b"
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -31,9 +34,11 @@ def printable(text: str) -> str:
 
 
 def as_utf8(body: bytes) -> bytes:
-    """A whole body in UTF-8, with no byte order mark. A fault in it is left for its parser."""
-    encoding = encoding_of(body[:4])
-    if encoding != "utf-8-sig":
-        with suppress(UnicodeDecodeError):
-            return body.decode(encoding, "surrogatepass").encode("utf-8", "backslashreplace")
-    return body.removeprefix(codecs.BOM_UTF8)
+    """A body in UTF-8, with no byte order mark. Bytes that are no UTF-8 are left for its parser."""
+    try:
+        text = body.decode(json.detect_encoding(body), "surrogateescape")
+    except UnicodeDecodeError as error:
+        raise Refused(
+            "malformed", f"the text starts as {error.encoding}, but does not go on so; send UTF-8"
+        ) from None
+    return text.encode(errors="surrogateescape")

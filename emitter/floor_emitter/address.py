@@ -8,7 +8,7 @@ from floor_contract.addresses import DEFAULT_URL, MESSAGES_PATH
 from floor_contract.errors import BadInput
 
 _PORTS = {"http": 80, "https": 443, "nats": 4222, "tls": 4222}
-# Stricter than urlsplit, which takes almost anything, and quicker to load.
+# Stricter than urlsplit, which takes almost anything.
 _URL = re.compile(
     r"(?P<scheme>https?|nats|tls)://(?:(?P<login>[^/]*)@)?"
     r"(?P<host>(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?|\[[\da-f:.]+\])(?::(?P<port>\d{1,5}))?"
@@ -23,8 +23,6 @@ class Address(NamedTuple):
     url: str
     scheme: str
     host: str
-    port: int
-    prefix: str
     token: str | None
     login: str | None
 
@@ -59,14 +57,14 @@ def resolve(url: str | None = None, token: str | None = None) -> Address:
     if scheme in ("nats", "tls"):
         # The tokens in the environment are the HTTP server's; a broker has no business seeing them.
         url = f"{scheme}://{authority}:{port}"
-        return Address(url, scheme, host, port, "", token, parts["login"])
+        return Address(url, scheme, host, token, parts["login"])
     if parts["login"]:
         raise BadInput("an HTTP URL takes no user or password; give the secret as the token")
     if port != _PORTS[scheme]:
         authority += f":{port}"
     prefix = (parts["path"] or "").rstrip("/").removesuffix(MESSAGES_PATH)
     url = f"{scheme}://{authority}{prefix}"
-    return Address(url, scheme, host, port, prefix, _bearer(token), None)
+    return Address(url, scheme, host, _bearer(token), None)
 
 
 def _bearer(token: str | None) -> str | None:

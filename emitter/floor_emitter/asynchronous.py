@@ -1,6 +1,7 @@
 """The emitter for asyncio: the same one, with every wait moved off the event loop."""
 
 import os
+from asyncio import to_thread
 from collections.abc import Callable
 from typing import Self
 
@@ -25,9 +26,6 @@ class AsyncEmitter:
         dry_run: bool = False,
         warn: Callable[[str], None] = log_warning,
     ) -> None:
-        from asyncio import to_thread  # Here, so that synchronous users never load asyncio.
-
-        self._to_thread = to_thread
         self._emitter = Emitter(
             url,
             token,
@@ -45,13 +43,13 @@ class AsyncEmitter:
         return self._emitter.url
 
     async def emit(self, event: Sendable, *, origin: str | None = None) -> None:
-        await self._to_thread(self._emitter.emit, event, origin=origin)
+        await to_thread(self._emitter.emit, event, origin=origin)
 
     async def flush(self) -> Receipt:
-        return await self._to_thread(self._emitter.flush)
+        return await to_thread(self._emitter.flush)
 
     async def close(self) -> Receipt:
-        return await self._to_thread(self._emitter.close)
+        return await to_thread(self._emitter.close)
 
     async def __aenter__(self) -> Self:
         return self

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from typing import Any
+from urllib.parse import quote, urlencode
 
 import msgspec
 
@@ -66,29 +67,16 @@ class Client:
 
     def export(self) -> Iterator[bytes]:
         """The whole log, a record at a time, as JSON. Raises `Unreachable` if it is cut off."""
-        reply = floor_http.request(
-            self._address, "GET", f"{API_PREFIX}/records", None, self._timeout
-        )
-        if reply.status != 200 or "ndjson" not in reply.headers.get("content-type", ""):
-            raise reply.failure(reply.json())
-        rest = b""
-        for chunk in reply.chunks():
-            *lines, rest = (rest + chunk).split(b"\n")
-            yield from filter(None, lines)
-        if rest:
-            raise Unreachable(f"{self.url} broke off its reply in the middle of a record")
+        return floor_http.read_lines(self._address, f"{API_PREFIX}/records", self._timeout)
 
     def _call(self, method: str, target: str, body: bytes | None) -> dict[str, Any]:
         reply = floor_http.request(self._address, method, target, body, self._timeout)
-        answer = reply.json()
-        if answer is None or reply.status not in (200, 201, 202):
-            raise reply.failure(answer)
-        return answer
+        if reply.body is None or reply.status not in (200, 201, 202):
+            raise reply.failure()
+        return reply.body
 
 
 def _target(route: tuple[str | int, ...], parameters: Mapping[str, object]) -> str:
-    from urllib.parse import quote, urlencode  # Kept off the path of `emit`.
-
     given = {
         name: str(value).lower() if isinstance(value, bool) else value
         for name, value in parameters.items()

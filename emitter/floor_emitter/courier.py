@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from floor_contract.errors import FloorError, Unreachable
 from floor_emitter.address import Address
 from floor_emitter.receipt import Receipt, conflicts_in_words
-from floor_emitter.spool import Batch, Spool, Unreadable, discard
-from floor_emitter.transport import posting
+from floor_emitter.spool import Batch, Spool, Unreadable
+from floor_emitter.transport import bus, posting
 from floor_emitter.transport.retries import Transient, persist
 
 # After giving up, go straight to the spool for this long, so that an outage costs a job one round
@@ -36,8 +37,8 @@ class Courier:
         self._rest_until = 0.0
         self._barred_until = 0.0  # The part of the rest that even `wake` does not end.
         self._is_away = False
-        self._kept: dict[str, list[str]] = {}  # Our own spool files, with their lines' origins.
-        self._left: set[str] = set()  # Files that trying again cannot help.
+        self._kept: dict[Path, list[str]] = {}  # Our own spool files, with their lines' origins.
+        self._left: set[Path] = set()  # Files that trying again cannot help.
         self.receipt = Receipt()
 
     def deliver(self, batch: Batch) -> None:
@@ -76,7 +77,7 @@ class Courier:
         self._kept = {}
         self.receipt = Receipt()
 
-    def _resend(self, path: str, batch: Batch) -> None:
+    def _resend(self, path: Path, batch: Batch) -> None:
         if origins := self._kept.get(path):
             lines = [ln._replace(origin=o) for ln, o in zip(batch.lines, origins, strict=True)]
             batch = Batch(batch.route, lines)
@@ -93,7 +94,7 @@ class Courier:
             if receipt.conflicts:
                 self._warn(f"from the spool, {conflicts_in_words(receipt.conflicts)}")
             self._keep_forbidden(batch, receipt)
-        discard(path)
+        path.unlink(missing_ok=True)
 
     def _keep_forbidden(self, batch: Batch, receipt: Receipt) -> None:
         """Jobs with differently scoped tokens may share a spool: leave each the others' lines."""
@@ -121,8 +122,6 @@ class Courier:
 
     def _attempt(self, batch: Batch) -> Receipt:
         if self._address.is_bus:
-            from floor_emitter.transport import bus  # Brings asyncio and ssl with it.
-
             return bus.publish(self._address, batch.lines, self._timeout)
         return posting.post(self._address, batch.route, batch.lines, self._timeout)
 

@@ -1,6 +1,7 @@
 """The emitter: validates, gathers batches, and hands them to the courier."""
 
 import atexit
+import logging
 import os
 import threading
 from collections.abc import Callable
@@ -18,8 +19,6 @@ _BATCH_BYTES = 4 * 1024 * 1024
 
 
 def log_warning(message: str) -> None:
-    import logging
-
     logging.getLogger("floor_emitter").warning("%s", message)
 
 

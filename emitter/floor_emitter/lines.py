@@ -1,19 +1,17 @@
 """Turns what a caller hands over into one valid line of JSON, and says which route takes it."""
 
+import json
 from collections.abc import Mapping
 
 import msgspec
 
 from floor_contract.errors import Refused
 from floor_contract.event_parsing import parse_event
+from floor_contract.json.values import members
+from floor_contract.records.parsing import parse_record
 from floor_emitter.receipt import Route
 
 Sendable = Mapping[str, object] | bytes
-
-
-class _Kinds(msgspec.Struct):
-    event_kind: msgspec.Raw = msgspec.Raw()
-    record_kind: msgspec.Raw = msgspec.Raw()
 
 
 def checked(item: Sendable) -> tuple[Route, bytes]:
@@ -22,8 +20,6 @@ def checked(item: Sendable) -> tuple[Route, bytes]:
     if b"\n" in raw or b"\r" in raw:
         raw = _one_line(raw)
     if b'"record_kind"' in raw and _is_record(raw):
-        from floor_contract.records.parsing import parse_record
-
         parse_record(raw)
         return "records", raw
     parse_event(raw)
@@ -34,9 +30,7 @@ def encode(item: object) -> bytes:
     try:
         try:
             return msgspec.json.encode(item, enc_hook=_plain)
-        except UnicodeEncodeError:
-            import json  # Writes half a surrogate pair as an escape, which msgspec will not.
-
+        except UnicodeEncodeError:  # msgspec cannot write half a surrogate pair.
             plain = msgspec.to_builtins(item, enc_hook=_plain)
             text = json.dumps(plain, separators=(",", ":"), ensure_ascii=False)
             return text.encode(errors="backslashreplace")
@@ -61,13 +55,7 @@ def _one_line(raw: bytes) -> bytes:
 
 def _is_record(raw: bytes) -> bool:
     try:
-        kinds = msgspec.json.decode(raw, type=_Kinds)
-        return bool(kinds.record_kind) and not kinds.event_kind
-    except (ValueError, RecursionError):
-        import json
-
-        try:
-            value = json.loads(raw)
-        except (ValueError, RecursionError):
-            return False
-        return isinstance(value, dict) and "record_kind" in value and "event_kind" not in value
+        keys = members(raw, "a record").keys()
+    except Refused:
+        return False
+    return "record_kind" in keys and "event_kind" not in keys

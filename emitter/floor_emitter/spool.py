@@ -3,17 +3,15 @@
 Each server has a folder, and each batch a file in it: a header line, then one event or record a
 line. A file appears by rename, whole and synced, and goes only once the server has confirmed it.
 A crash in between sends it twice, which the log takes as duplicates.
-
-This is on the path of every `emit`, so it does without pathlib and platformdirs.
 """
 
-# ruff: noqa: PTH100, PTH103, PTH105, PTH108, PTH110, PTH111, PTH118, PTH123, PTH208
 import os
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import blake2b
+from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import msgspec
@@ -21,7 +19,6 @@ import msgspec
 from floor_emitter.receipt import Line, Route
 
 VERSION = 1
-_WAITING = ".jsonl"
 
 
 class _Header(msgspec.Struct):
@@ -44,63 +41,61 @@ class Unreadable(Exception):
     """A file that this release must not send."""
 
 
-def default_root() -> str:
+def default_root() -> Path:
     if chosen := os.environ.get("GRANITE_FLOOR_SPOOL_DIR"):
-        return chosen
+        return Path(chosen)
     # State, not cache: nothing here can be made again.
     state = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_STATE_HOME")
-    return os.path.join(state or os.path.expanduser("~/.local/state"), "granite-floor", "spool")
+    return Path(state or os.path.expanduser("~/.local/state"), "granite-floor", "spool")  # noqa: PTH111
 
 
 class Spool:
     def __init__(self, server: str, root: str | os.PathLike[str] | None = None) -> None:
         self._server = server
-        self._root = os.path.abspath(root or default_root())
-        self.folder = os.path.join(self._root, blake2b(server.encode(), digest_size=12).hexdigest())
+        self._root = Path(root or default_root()).absolute()
+        self.folder = self._root / blake2b(server.encode(), digest_size=12).hexdigest()
 
-    def keep(self, batch: Batch) -> str:
+    def keep(self, batch: Batch) -> Path:
         """Returns the file's path once the batch would survive a power cut."""
-        os.makedirs(self._root, exist_ok=True)
-        os.makedirs(self.folder, mode=0o700, exist_ok=True)
-        stem = os.path.join(self.folder, f"{time.time_ns():020}-{os.urandom(6).hex()}")
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path = self.folder / f"{time.time_ns():020}-{os.urandom(6).hex()}.jsonl"
+        partial = path.with_suffix(".partial")
         header = _Header(VERSION, self._server, batch.route, len(batch.lines))
         try:
-            with open(stem + ".partial", "xb") as file:
+            with partial.open("xb") as file:
                 file.write(msgspec.json.encode(header) + b"\n")
                 file.writelines(line.raw + b"\n" for line in batch.lines)
                 file.flush()
                 os.fsync(file.fileno())
-            os.replace(stem + ".partial", stem + _WAITING)
-        except BaseException:
-            discard(stem + ".partial")
-            raise
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
         _sync(self.folder)
         _sync(self._root)
-        return stem + _WAITING
+        return path
 
-    def waiting(self) -> list[str]:
-        """The files' paths, oldest first."""
-        return _files(self.folder)
+    def waiting(self) -> list[Path]:
+        """The files, oldest first."""
+        return _files(self.folder, "*.jsonl")
 
     def other_servers(self) -> list[str]:
         """The other servers for which something waits."""
         servers = set()
-        for name in _listing(self._root):
-            for path in _files(os.path.join(self._root, name))[:1]:
-                with suppress(OSError, ValueError), open(path, "rb") as file:
-                    servers.add(msgspec.json.decode(file.readline(), type=_Header).server)
+        for path in _files(self._root, "*/*.jsonl"):
+            with suppress(OSError, ValueError), path.open("rb") as file:
+                servers.add(msgspec.json.decode(file.readline(), type=_Header).server)
         return sorted(servers - {self._server})
 
     @contextmanager
-    def claim(self, path: str) -> Iterator[Batch | None]:
+    def claim(self, path: Path) -> Iterator[Batch | None]:
         """The file's batch, which no other process sends meanwhile; None if another has sent it."""
         try:
-            file = open(path, "rb")  # noqa: SIM115
+            file = path.open("rb")
         except FileNotFoundError:
             yield None
             return
         with file:
-            if not _lock(file) or not os.path.exists(path):
+            if not _lock(file) or not path.exists():
                 yield None
                 return
             content = file.read()
@@ -108,7 +103,7 @@ class Spool:
                 file.close()  # An open file cannot be removed there.
             yield self._read(path, content)
 
-    def _read(self, path: str, content: bytes) -> Batch:
+    def _read(self, path: Path, content: bytes) -> Batch:
         first, *rest = content.split(b"\n")
         try:
             version = msgspec.json.decode(first, type=_Versioned).spool_version
@@ -120,26 +115,16 @@ class Spool:
         if header and header.server != self._server:
             raise Unreadable(f"{path} is meant for {header.server}, and was left where it is")
         if header is None or len(rest) != header.count + 1 or rest.pop():
-            aside = path + ".damaged"
-            os.replace(path, aside)
+            aside = path.replace(f"{path}.damaged")
             raise Unreadable(f"{aside} is damaged; `granite-floor emit` sends its whole lines")
         return Batch(header.route, [Line(raw, f"{path}:{n}") for n, raw in enumerate(rest, 2)])
 
 
-def discard(path: str) -> None:
-    with suppress(FileNotFoundError):
-        os.unlink(path)
-
-
-def _listing(folder: str) -> list[str]:
+def _files(folder: Path, pattern: str) -> list[Path]:
     try:
-        return sorted(os.listdir(folder))
+        return sorted(folder.glob(pattern))
     except OSError:
         return []
-
-
-def _files(folder: str) -> list[str]:
-    return [os.path.join(folder, name) for name in _listing(folder) if name.endswith(_WAITING)]
 
 
 def _lock(file: BinaryIO) -> bool:
@@ -156,7 +141,7 @@ def _lock(file: BinaryIO) -> bool:
     return True
 
 
-def _sync(folder: str) -> None:
+def _sync(folder: Path) -> None:
     with suppress(OSError):  # Not every system can sync a folder.
         descriptor = os.open(folder, os.O_RDONLY)
         try:

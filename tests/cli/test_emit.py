@@ -79,29 +79,6 @@ def test_bad_usage_sends_nothing(cli, tmp_path, names):
     assert (done.returncode, done.stderr.count("\n"), floor.requests) == (2, 1, [])
 
 
-def test_one_event_is_sent_without_the_slow_imports(cli):
-    with ScriptedFloor() as floor:
-        done = cli(
-            "emit", "-", "--url", floor.url, input=lines(event()), env={"PYTHONVERBOSE": "1"}
-        )
-    loaded = {
-        line.split("'")[1] for line in done.stderr.splitlines() if line.startswith("import '")
-    }
-    assert done.stdout == "1 stored\n"
-    assert "msgspec" in loaded
-    assert not loaded & {
-        "asyncio",
-        "urllib",
-        "ssl",
-        "http",
-        "email",
-        "inspect",
-        "rich",
-        "pydantic",
-        "logging",
-    }
-
-
 def test_an_export_moves_the_whole_log_even_mixed_with_bare_events(
     floor, start_floor, cli, tmp_path
 ):

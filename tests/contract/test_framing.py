@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from floor_contract.json.framing import Splitter, split
+from floor_contract.json import framing
+from floor_contract.json.framing import split
 from floor_contract.limits import MAX_RECORD_BYTES
 
 text = st.text('{}[],:"\\\n aé', max_size=6)
@@ -26,9 +27,8 @@ LAYOUTS = [
 
 
 def frames(data, chunk):
-    splitter = Splitter()
-    found = [f for at in range(0, len(data), chunk) for f in splitter.feed(data[at : at + chunk])]
-    return found + splitter.close()
+    text = data.decode()
+    return list(framing.frames(text[at : at + chunk] for at in range(0, len(text), chunk)))
 
 
 @given(objects, st.sampled_from(LAYOUTS), st.integers(1, 200))
@@ -44,6 +44,32 @@ def test_a_line_cut_anywhere_harms_no_other(items, data):
     index = data.draw(st.integers(0, len(lines) - 1))
     lines[index] = lines[index][: data.draw(st.integers(1, len(lines[index]) - 1))].rstrip()
     assert frames(b"\n".join(lines), 50) == list(enumerate(lines, 1))
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize(
+    "fault", ["oops", '"\x01"', '"a\nb"', '{"t": 1,}', "[" * 3_000 + "]" * 3_000], ids=len
+)
+def test_a_broken_value_in_any_layout_spares_its_neighbours(layout, fault):
+    data = layout([{"n": 1}, {"n": "FAULT", "o": {"p": 1}}, {"n": 3}]).replace('"FAULT"', fault)
+    first, broken, last = split(data.encode(), 10)
+    assert (json.loads(first), json.loads(last)) == ({"n": 1}, {"n": 3})
+    assert fault.encode() in broken
+
+
+def test_a_line_is_given_before_the_next_one_is_asked_for():
+    lines = iter(['{"n": 1}\n', '{"n": 2}\n'])
+    assert next(framing.frames(lines)) == (1, b'{"n": 1}')
+    assert list(lines) == ['{"n": 2}\n']
+
+
+@pytest.mark.parametrize("opening", ['{"a":[', '{\n"a":[', ' {"a":['])
+def test_values_that_never_close_are_not_parsed_again_and_again(monkeypatch, opening):
+    sizes, parse = [], framing._parse
+    monkeypatch.setattr(framing, "_parse", lambda text: sizes.append(len(text)) or parse(text))
+    data = f"{opening}{'1,' * 50}\n".encode() * 5_000
+    assert split(data, 10_000)
+    assert sum(sizes) < 8 * len(data)
 
 
 def test_an_array_cut_between_two_values_does_not_pass_for_whole():

@@ -13,7 +13,7 @@ def test_the_flag_outranks_our_variable_which_outranks_the_npm_clients(monkeypat
     monkeypatch.setenv("GRANITE_FLOOR_URL", "http://floor.example:8000/")
     monkeypatch.setenv("GRANITE_FLOOR_TOKEN", "ours\n")
     assert (resolve().url, resolve().token) == ("http://floor.example:8000", "ours")
-    assert resolve("http://a.example", "given")[::5] == ("http://a.example", "given")
+    assert resolve("http://a.example", "given")[::3] == ("http://a.example", "given")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """What the emitter makes of servers that fail, stall or lie."""
 
+import json
 import ssl
 import threading
 import time
@@ -116,9 +117,23 @@ def test_a_batch_too_large_for_a_proxy_goes_in_parts():
         assert send(floor.url, count=20).stored == 20
 
 
-def test_a_proxy_that_wants_http_1_1_gets_it():
-    with ScriptedFloor(reply(426)) as floor:
+def test_a_batch_is_posted_once_though_a_proxy_answers_in_chunks():
+    body = json.dumps(answer(2)).encode()
+    chunked = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n%x\r\n%b\r\n0\r\n\r\n"
+    with ScriptedFloor(then=chunked % (len(body), body)) as floor:
         assert send(floor.url, retries=0).stored == 2
+    assert [request.version for request in floor.requests] == ["HTTP/1.1"]
+
+
+def test_the_environments_proxy_is_used_except_for_loopback(monkeypatch):
+    with ScriptedFloor() as proxy, ScriptedFloor() as floor:
+        monkeypatch.setenv("no_proxy", "")
+        monkeypatch.setenv("http_proxy", proxy.url.removeprefix("http://"))
+        assert send("http://floor.invalid").stored == send(floor.url).stored == 2
+        assert [r.path for r in proxy.requests] == ["http://floor.invalid/api/granite-floor/events"]
+        for unusable in ("socks5://127.0.0.1:1", "ftp://127.0.0.1:1", "http://127.0.0.1:port"):
+            monkeypatch.setenv("http_proxy", unusable)
+            assert send("http://floor.invalid", retries=0).spooled == 2
 
 
 def test_https_is_verified(monkeypatch):

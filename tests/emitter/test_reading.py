@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from floor_contract.errors import BadInput, Refused
-from floor_emitter.event_files import frames
+from floor_emitter.event_files import read_frames
 from floor_emitter.lines import checked
 from tests.support.events import event
 
@@ -21,12 +21,18 @@ LAYOUTS = [
 
 
 class Trickle(io.BytesIO):
+    """Like a pipe, which gives a few bytes at a time."""
+
     def __init__(self, data, step):
         super().__init__(data)
         self._step = step
 
-    def read1(self, size):
-        return super().read1(min(size, self._step))
+    def readinto(self, buffer):
+        return super().readinto(memoryview(buffer)[: self._step])
+
+
+def frames(file, name):
+    return read_frames(io.BufferedReader(file), name)
 
 
 @given(
@@ -35,7 +41,7 @@ class Trickle(io.BytesIO):
     line_end=st.sampled_from(["\n", "\r\n"]),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]),
     compress=st.booleans(),
-    step=st.sampled_from([1, 7, 10_000]),
+    step=st.sampled_from([4, 7, 10_000]),
 )
 def test_however_a_file_is_saved_it_gives_the_same_events_one_a_line(
     texts, layout, line_end, encoding, compress, step

@@ -126,7 +126,7 @@ def test_a_line_that_a_proxy_never_takes_is_kept_and_blocks_nothing(away):
     away.then, warnings = small_only, []
     assert Emitter(away.url, warn=warnings.append).flush().resent == 2
     assert [request.lines for request in away.requests[-2:]] == [events[1:2], events[2:]]
-    assert Spool(away.url).waiting() == [str(stuck)]
+    assert Spool(away.url).waiting() == [stuck]
     assert "413" in warnings[0]
 
 

@@ -1,9 +1,11 @@
-"""Whatever the bytes, a reader gives a value or a worded refusal: no crash, and no hang."""
+"""A reader gives what was written, and for damaged bytes a value or a worded refusal."""
 
 import gzip
 import io
 import json
+from functools import partial
 
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -11,12 +13,12 @@ from floor_contract.envelope import is_envelope, open_envelope
 from floor_contract.errors import BadInput, Refused
 from floor_contract.event import Event
 from floor_contract.event_parsing import parse_event, stored_event
-from floor_contract.json.framing import Splitter, split
+from floor_contract.json.framing import frames, split
 from floor_contract.records.catalog import CATALOG_KIND
 from floor_contract.records.kinds import KINDS
 from floor_contract.records.parsing import parse_record
 from floor_contract.records.record import new_record
-from floor_emitter.event_files import frames
+from floor_emitter.event_files import read_frames
 from floor_suites.files import read_data
 from tests.faults.damage import damaged, varied
 from tests.support.events import event
@@ -39,6 +41,25 @@ streams = damaged(
             json.dumps([EVENT] * 3).encode(),
         ]
     )
+)
+
+
+names = st.text(st.characters(exclude_categories=["Cs", "Cc"]), min_size=1, max_size=20)
+plain = st.recursive(
+    st.none() | st.booleans() | st.integers(-(2**53), 2**53) | names,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(names, inner, max_size=3),
+    max_leaves=6,
+)
+valid_events = st.builds(
+    event,
+    case_id=names,
+    tool=names,
+    outcome=st.sampled_from(["pass", "fail"]),
+    latency_ms=st.integers(0, 2**53 - 1),
+    extra=plain,
+)
+writers = st.builds(
+    partial, st.just(json.dumps), ensure_ascii=st.booleans(), indent=st.sampled_from([None, 0, 2])
 )
 
 
@@ -97,11 +118,11 @@ def test_an_accepted_record_is_json(raw):
 @given(streams, st.integers(1, 900))
 def test_a_stream_holds_the_same_events_however_it_is_cut_into_chunks(raw, size):
     def valid(texts):
-        return [frame for frame in texts if verdict(parse_event, frame)]
+        return [frame.strip() for frame in texts if verdict(parse_event, frame)]
 
-    splitter = Splitter()
-    found = [f for at in range(0, len(raw), size) for f in splitter.feed(raw[at : at + size])]
-    assert valid(frame.raw for frame in found + splitter.close()) == valid(split(raw, 20_000))
+    text = raw.decode(errors="surrogateescape")
+    found = frames(text[at : at + size] for at in range(0, len(text), size))
+    assert valid(frame.raw for frame in found) == valid(split(raw, 20_000))
 
 
 @fuzz
@@ -128,8 +149,54 @@ def _saved(raw, encoding, zipped):
 @given(damaged(st.builds(_saved, streams, st.sampled_from(["utf-8", "utf-16"]), st.booleans())))
 def test_a_file_of_events_is_read_or_named(raw):
     try:
-        for frame in frames(io.BytesIO(raw), "fuzzed.jsonl"):
+        for frame in read_frames(io.BufferedReader(io.BytesIO(raw)), "fuzzed.jsonl"):
             assert frame.line >= 1
             verdict(parse_event, frame.raw)
     except BadInput as error:
         assert "fuzzed.jsonl" in str(error)
+
+
+@given(valid_events, writers, st.booleans())
+def test_a_valid_event_comes_out_as_it_went_in_bare_or_in_an_envelope(sent, write, as_text):
+    envelope = write({"to": "@floor", "content": write(sent) if as_text else sent}).encode()
+    assert is_envelope(envelope) and not is_envelope(write(sent).encode())
+    for raw in (write(sent).encode(), open_envelope(envelope)):
+        parsed = parse_event(raw)
+        assert json.loads(parsed.raw) == sent
+        for name in ("case_id", "tool", "outcome", "latency_ms"):
+            assert getattr(parsed.event, name) == getattr(stored_event(raw), name) == sent[name]
+
+
+@given(names, st.lists(names, max_size=3), names, writers)
+def test_a_valid_record_comes_out_as_it_went_in(repo, tools, record_id, write):
+    sent = new_record(CATALOG_KIND, {"repo": repo, "tools": tools}, record_id, 7)
+    record = parse_record(write(sent).encode())
+    assert (record.kind, record.record_id, record.time) == (CATALOG_KIND, record_id, 7)
+    assert (record.body.repo, record.body.tools) == (repo, tools)
+
+
+@given(
+    st.lists(valid_events, min_size=2, max_size=4),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    st.booleans(),
+    st.data(),
+)
+def test_a_damaged_line_costs_a_file_or_a_body_no_other_event(sent, encoding, zipped, data):
+    lines = [json.dumps(one).encode() for one in sent]
+    index = data.draw(st.integers(1, len(lines) - 1))
+    lines[index] = data.draw(damaged(st.just(lines[index])))
+    del sent[index]
+    body = b"\n".join(lines)
+    file = io.BufferedReader(io.BytesIO(_saved(body, encoding, zipped)))
+    for found in (split(body, 100), [frame.raw for frame in read_frames(file, "f")]):
+        taken = [json.loads(raw, parse_int=float) for raw in found if verdict(parse_event, raw)]
+        assert [one for one in sent if one not in taken] == []
+
+
+@given(st.dictionaries(names, plain, min_size=1), st.sampled_from(["utf-8-sig", "utf-16"]))
+def test_a_config_file_comes_out_as_it_went_in(tmp_path_factory, data, encoding):
+    as_yaml = yaml.safe_dump(data, default_style='"').replace('!!null "null"', "null")
+    for name, text in (("whole.json", json.dumps(data, indent=1)), ("whole.yaml", as_yaml)):
+        path = tmp_path_factory.getbasetemp() / name
+        path.write_bytes(text.replace("\n", "\r\n").encode(encoding))
+        assert read_data(path) == data

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+import structlog.testing
 
 from floor_cli.local.fetch import NotFetched, from_conda_forge, from_debian
 
@@ -15,7 +16,8 @@ def bubblewrap(monkeypatch):
     if sys.platform != "linux":
         pytest.skip("bubblewrap needs Linux")
     if not shutil.which("bwrap"):
-        monkeypatch.setenv("PATH", str(_fetched()), prepend=os.pathsep)
+        with structlog.testing.capture_logs():  # Or it would be taken for the command's output.
+            monkeypatch.setenv("PATH", str(_fetched()), prepend=os.pathsep)
     # Tried without our own code, so that a fault of ours fails the tests and does not skip them.
     trial = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "true"]
     tried = subprocess.run(trial, capture_output=True, text=True)

@@ -14,6 +14,7 @@ class Request(NamedTuple):
     headers: dict
     lines: list
     at: float
+    version: str
 
 
 def reply(status, body=b"", **headers):
@@ -47,7 +48,9 @@ class ScriptedFloor:
             def do_POST(self):
                 body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 lines = [json.loads(line) for line in body.splitlines()]
-                request = Request(self.path, dict(self.headers), lines, time.monotonic())
+                request = Request(
+                    self.path, dict(self.headers), lines, time.monotonic(), self.request_version
+                )
                 floor.requests.append(request)
                 step = script.pop(0) if script else floor.then
                 self.wfile.write(step(request) if callable(step) else step)

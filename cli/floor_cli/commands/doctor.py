@@ -19,7 +19,7 @@ from floor_emitter import Client
 from floor_emitter.address import resolve
 from floor_emitter.lines import encode
 from floor_emitter.receipt import Line
-from floor_emitter.transport import floor_http
+from floor_emitter.transport import bus, floor_http
 
 
 class _Check(msgspec.Struct):
@@ -108,18 +108,15 @@ def _send(marker: dict[str, object], args: argparse.Namespace) -> str:
     """Once, and never to the spool: a marker that arrives tomorrow proves nothing."""
     raw = encode(marker)
     if args.nats_url:
-        from floor_emitter.transport import bus
-
         if not (address := resolve(args.nats_url)).is_bus:
             raise BadInput("--nats-url must start with nats:// or tls://")
         bus.publish(address, [Line(raw, "marker")], args.wait)
         return "queued"
     envelope = msgspec.json.encode({"content": raw.decode(), "to": "@floor"})
     reply = floor_http.request(resolve(args.url, args.token), "POST", MESSAGES_PATH, envelope, 30)
-    answer = reply.json()
-    if reply.status not in (200, 202) or answer is None or "status" not in answer:
-        raise reply.failure(answer)
-    return str(answer["status"])
+    if reply.status not in (200, 202) or reply.body is None or "status" not in reply.body:
+        raise reply.failure()
+    return str(reply.body["status"])
 
 
 def _is_listed(client: Client, run_id: str, repo: str) -> bool:

@@ -1,22 +1,16 @@
 """`granite-floor emit`: sends the events and records in files."""
 
-# ruff: noqa: PTH110, PTH112
 import argparse
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack
-from io import BufferedIOBase
-from typing import cast
+from pathlib import Path
 
-from floor_cli.quick_start import quick_imports
-
-with quick_imports():
-    from floor_cli import options
-    from floor_cli.render.output import print_json, progress, say, warn
-    from floor_contract.errors import BadInput, Refused
-    from floor_emitter import Emitter, Receipt, Rejection
-    from floor_emitter.event_files import frames
-    from floor_emitter.spool import Spool
+from floor_cli import options
+from floor_cli.render.output import print_json, progress, say, warn
+from floor_contract.errors import BadInput, Refused
+from floor_emitter import Emitter, Receipt, Rejection
+from floor_emitter.event_files import read_frames
+from floor_emitter.spool import Spool
 
 _STEP = 1_000
 
@@ -73,9 +67,9 @@ def _check_usage(args: argparse.Namespace) -> None:
     if not args.spool and not args.files:
         raise BadInput("name the files to send, or - for standard input; or use --spool")
     for name in args.files:
-        if name != "-" and not os.path.exists(name):
+        if name != "-" and not Path(name).exists():
             raise BadInput(f"{name}: there is no such file; nothing was sent")
-        if name != "-" and os.path.isdir(name):
+        if name != "-" and Path(name).is_dir():
             raise BadInput(f"{name}: this is a folder; name the files in it")
 
 
@@ -85,7 +79,7 @@ def _values(names: list[str], unreadable: list[str]) -> Iterator[tuple[str, byte
         label, is_empty = "stdin" if name == "-" else name, True
         try:
             with open(0 if name == "-" else name, "rb", closefd=name != "-") as file:
-                for frame in frames(cast(BufferedIOBase, file), label):
+                for frame in read_frames(file, label):
                     is_empty = False
                     yield f"{label}:{frame.line}", frame.raw
             if is_empty:
@@ -97,7 +91,7 @@ def _values(names: list[str], unreadable: list[str]) -> Iterator[tuple[str, byte
 
 
 def _shown(values: Iterator[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:
-    """The bar appears only once there is enough to wait for; drawing it costs a short run dear."""
+    """The bar appears only once there is enough to wait for."""
     with ExitStack() as stack:
         advance = None
         for number, value in enumerate(values, 1):

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import time
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from floor_cli.render.case_lists import add_cases
 from floor_cli.render.output import Page, percent, print_json, print_lines, warn
 from floor_cli.reply_errors import blaming_usage, having
 from floor_emitter import Client
-from floor_emitter.transport.retries import Transient
+from floor_emitter.transport.retries import persist
 
 _PATIENCE_SECONDS = 30
 _SWITCHES = {
@@ -57,7 +56,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     client = Client(args.url, args.token)
     given = {name: getattr(args, name) for name in (*_VALUES, *_SWITCHES)}
-    verdict = having("headline", _ask(client, given), client)
+    # The floor says when to ask again for as long as its views are behind.
+    answer = persist(
+        lambda: client.get("gate", **given), 0, _PATIENCE_SECONDS, lambda busy: busy.retry_after > 0
+    )
+    verdict = having("headline", answer, client)
     if args.json:
         print_json(verdict)
     else:
@@ -66,18 +69,6 @@ def run(args: argparse.Namespace) -> int:
         if args.markdown:
             _add_to_job_summary(lines)
     return 0 if verdict["pass"] is True else 1
-
-
-def _ask(client: Client, parameters: dict[str, Any]) -> dict[str, Any]:
-    """Goes on asking while the floor says that its views are behind."""
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while True:
-        try:
-            return client.get("gate", **parameters)
-        except Transient as busy:
-            if not busy.retry_after or time.monotonic() + busy.retry_after > deadline:
-                raise
-            time.sleep(busy.retry_after)
 
 
 def _page(verdict: dict[str, Any], markdown: bool) -> Page:

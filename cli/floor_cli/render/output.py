@@ -3,12 +3,16 @@
 Results go to standard output; warnings and progress go to standard error.
 """
 
+import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import msgspec
+from rich import progress as bars
+from rich.cells import cell_len
+from rich.console import Console
 
 from floor_contract.text import printable
 
@@ -27,8 +31,6 @@ def warn(text: str) -> None:
 
 def print_json(value: object) -> None:
     """Prints plain values or msgspec structs on one line, in ASCII."""
-    import json
-
     print(json.dumps(msgspec.to_builtins(value)))
 
 
@@ -48,8 +50,6 @@ def table(
     header: Sequence[str], rows: Iterable[Sequence[object]], *, markdown: bool = False
 ) -> list[str]:
     """A table's lines. None shows as a dash, figures align right, and no cell is ever cut."""
-    from rich.cells import cell_len
-
     cells = [["-" if cell is None else str(cell) for cell in row] for row in rows]
     is_figure = re.compile(_FIGURE).fullmatch
     right = [all(is_figure(row[column]) for row in cells) for column in range(len(header))]
@@ -121,9 +121,6 @@ def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], N
     if not sys.stderr.isatty():
         yield lambda steps: None
         return
-    from rich import progress as bars
-    from rich.console import Console
-
     with bars.Progress(
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any, TypeVar, get_args
 
 import msgspec
+from msgspec import inspect
 
 from floor_contract.errors import Refused
 from floor_contract.event import Outcome, Persona, Scope
@@ -55,8 +56,6 @@ def _storable(value: object) -> object:
 
 
 def _explained(error: str, value: Any, shape: type) -> Refused:
-    from msgspec import inspect
-
     place = found[1] if (found := _PLACE.search(error)) else ""
     named = _NAMED.match(error)
     if named and named[1] == "contains unknown":
@@ -82,8 +81,6 @@ def _explained(error: str, value: Any, shape: type) -> Refused:
 
 
 def _described(wanted: object) -> str:
-    from msgspec import inspect
-
     match wanted:
         case inspect.UnionType(types=options):
             return ", or ".join(

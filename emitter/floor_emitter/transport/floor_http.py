@@ -1,63 +1,42 @@
-"""One HTTP exchange with a floor, and what its failures mean."""
+"""Requests to a floor over HTTP, and what their failures mean."""
 
-import time
-from collections.abc import Iterator
-from typing import Any
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
-import msgspec
+from httpx2 import Response
 
-from floor_contract import VERSION
 from floor_contract.errors import Code, FloorError, Refused, Unreachable
 from floor_emitter.address import Address
-from floor_emitter.transport import http
-from floor_emitter.transport.retries import Transient
+from floor_emitter.transport.http import exchange, proxy_for
+from floor_emitter.transport.retries import Transient, asked_wait
 
 _LONGEST_REPLY = 256 * 1024 * 1024
 _PROXY_CODES: dict[int, Code] = {401: "unauthorized", 403: "forbidden", 413: "too-large"}
 
 
-class Reply:
-    """A reply whose body is still to be read, once, by `chunks` or `json`."""
+class Reply(NamedTuple):
+    url: str
+    status: int
+    headers: Mapping[str, str]
+    body: dict[str, Any] | None  # None if it is no JSON object.
 
-    def __init__(self, address: Address, response: http.Response) -> None:
-        self._address = address
-        self._response = response
-        self.status = response.status
-        self.headers = response.headers
-
-    def chunks(self) -> Iterator[bytes]:
-        try:
-            yield from self._response.body
-        except OSError as error:
-            raise Transient(f"{self._address.url} broke off its reply: {_reason(error)}") from None
-
-    def json(self) -> dict[str, Any] | None:
-        """The body, or None if it is no JSON object."""
-        body = bytearray()
-        for chunk in self.chunks():
-            body += chunk
-            if len(body) > _LONGEST_REPLY:
-                return None
-        value = _decode(body)
-        return value if isinstance(value, dict) else None
-
-    def failure(self, body: dict[str, Any] | None) -> FloorError:
+    def failure(self) -> FloorError:
         """The error to raise for a reply that is not the expected one."""
-        url, status = self._address.url, self.status
-        error = (body or {}).get("error")
+        url, status = self.url, self.status
+        error = (self.body or {}).get("error")
         if not (isinstance(error, dict) and "code" in error and "message" in error):
             error = None
         if status in (408, 425, 429) or status >= 500:
             detail = f": {error['message']}" if error else ""
-            wait = _seconds(self.headers.get("retry-after", ""))
-            return Transient(f"{url} answered {status}{detail}", wait)
+            return Transient(f"{url} answered {status}{detail}", asked_wait(self.headers))
         if error and status >= 400:
             hint = " (--token or GRANITE_FLOOR_TOKEN gives one)" if status == 401 else ""
             return Refused(error["code"], f"{error['message']}{hint}", error.get("field"))
         if code := _PROXY_CODES.get(status):
             return Refused(code, f"{url} answered {status} ({code})")
         if 300 <= status < 400:
-            # Following would hand the token to another server, and turn a POST into a GET.
             target = self.headers.get("location", "elsewhere")
             return Unreachable(f"{url} redirects to {target}; give the floor's own URL")
         return Unreachable(f"{url} answered {status}, but not as a floor does; check the URL")
@@ -65,41 +44,46 @@ class Reply:
 
 def request(address: Address, method: str, path: str, body: bytes | None, timeout: float) -> Reply:
     """`path` is already percent-encoded."""
-    headers = {"User-Agent": f"granite-floor/{VERSION}"}
-    if address.token:
-        headers["Authorization"] = f"Bearer {address.token}"
-    if body is not None:
-        headers["Content-Type"] = "application/json"
-    try:
-        return Reply(address, http.exchange(address, method, path, headers, body, timeout))
-    except OSError as error:
-        raise Transient(f"cannot reach {address.url}: {_reason(error)}") from None
+    with _opened(address, method, path, body, timeout) as response:
+        return _read(address, response)
 
 
-def _decode(body: bytearray) -> object:
+def read_lines(address: Address, path: str, timeout: float) -> Iterator[bytes]:
+    """The lines of a reply of any length. Raises `Unreachable` if it is cut off."""
+    with _opened(address, "GET", path, None, timeout) as response:
+        if response.status_code != 200 or "ndjson" not in response.headers.get("content-type", ""):
+            raise _read(address, response).failure()
+        rest = b""
+        for chunk in response.iter_bytes():
+            *lines, rest = (rest + chunk).split(b"\n")
+            yield from filter(None, lines)
+    if rest:
+        raise Unreachable(f"{address.url} broke off its reply in the middle of a record")
+
+
+@contextmanager
+def _opened(
+    address: Address, method: str, path: str, body: bytes | None, timeout: float
+) -> Iterator[Response]:
+    url, proxy = address.url + path, proxy_for(address.scheme, address.host)
+    problem = f"cannot reach {address.url}"
     try:
-        return msgspec.json.decode(body)
+        with exchange(url, address.token, body, timeout, method=method, proxy=proxy) as response:
+            problem = f"{address.url} broke off its reply"
+            yield response
+    except (OSError, ValueError) as error:  # The second is for a proxy that is no URL.
+        raise Transient(f"{problem}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _read(address: Address, response: Response) -> Reply:
+    raw = bytearray()
+    for chunk in response.iter_bytes():
+        raw += chunk
+        if len(raw) > _LONGEST_REPLY:
+            break
+    try:
+        value = json.loads(raw)
     except (ValueError, RecursionError):
-        import json  # Only this one takes half a surrogate pair, which an event may hold.
-
-        try:
-            return json.loads(body)
-        except (ValueError, RecursionError):
-            return None
-
-
-def _reason(error: OSError) -> str:
-    return error.strerror or str(error) or type(error).__name__
-
-
-def _seconds(retry_after: str) -> float:
-    """Retry-After is a number of seconds or a date."""
-    if retry_after.isdecimal():
-        return float(retry_after)
-    from email.utils import mktime_tz, parsedate_tz
-
-    date = parsedate_tz(retry_after)
-    try:
-        return max(0.0, mktime_tz(date) - time.time()) if date else 0.0
-    except (ValueError, OverflowError):
-        return 0.0
+        value = None
+    body = value if isinstance(value, dict) else None
+    return Reply(address.url, response.status_code, response.headers, body)

@@ -29,11 +29,10 @@ class _Answer(msgspec.Struct):
 def post(address: Address, route: Route, lines: Sequence[Line], timeout: float) -> Receipt:
     body = b"".join(line.raw + b"\n" for line in lines)
     reply = floor_http.request(address, "POST", f"{API_PREFIX}/{route}", body, timeout)
-    answer = reply.json()
-    receipt = _confirmed(answer, lines)
+    receipt = _confirmed(reply.body, lines)
     if receipt is not None and reply.status in (200, 202, 403, 422):
         return receipt
-    failure = reply.failure(answer)
+    failure = reply.failure()
     if len(lines) == 1 or not is_too_large(failure):
         raise failure
     # A proxy on the way may take less than the floor does.

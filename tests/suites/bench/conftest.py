@@ -34,7 +34,7 @@ class Ran:
 def bench(tmp_path, monkeypatch, capsys):
     """Runs the command in this process, against a scripted server whose model is `m`."""
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-    monkeypatch.setattr("floor_suites.runtimes.transport._PAUSES", ())
+    monkeypatch.setattr("floor_suites.runtimes.transport._RETRIES", 0)
 
     def run(script, *flags, tasks=None, dialect="openai", as_json=True, out="out"):
         flags = [*map(str, flags), *(["--json"] if as_json else [])]

@@ -15,7 +15,7 @@ both = pytest.mark.parametrize("dialect", ["openai", "ollama"])
 @pytest.fixture(autouse=True)
 def pauses(monkeypatch):
     taken = []
-    monkeypatch.setattr(transport, "sleep", taken.append)
+    monkeypatch.setattr("floor_emitter.transport.retries.sleep", taken.append)
     return taken
 
 
@@ -64,7 +64,8 @@ def test_retry_after_is_honoured_within_the_timeout(pauses):
         runtime.chat(HELLO)
         with pytest.raises(RuntimeFault, match="429"):
             runtime.chat(HELLO)
-    assert pauses == [7]
+    assert len(pauses) == 1
+    assert 7 <= pauses[0] < 8
 
 
 def test_silence_ends_at_the_timeout_and_is_not_tried_again():

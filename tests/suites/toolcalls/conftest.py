@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import pytest
 
 from floor_cli.main import main
-from floor_suites.runtimes import transport
 from floor_suites.toolcalls.runner import WARM_UP_PROMPT
 from tests.support.scripted_model import Asked, ScriptedModel
 
@@ -33,7 +32,7 @@ class Ran:
 @pytest.fixture(autouse=True)
 def _plain_surroundings(monkeypatch):
     """No pauses between tries."""
-    monkeypatch.setattr(transport, "sleep", lambda seconds: None)
+    monkeypatch.setattr("floor_emitter.transport.retries.sleep", lambda seconds: None)
     handler = signal.getsignal(signal.SIGTERM)
     yield
     signal.signal(signal.SIGTERM, handler)
