@@ -9,13 +9,33 @@ import pytest
 from floor_cli.settings import Settings, flag_of
 from floor_contract.event import Event
 from floor_contract.validate import parse_event
+from tests.support.scripted_model import ScriptedModel, call
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+def readme_commands():
+    return re.findall(r"^granite-floor (.*)", PAGES[0].read_text(), re.MULTILINE)
+
+
+def test_the_readmes_first_command_prints_what_the_readme_shows(cli):
+    """The model makes one of the mistakes that the real one made."""
+    mistake = call("cable_voltage_drop", amps=10, length_m=40, mm2=2500)
+    with ScriptedModel(mistake, "ollama") as model:
+        command = shlex.split(readme_commands()[0])
+        done = cli(*command, env={"GRANITE_ENDPOINT": model.url}, cwd=ROOT)
+    shown = re.search(r"```text\n(.*?)```", PAGES[0].read_text(), re.DOTALL)[1].splitlines()
+    printed = done.stdout.splitlines()
+    assert done.returncode == 1, done.stderr
+    assert printed[0].split() == shown[0].split()
+    assert next(line for line in shown if line.startswith("- ")) in printed
+    assert "Over 54 cases" in shown[-1]
+    assert "Over 54 cases" in done.stdout
+
+
 def test_the_readmes_commands_succeed_in_order(floor, cli):
-    lines = re.findall(r"^granite-floor (.*)", PAGES[0].read_text(), re.MULTILINE)
+    lines = readme_commands()[1:]
     assert len(lines) == 4
     for line in lines:
         done = cli(*shlex.split(line, comments=True), env={"GRANITE_FLOOR_URL": floor.url})
