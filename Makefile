@@ -1,18 +1,25 @@
 BIN := .venv/bin
 UV := $(shell command -v uv || echo .tools/bin/uv)
 READY := .venv/.ready
+# A file's tests share a server, so they stay together. Many tests wait, so a core can take two.
+PARALLEL := --numprocesses 4 --dist loadfile
 
 .DEFAULT_GOAL := help
-.PHONY: help run test test-model chaos lint format bench lock
+.PHONY: help install run test quick test-model chaos lint format bench lock
 
 help: ## list these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-11s %s\n", $$1, $$2}' Makefile
+
+install: $(READY) ## install into .venv; every other command does so too
 
 run: $(READY) ## start the server; ARGS="--port 8000" passes flags
 	@exec $(BIN)/granite-floor serve $(ARGS)
 
 test: $(READY) ## run the tests, on real PostgreSQL, NATS, npm and Chromium
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest $(PARALLEL) $(ARGS)
+
+quick: $(READY) ## run only the tests that start no server
+	$(BIN)/pytest $(PARALLEL) -q --quick $(ARGS)
 
 test-model: $(READY) ## fetch a small real model and run every suite against it
 	$(BIN)/pytest -m model tests/model $(ARGS)

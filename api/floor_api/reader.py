@@ -15,6 +15,8 @@ T = TypeVar("T")
 _REMEMBERED_BYTES = 16 * 1024 * 1024
 _REMEMBERED_ANSWERS = 2_000
 _QUICK_SECONDS = 3
+# A read's filters differ too much in what they select for one plan to suit them all.
+READING_SESSION = {"plan_cache_mode": "force_custom_plan"}
 
 
 class Stamp(NamedTuple):

@@ -11,7 +11,7 @@ from aiohttp import web
 from floor_api.health import Monitor
 from floor_api.http.access import Access
 from floor_api.http.app import make_runner
-from floor_api.reader import Reader
+from floor_api.reader import READING_SESSION, Reader
 from floor_api.services import Services
 from floor_api.settings import Settings
 from floor_contract.errors import Unreachable
@@ -51,8 +51,7 @@ async def running_floor(
         # Folds that a crash loses are done again from the log, so they need not wait for the disk.
         follower = Follower(await pool(1, synchronous_commit="off"))
         appender = Appender(await pool(2), follower.hand)
-        # A read's filters differ too much in what they select for one plan to suit them all.
-        reader = Reader(await pool(6, plan_cache_mode="force_custom_plan"), await pool(2))
+        reader = Reader(await pool(6, **READING_SESSION), await pool(2))
         monitor = Monitor(reader, bus, appender, follower)
         await monitor.refresh()
         gateway = Gateway(appender, bus)

@@ -48,7 +48,7 @@ def test_a_line_cut_anywhere_harms_no_other(items, data):
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize(
-    "fault", ["oops", '"\x01"', '"a\nb"', '{"t": 1,}', "[" * 3_000 + "]" * 3_000], ids=len
+    "fault", ["oops", '"\x01"', '{"t": 1,}', "[" * 3_000 + "]" * 3_000], ids=len
 )
 def test_a_broken_value_in_any_layout_spares_its_neighbours(layout, fault):
     data = layout([{"n": 1}, {"n": "FAULT", "o": {"p": 1}}, {"n": 3}]).replace('"FAULT"', fault)

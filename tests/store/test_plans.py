@@ -1,13 +1,14 @@
-"""Filtered reads of the log go through an index, by the planner's own choice."""
+"""Filtered reads of the log go through an index, in a session that is set up as the server's are."""
 
 import asyncio
 import json
 from datetime import date
 
-import asyncpg
 import pytest
 
+from floor_api.reader import READING_SESSION
 from floor_projections.views.log import EventsQuery
+from floor_store.database import Database
 from floor_store.read import page_sql
 from tests.support.events import event
 
@@ -35,11 +36,20 @@ def plan(shared_floor, postgres):
     async def explain(query):
         where = query.where()
         sql = page_sql(where, query.limit, descending=query.order == "desc")
-        connection = await asyncpg.connect(shared_floor.database_url)
-        try:
-            return await connection.fetchval(f"EXPLAIN (FORMAT JSON) {sql}", *where.values)
-        finally:
-            await connection.close()
+        async with (
+            Database(shared_floor.database_url, **READING_SESSION) as database,
+            database.connection() as connection,
+        ):
+            # Only EXECUTE heeds plan_cache_mode, and it takes its values as literals.
+            await connection.execute(f"PREPARE page AS {sql}")
+            kinds = (await connection.prepare(sql)).get_parameters()
+            quoted = [
+                await connection.fetchval(f"SELECT quote_literal($1::{kind.name})", value)
+                for kind, value in zip(kinds, where.values, strict=True)
+            ]
+            return await connection.fetchval(
+                f"EXPLAIN (FORMAT JSON) EXECUTE page({','.join(quoted)})"
+            )
 
     return lambda **filters: json.dumps(json.loads(asyncio.run(explain(EventsQuery(**filters)))))
 
