@@ -1,4 +1,4 @@
-"""Filtered reads of the log go through an index, in a session that is set up as the server's are."""
+"""Filtered reads of the log go through an index, in a session with the server's settings."""
 
 import asyncio
 import json
