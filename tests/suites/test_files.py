@@ -41,6 +41,21 @@ def test_text_that_looks_like_something_else_stays_as_written(tmp_path, bare):
     assert load(path, Recipe) == Recipe(name=bare, steps=[Step(prompt=bare)])
 
 
+@pytest.mark.parametrize("head", ["", "%YAML 1.1\n---\n"])
+def test_only_plain_decimals_are_numbers_whatever_version_the_file_names(tmp_path, head):
+    texts = ["01234", "0x1F", "0o17", "1_000", "no", "1:30", "2026-05-24", "="]
+    assert read_data(write(tmp_path, f"{head}[.5e3, {', '.join(texts)}]")) == [500.0, *texts]
+
+
+def test_a_merge_key_brings_in_what_the_mapping_lacks(tmp_path):
+    data = read_data(write(tmp_path, "a: &a {x: 1, y: 2}\nb: {<<: *a, y: 3}"))
+    assert data["b"] == {"x": 1, "y": 3}
+
+
+def test_a_block_of_text_may_open_with_a_blank_line(tmp_path):
+    assert read_data(write(tmp_path, "a: |\n  \n    text\n")) == {"a": "\ntext\n"}
+
+
 def test_numbers_are_read_as_json_reads_them(tmp_path):
     assert read_data(write(tmp_path, "[1e3, -2, 0.5, null, true]")) == [1000.0, -2, 0.5, None, True]
 
@@ -59,6 +74,8 @@ def test_numbers_are_read_as_json_reads_them(tmp_path):
         ("a.yaml", "name: x\nsteps: [{prompt: a, tries: few}]", "steps[0].tries: must be a valid"),
         ("a.yaml", "name: x\nsteps: [{prompt: a, pattern: (}]", "is no regular expression"),
         ("a.yaml", "name: x\nname: y", 'a.yaml:2: not valid YAML: the key "name" is given twice'),
+        ("a.yaml", "<<: {a: 1}\nb: 1\nb: 2", 'a.yaml:3: not valid YAML: the key "b" is given'),
+        ("a.yaml", "a: &x 1\nb: &x 2", "a.yaml:2: not valid YAML: the anchor &x is given twice"),
         ("a.json", '{"name": 1, "name": 2}', 'the key "name" is given twice'),
         ("a.yaml", "name: {{x}}", "put quotes around"),
         ("a.yaml", "name: !!python/object/apply:os.getpid []", "not valid YAML"),

@@ -1,6 +1,7 @@
 """Reads an XML file as it was saved, a piece at a time, and expands no entity."""
 
-import codecs
+import io
+import json
 import re
 from pathlib import Path
 from typing import Protocol
@@ -10,10 +11,9 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
 from floor_contract.errors import BadInput
-from floor_contract.text import encoding_of
 
 _CHUNK = 256 * 1024
-_DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)""")
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!(?i:utf|ucs|unicode))([\w.-]+)""")
 # XML forbids control characters, yet runners copy a terminal's colours into their reports.
 _CONTROL = re.compile(
     r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
@@ -33,18 +33,19 @@ def parse_xml(path: Path, listener: Listener) -> None:
     parser = DefusedXMLParser(target=listener)
     try:
         with path.open("rb") as raw:
-            encoding = _encoding(raw.peek(200)[:200])
-            decoder = codecs.getincrementaldecoder(encoding)()
-            rest, is_first = "", True
-            while chunk := raw.read(_CHUNK):
-                text = rest + decoder.decode(chunk)
-                if is_first:
-                    text, is_first = _declaration_first(text), False
+            # Only a declaration can name a charset such as Latin-1. Among the Unicode encodings
+            # the bytes decide, since saving a file in another one leaves its declaration wrong.
+            declared = _DECLARED.match(head := raw.peek(200)[:200])
+            encoding = declared[1].decode() if declared else json.detect_encoding(head)
+            file = io.TextIOWrapper(raw, encoding, newline="")
+            # Blank lines move behind the declaration, which keeps the line numbers right.
+            text = re.sub(r"\A\ufeff*(\s*)(<\?xml[^>]*>)", r"\2\1", file.read(_CHUNK))
+            while more := file.read(_CHUNK):
                 # A character reference at the end may be unfinished.
                 cut = at if (at := text.rfind("&", -12)) >= 0 else len(text)
                 parser.feed(_CONTROL.sub("\ufffd", text[:cut]))
-                rest = text[cut:]
-            parser.feed(rest)
+                text = text[cut:] + more
+            parser.feed(_CONTROL.sub("\ufffd", text))
         parser.close()
     except OSError as error:
         raise BadInput(f"{path}: cannot be read: {error.strerror}") from None
@@ -55,18 +56,3 @@ def parse_xml(path: Path, listener: Listener) -> None:
     except ParseError as error:
         line, _ = error.position
         raise BadInput(f"{path}:{line}: not well-formed XML: {ErrorString(error.code)}") from None
-
-
-def _encoding(head: bytes) -> str:
-    """Saving a file in another Unicode encoding leaves its declaration wrong, so the bytes rule."""
-    declared = _DECLARED.match(head)
-    if declared is None or declared[1].lower().startswith((b"utf", b"ucs", b"unicode")):
-        return encoding_of(head)
-    name = declared[1].decode()
-    "<".encode(name)  # Raises for a codec that is no character set.
-    return name
-
-
-def _declaration_first(text: str) -> str:
-    """Moves any blank lines behind the declaration, which keeps the line numbers right."""
-    return re.sub(r"\A\ufeff*(\s*)(<\?xml[^>]*>)", r"\2\1", text)

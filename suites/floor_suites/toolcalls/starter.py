@@ -1,5 +1,6 @@
 """The files that start a plugin off: a config with a case for each tool, and a CI workflow."""
 
+import io
 import json
 import re
 from collections.abc import Sequence
@@ -8,7 +9,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import yaml
+from ruamel.yaml import YAML
+from ruamel.yaml.representer import SafeRepresenter
 
 from floor_contract.calls.limits import Unchecked
 from floor_contract.errors import BadInput
@@ -23,6 +25,8 @@ _HEADER = """\
 # Add ten cases for each tool in your users' own words, without `source: starter`.
 """
 _CAP = 10
+# Text that a reader of either YAML 1.1 or 1.2 might take for a number or a boolean gets quotes.
+_LOOKS_TYPED = re.compile(r"[-+]?\.?\d[\w.+-]*|[1-9]\d*(:[0-5]?\d)+|(?i:yes|no|on|off)")
 _SAMPLE_TOOL = Tool(
     "notes.create",
     "Save a note",
@@ -57,23 +61,17 @@ def starter_config(settings: dict[str, Any], served: Sequence[Offer] | None) -> 
         written = {"description": offer.tool.description, "parameters": offer.tool.parameters}
         cases = [] if offer.problem else [_case(offer)]
         entries.append({"tool": offer.name, **(written if served is None else {}), "cases": cases})
-    return _HEADER + yaml.dump(
-        settings | {"tools": entries},
-        Dumper=_Dumper,
-        sort_keys=False,
-        allow_unicode=True,
-        width=1_000,
-    )
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.Representer, yaml.default_flow_style, yaml.width = _Representer, False, 1_000
+    yaml.representer.sort_base_mapping_type_on_output = False
+    yaml.dump(settings | {"tools": entries}, text)
+    return _HEADER + text.getvalue()
 
 
-class _Dumper(yaml.SafeDumper):
-    def represent_text(self, text: str) -> yaml.ScalarNode:
-        """PyYAML leaves `1e3` bare, which YAML 1.2 reads as a number."""
-        style = "'" if re.fullmatch(r"[-+.]?\d[\w.+-]*", text) else None
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
-
-
-_Dumper.add_representer(str, _Dumper.represent_text)
+class _Representer(SafeRepresenter):
+    def represent_scalar(self, tag: Any, value: Any, style: Any = None, anchor: Any = None) -> Any:
+        quoted = tag.endswith(":str") and _LOOKS_TYPED.fullmatch(value)
+        return super().represent_scalar(tag, value, "'" if quoted else style, anchor)
 
 
 def _policy(offers: Sequence[Offer]) -> dict[str, Any]:

@@ -3,6 +3,9 @@
 RLIMIT_NPROC cannot: it does not bind root, and CI jobs often run as root.
 """
 
+# It is written by hand because libseccomp's bindings do not install everywhere that we do:
+# pyseccomp needs the system's library, and mephi42-seccomp has no wheel for Python 3.11.
+
 import errno
 import struct
 from typing import NamedTuple

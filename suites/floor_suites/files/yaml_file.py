@@ -1,0 +1,102 @@
+"""YAML 1.2 in which a value means what it looks like, and aliases cannot fill the memory."""
+
+import json
+import re
+from typing import Any
+
+from ruamel.yaml import YAML, AliasEvent, Node, ScalarNode
+from ruamel.yaml.composer import Composer
+from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.resolver import VersionedResolver
+
+# A few lines of aliases can stand for billions of values, or of characters.
+_MOST_VALUES = 1_000_000
+_MOST_CHARACTERS = 16_000_000
+_VALUE = _MOST_CHARACTERS // _MOST_VALUES
+# The library would make numbers of 01234, 0x1F and 1_000, a date of 2026-05-24, and an error of =.
+_STAYS_TEXT = re.compile(r"[-+]?0[\dbox]|.*_|\d{4}-|=")
+# A blank line that opens a block of text, and is indented less than that text.
+_SHORT_BLANK_LINE = re.compile(r"([:-] +[|>][-+]? *\n)( +)(?=\n(?: *\n)*\2 )")
+
+
+def parse_yaml(text: str) -> Any:
+    return _reader(text).load(_respaced(text))
+
+
+def yaml_tree(text: str) -> Any:
+    """The text's nodes, each of which knows its line and its spelling."""
+    return _reader(text).compose(_respaced(text))
+
+
+def _reader(text: str) -> Any:
+    yaml: Any = YAML(typ="safe", pure=True)
+    yaml.Resolver, yaml.Composer, yaml.Constructor = _Resolver, _Composer, _Constructor
+    yaml.composer.limit = _MOST_CHARACTERS + _VALUE * len(text)
+    return yaml
+
+
+def _respaced(text: str) -> str:
+    """Removes spacing that the library would refuse, though it can mean nothing."""
+    try:
+        json.loads(text)
+    except ValueError:
+        return _SHORT_BLANK_LINE.sub(r"\1", re.sub(r"(?m)\t[ \t]*$", "", text))
+    return text.replace("\t", " ")
+
+
+class _Resolver(VersionedResolver):
+    processing_version = (1, 2)  # Even under `%YAML 1.1`, where `no` would be false.
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        if kind is ScalarNode:  # The library sees the number in .5e3 only with a digit before it.
+            value = "text" if _STAYS_TEXT.match(value) else re.sub(r"^[-+]?\.(?=\d)", "0.", value)
+        return super().resolve(kind, value, implicit)
+
+
+class _Composer(Composer):
+    def __init__(self, loader: YAML) -> None:
+        super().__init__(loader)
+        self.limit = self._size = 0  # The size is of all that was read, with aliases written out.
+        self._sizes: dict[Node, int] = {}
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event, before = self.parser.peek_event(), self._size
+        if not isinstance(event, AliasEvent) and event.anchor in self.anchors:
+            raise _error(f"the anchor &{event.anchor} is given twice; rename one", event)
+        node = super().compose_node(parent, index)
+        if not isinstance(event, AliasEvent):
+            self._size += _VALUE + len(getattr(event, "value", ""))
+            self._sizes[node] = self._size - before
+            return node
+        if node not in self._sizes:
+            raise _error("an alias holds itself", event)
+        self._size += self._sizes[node]
+        if self._size > self.limit:
+            limits = f"{_MOST_VALUES:,} values or {_MOST_CHARACTERS:,} characters"
+            raise _error(f"its aliases expand past the limit of {limits}", event)
+        return node
+
+    def compose_mapping_node(self, anchor: Any) -> Any:
+        """The library's own check for repeated keys skips a mapping that has a merge key."""
+        node, seen = super().compose_mapping_node(anchor), set()
+        for key, _ in node.value:
+            if not isinstance(key, ScalarNode):
+                advice = "put quotes around a value that starts with {"
+                raise _error(f"a key must be plain text; {advice}", key)
+            if key.value in seen:
+                raise _error(f'the key "{key.value}" is given twice; keep one', key)
+            seen.add(key.value)
+        return node
+
+
+class _Constructor(SafeConstructor):
+    def construct_object(self, node: Any, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except (AttributeError, LookupError):  # The library raises these for `!!bool perhaps`.
+            raise _error("the value does not fit its tag; leave the tag out", node) from None
+
+
+def _error(problem: str, at: Any) -> MarkedYAMLError:
+    return MarkedYAMLError(problem=problem, problem_mark=at.start_mark)
