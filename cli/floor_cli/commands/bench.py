@@ -23,9 +23,9 @@ from floor_suites.bench import journal
 from floor_suites.bench.environment import environment_of
 from floor_suites.bench.kinds import check_examples
 from floor_suites.bench.measure import Measurement
-from floor_suites.bench.plan import Question, Settings, questions_for
+from floor_suites.bench.questions import Question, Settings, questions_for
 from floor_suites.bench.report import report_of
-from floor_suites.bench.sandbox.run import Sandbox, open_sandbox
+from floor_suites.bench.sandbox.process import Sandbox, open_sandbox
 from floor_suites.bench.tasks import OUR_PACK, Pack, load_pack
 from floor_suites.reporting import Reporter
 from floor_suites.runtimes import Runtime

@@ -9,7 +9,7 @@ from floor_cli import options
 from floor_cli.render.output import Page, print_json, print_lines
 from floor_contract.records.reports import REPORT_KIND
 from floor_contract.records.reports.eval_gate import EvalGateReport
-from floor_suites.eval_gate.results import default_id, failing_closed, judge_files, publish
+from floor_suites.eval_gate.suite import default_id, failing_closed, judge_files, publish
 from floor_suites.reporting import Reporter
 
 

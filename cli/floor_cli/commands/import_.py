@@ -18,7 +18,7 @@ from floor_emitter.address import resolve
 from floor_suites.ci_systems import read_build
 from floor_suites.importers import junit
 from floor_suites.importers.first_import import first_tested, stand_in_time, stored_results
-from floor_suites.importers.results import Run, default_run_id, events
+from floor_suites.importers.results import ImportedRun, default_run_id, events
 from floor_suites.origin import catalog_branch, ci_branch
 from floor_suites.reporting import Reporter
 
@@ -76,7 +76,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _send(
-    one: Run,
+    one: ImportedRun,
     run_id: str,
     args: argparse.Namespace,
     reporter: Reporter,
@@ -109,7 +109,7 @@ def _send(
     }
 
 
-def _read(args: argparse.Namespace) -> list[Run]:
+def _read(args: argparse.Namespace) -> list[ImportedRun]:
     for path in args.paths:
         if not path.exists():
             raise BadInput(f"{path}: there is no such file or folder")
@@ -137,7 +137,7 @@ def _is_input(file: Path, path: Path) -> bool:
     return file.samefile(path) or (is_read and file.resolve().is_relative_to(path.resolve()))
 
 
-def _named(runs: list[Run], args: argparse.Namespace) -> dict[str, Run]:
+def _named(runs: list[ImportedRun], args: argparse.Namespace) -> dict[str, ImportedRun]:
     if args.run_id is None:
         return {default_run_id(one, args.commit, args.branch): one for one in runs}
     if len(runs) == 1:
@@ -148,7 +148,7 @@ def _named(runs: list[Run], args: argparse.Namespace) -> dict[str, Run]:
     return named
 
 
-def _summary(one: Run, run_id: str, time: str) -> dict[str, Any]:
+def _summary(one: ImportedRun, run_id: str, time: str) -> dict[str, Any]:
     totals = Counter(result.repo for result in one.results)
     passes = Counter(result.repo for result in one.results if result.failure is None)
     lacking = {

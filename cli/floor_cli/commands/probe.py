@@ -13,7 +13,7 @@ from floor_contract.records.reports.probe import ProbeTest, SelfReport
 from floor_suites.files import load, read_text
 from floor_suites.probe import self_report
 from floor_suites.probe.conversation import run_test
-from floor_suites.probe.plan import PACKS, Plan
+from floor_suites.probe.probe_file import PACKS, ProbeFile
 from floor_suites.probe.report import blank_report, filled, line_of
 from floor_suites.reporting import Reporter
 
@@ -83,10 +83,10 @@ def run(args: argparse.Namespace) -> int:
     return 1 if report.failed else 0
 
 
-def _file_or_pack(name: str) -> tuple[Path, Plan]:
+def _file_or_pack(name: str) -> tuple[Path, ProbeFile]:
     path = PACKS[name] if name in PACKS and not Path(name).is_file() else Path(name)
     try:
-        return path, load(path, Plan)
+        return path, load(path, ProbeFile)
     except BadInput as error:
         if path.suffix:
             raise

@@ -15,7 +15,7 @@ from floor_emitter import Client
 from floor_suites.files import load
 from floor_suites.reporting import Reporter
 from floor_suites.smoke import grading, history
-from floor_suites.smoke.plan import Plan, starter, starter_file_name
+from floor_suites.smoke.smoke_file import SmokeFile, starter, starter_file_name
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -73,7 +73,7 @@ def _history(args: argparse.Namespace) -> int:
 
 
 def _smoke(args: argparse.Namespace) -> int:
-    plan = load(args.file, Plan)
+    plan = load(args.file, SmokeFile)
     tests: list[SmokeTest] = []
     with Reporter(args.url, args.token) as reporter:
         runtime = open_runtime(args, args.model or plan.model)

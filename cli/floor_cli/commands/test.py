@@ -16,11 +16,11 @@ from floor_contract.records.catalog import CATALOG_KIND, Catalog
 from floor_suites.origin import Origin, catalog_branch, find_origin
 from floor_suites.reporting import Reporter
 from floor_suites.toolcalls.config import Config, find_config, load_config
-from floor_suites.toolcalls.events import Run, to_event
-from floor_suites.toolcalls.junit import junit_xml
+from floor_suites.toolcalls.events import RunFields, to_event
+from floor_suites.toolcalls.junit_xml import junit_xml
 from floor_suites.toolcalls.plan import Job, Plan, make_plan
 from floor_suites.toolcalls.proof import weigh
-from floor_suites.toolcalls.runner import Result, Settings, config_errors, run_jobs
+from floor_suites.toolcalls.runner import Measured, Settings, config_errors, run_jobs
 from floor_suites.toolcalls.toolbox import Toolbox, assemble, served_tools
 
 _MOST_ERRORS = 20
@@ -95,7 +95,7 @@ def run(args: argparse.Namespace) -> int:
 def _measure(args: argparse.Namespace, path: Path, config: Config, box: Toolbox, plan: Plan) -> int:
     runtime = open_runtime(args, args.model or config.model)
     origin = _origin(path.parent, args)
-    this = Run(
+    this = RunFields(
         run_id=args.run_id or str(uuid.uuid4()),
         repo=args.repo or origin.repo,
         model=runtime.model,
@@ -116,7 +116,7 @@ def _measure(args: argparse.Namespace, path: Path, config: Config, box: Toolbox,
         try:
             with output.progress(this.model, len(jobs)) as advance:
                 for outcome in run_jobs(jobs, runtime, settings, _warn):
-                    if isinstance(outcome, Result):
+                    if isinstance(outcome, Measured):
                         event = to_event(outcome, this)
                         reporter.event(event)
                         events[outcome.job] = event

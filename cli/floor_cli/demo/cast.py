@@ -64,7 +64,7 @@ _PLOT: dict[str, Fate] = {
 }
 
 
-class Tool(Struct, frozen=True):
+class DemoTool(Struct, frozen=True):
     """A mended tool failed until `mended_days_ago`."""
 
     repo: str
@@ -80,14 +80,14 @@ def chance(*key: object) -> float:
     return int.from_bytes(sha256(repr(key).encode()).digest()[:6]) / 2**48
 
 
-def tools_of(repo: str) -> Iterator[Tool]:
+def tools_of(repo: str) -> Iterator[DemoTool]:
     for verb in _VERBS[: 6 + int(chance(repo, "size") * 5)]:
         name = f"{REPOS[repo]}.{verb}"
         persona: Persona = "admin" if verb == "delete" else "any" if verb == "export" else "user"
         mended = 4 + int(chance(name, "mended") * (DAYS - 4))
-        yield Tool(repo, name, _PLOT.get(name) or _fate(name, verb), persona, None, mended)
+        yield DemoTool(repo, name, _PLOT.get(name) or _fate(name, verb), persona, None, mended)
     if repo in _HOST_TESTERS:
-        yield from (Tool(repo, name, "sound", host=HOST) for name in _HOST_TOOLS)
+        yield from (DemoTool(repo, name, "sound", host=HOST) for name in _HOST_TOOLS)
 
 
 def _fate(name: str, verb: str) -> Fate:

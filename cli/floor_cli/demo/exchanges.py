@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from floor_cli.demo.cast import REPOS, Tool, chance
+from floor_cli.demo.cast import REPOS, DemoTool, chance
 from floor_contract.event import FailCategory
 
 CASES = ("by-name", "by-date", "two-steps", "polite", "terse", "with-typo", "long", "in-french")
@@ -31,7 +31,7 @@ _COMMON: tuple[FailCategory, ...] = (
 )
 
 
-def exchange(tool: Tool, case: str, passed: bool, cause: FailCategory | None) -> dict[str, Any]:
+def exchange(tool: DemoTool, case: str, passed: bool, cause: FailCategory | None) -> dict[str, Any]:
     """An event's outcome and the fields that explain it. With no `cause` the tool has its own."""
     verb, thing = tool.name.split(".")[1], REPOS[tool.repo]
     prompt = _PROMPTS[case].format(verb=verb, Verb=verb.title(), thing=thing)

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from floor_cli.demo import cast
-from floor_cli.demo.cast import Tool, chance
+from floor_cli.demo.cast import DemoTool, chance
 from floor_cli.demo.exchanges import CASES, FURTHER_CASES, exchange
 from floor_contract.event import EVENT_KIND, FailCategory, Persona
 from floor_contract.times import DAY, MINUTE, SECOND, format_time
@@ -31,18 +31,18 @@ def events(end: int) -> list[Fields]:
 
 
 @cache
-def _tested(repo: str) -> list[Tool]:
+def _tested(repo: str) -> list[DemoTool]:
     return [tool for tool in cast.tools_of(repo) if tool.fate != "untested"]
 
 
-def _cases(tool: Tool) -> list[tuple[str, Persona]]:
+def _cases(tool: DemoTool) -> list[tuple[str, Persona]]:
     if tool.fate == "persona-gap":
         personas: tuple[Persona, ...] = ("user", "admin")
         return [(case, persona) for persona in personas for case in CASES]
     return [(case, tool.persona) for case in CASES[:3]]
 
 
-def _passes(tool: Tool, case: str, persona: Persona, days_ago: int) -> bool:
+def _passes(tool: DemoTool, case: str, persona: Persona, days_ago: int) -> bool:
     # One case of a weak tool always fails, and others may.
     is_weak_spot = case == CASES[int(chance(tool.name) * 3)] or chance(tool.name, case) < 0.35
     match tool.fate:
@@ -61,7 +61,7 @@ def _passes(tool: Tool, case: str, persona: Persona, days_ago: int) -> bool:
 
 
 def _event(
-    tool: Tool, case: str, passed: bool, time: int, cause: FailCategory | None = None
+    tool: DemoTool, case: str, passed: bool, time: int, cause: FailCategory | None = None
 ) -> Fields:
     usual = 500 + 900 * chance(tool.name, "speed")
     event = {
@@ -91,7 +91,11 @@ def _ci_run(repo: str, number: int, days_ago: int, start: int) -> Iterator[Field
 
 
 def _job(
-    run_id: str, planned: list[tuple[Tool, str, Persona]], number: int, days_ago: int, start: int
+    run_id: str,
+    planned: list[tuple[DemoTool, str, Persona]],
+    number: int,
+    days_ago: int,
+    start: int,
 ) -> Iterator[Fields]:
     for index, (tool, case, persona) in enumerate(planned):
         repo = tool.repo

@@ -12,7 +12,7 @@ from floor_contract.errors import BadInput
 from floor_contract.records.reports.bench import Served
 from floor_suites.bench.environment import served_by
 from floor_suites.bench.measure import Judge
-from floor_suites.bench.plan import PROFILES, Settings
+from floor_suites.bench.questions import PROFILES, Settings
 from floor_suites.bench.tasks import OUR_PACK
 from floor_suites.runtimes import SEED, RuntimeFault
 

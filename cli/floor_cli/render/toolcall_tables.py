@@ -9,7 +9,7 @@ from typing import Any
 from floor_cli.render.output import Page, percent, plural, print_json, print_lines
 from floor_contract.errors import FloorError
 from floor_contract.statistics import by_case, wilson
-from floor_suites.toolcalls.events import Run
+from floor_suites.toolcalls.events import RunFields
 from floor_suites.toolcalls.plan import Job, Plan
 from floor_suites.toolcalls.proof import CASES_TO_PROVE, Evidence
 
@@ -46,7 +46,7 @@ def show_plan(path: Path, plan: Plan, errors: Errors, *, as_json: bool, markdown
 
 
 def show_run(
-    run: Run,
+    run: RunFields,
     jobs: Sequence[Job],
     events: Sequence[Event],
     errors: Errors,
@@ -170,7 +170,7 @@ def _errors(errors: Errors) -> list[dict[str, str]]:
     ]
 
 
-def _failure(event: Event, run: Run) -> str:
+def _failure(event: Event, run: RunFields) -> str:
     marks = [
         event["persona"] != "any" and f"as {event['persona']}",
         run.run_scope == "sweep" and f"among {event['tools_in_context']}",

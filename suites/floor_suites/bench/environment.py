@@ -14,8 +14,8 @@ import psutil
 from floor_contract import VERSION
 from floor_contract.records.reports.bench import Environment, Gpu, Served, TaskPack
 from floor_suites.bench import json_schema, rubric
-from floor_suites.bench.plan import TEMPERATURE, Settings
-from floor_suites.bench.sandbox.run import Sandbox
+from floor_suites.bench.questions import TEMPERATURE, Settings
+from floor_suites.bench.sandbox.process import Sandbox
 from floor_suites.bench.tasks import OUR_PACK, Pack
 from floor_suites.runtimes import Runtime
 

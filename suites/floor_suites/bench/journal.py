@@ -47,7 +47,7 @@ class Request(msgspec.Struct, frozen=True):
         return hashlib.sha256(json.dumps(msgspec.to_builtins(self)).encode()).hexdigest()
 
 
-class Entry(msgspec.Struct, frozen=True):
+class Exchange(msgspec.Struct, frozen=True):
     at: str
     request: Request
     reply: Reply
@@ -59,7 +59,7 @@ class Journal:
 
     path: Path
     header: Header
-    entries: dict[str, Entry] = field(default_factory=dict)
+    entries: dict[str, Exchange] = field(default_factory=dict)
     is_on_disk: bool = False
 
     @property
@@ -71,7 +71,7 @@ class Journal:
         return entry.reply if entry else None
 
     def add(self, request: Request, reply: Reply) -> None:
-        entry = Entry(format_time(now()), request, reply)
+        entry = Exchange(format_time(now()), request, reply)
         lines: list[object] = [entry]
         with writing_to(self.path):
             if not self.is_on_disk:
@@ -138,7 +138,7 @@ def read_journal(path: Path) -> Journal | None:
             if journal is None:
                 journal = Journal(path, msgspec.convert(json.loads(line), Header), is_on_disk=True)
             elif line.strip():
-                entry = msgspec.convert(json.loads(line), Entry)
+                entry = msgspec.convert(json.loads(line), Exchange)
                 journal.entries[entry.request.key] = entry
         except (ValueError, msgspec.ValidationError) as error:
             raise BadInput(

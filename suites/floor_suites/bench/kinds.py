@@ -3,8 +3,8 @@
 from floor_contract.errors import BadInput
 from floor_suites.bench import json_schema, long_context, pass_at_1, perturbation
 from floor_suites.bench.grade import Grade
-from floor_suites.bench.plan import Question
-from floor_suites.bench.sandbox.run import Sandbox
+from floor_suites.bench.questions import Question
+from floor_suites.bench.sandbox.process import Sandbox
 from floor_suites.bench.tasks import (
     CodeTask,
     ExtractionTask,

@@ -9,8 +9,8 @@ from floor_suites.bench.grade import Grade
 from floor_suites.bench.journal import Journal, Request
 from floor_suites.bench.kinds import grade_by_code, prompt_of
 from floor_suites.bench.long_context import Haystack
-from floor_suites.bench.plan import Question, Settings
-from floor_suites.bench.sandbox.run import Sandbox
+from floor_suites.bench.questions import Question, Settings
+from floor_suites.bench.sandbox.process import Sandbox
 from floor_suites.bench.tasks import RubricTask
 from floor_suites.runtimes import Message, Reply, Runtime, RuntimeFault
 

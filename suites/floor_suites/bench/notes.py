@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from floor_contract.records.reports.bench import CATEGORIES, BenchReport, Unscored
-from floor_suites.bench.plan import PROFILES
+from floor_suites.bench.questions import PROFILES
 from floor_suites.bench.rubric import named_scores
 
 _MOST_NAMED = 8

@@ -7,7 +7,7 @@ import re
 
 from floor_suites.bench.fences import fenced
 from floor_suites.bench.grade import PASSED, Grade, failed
-from floor_suites.bench.sandbox.run import Failure, Sandbox, SandboxFailed
+from floor_suites.bench.sandbox.process import CodeFailure, Sandbox, SandboxFailed
 from floor_suites.bench.tasks import CodeTask
 
 
@@ -25,7 +25,7 @@ def grade(task: CodeTask, reply: str, sandbox: Sandbox) -> Grade:
         values = sandbox.call(_code_in(reply, task.function), task.function, calls)
     except SandboxFailed as problem:
         return Grade(unscored="sandbox-error", detail=str(problem))
-    if isinstance(values, Failure):
+    if isinstance(values, CodeFailure):
         return failed(values.fault, values.detail)
     if len(values) != len(calls):
         return failed("early-exit", f"gave {len(values)} values for {len(calls)} tests")

@@ -20,7 +20,7 @@ from floor_contract.text import storable
 from floor_suites.bench.kinds import prompt_of
 from floor_suites.bench.measure import Measurement
 from floor_suites.bench.notes import notes_on
-from floor_suites.bench.plan import Question
+from floor_suites.bench.questions import Question
 from floor_suites.bench.scores import dimensions_of, task_score
 from floor_suites.clipping import clipped
 from floor_suites.runtimes import Reply

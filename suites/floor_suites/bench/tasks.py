@@ -18,7 +18,7 @@ OUR_PACK = Path(__file__).with_name("pack")
 GROUPS = (*CATEGORIES, *DIMENSIONS)
 
 
-class Task(Strict):
+class PackTask(Strict):
     """`reference` and `wrong` are a right reply and a wrong one."""
 
     id: str
@@ -37,7 +37,7 @@ class Task(Strict):
         return name
 
 
-class RubricTask(Task):
+class RubricTask(PackTask):
     prompt: Words
 
 
@@ -46,7 +46,7 @@ class HiddenTest(Strict):
     returns: JsonValue
 
 
-class CodeTask(Task):
+class CodeTask(PackTask):
     prompt: Words
     function: str
     tests: Annotated[list[HiddenTest], Field(min_length=1)]
@@ -59,7 +59,7 @@ class CodeTask(Task):
         return name
 
 
-class PerturbationTask(Task):
+class PerturbationTask(PackTask):
     wordings: Annotated[list[Words], Field(min_length=2, max_length=2)]
     answer: Words
     rivals: list[Words] = Field(default_factory=list)
@@ -81,7 +81,7 @@ class PerturbationTask(Task):
         return self
 
 
-class ExtractionTask(Task):
+class ExtractionTask(PackTask):
     text: Words
     shape: dict[str, Any] = Field(alias="schema")
 
@@ -92,7 +92,7 @@ class ExtractionTask(Task):
         return schema
 
 
-class RetrievalTask(Task):
+class RetrievalTask(PackTask):
     fact: Words
     question: Words
 
@@ -131,7 +131,7 @@ class Pack:
     path: Path
     name: str
     references: str | None
-    groups: dict[str, list[Task]]
+    groups: dict[str, list[PackTask]]
     sources: dict[str, Path]
 
     @property
@@ -152,7 +152,7 @@ def load_pack(path: Path) -> Pack:
             file for file in path.glob("[!.]*") if file.suffix.lower() in (".yaml", ".yml", ".json")
         )
     files = {each: load(each, _PackFile) for each in paths}
-    groups: dict[str, list[Task]] = {group: [] for group in GROUPS}
+    groups: dict[str, list[PackTask]] = {group: [] for group in GROUPS}
     sources: dict[str, Path] = {}
     for source, file in files.items():
         for group, members in groups.items():

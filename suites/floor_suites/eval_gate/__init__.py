@@ -1,6 +1,6 @@
 """The eval gate, for training pipelines. It needs no server and no model."""
 
-from floor_suites.eval_gate.results import evaluate_candidate
+from floor_suites.eval_gate.suite import evaluate_candidate
 from floor_suites.eval_gate.verdict import (
     MAX_METRIC_REGRESSION,
     MINIMUM_COMPOSITE,

@@ -10,10 +10,10 @@ from pathlib import Path
 from floor_contract.errors import BadInput
 from floor_suites.importers.bfcl_failures import failure
 from floor_suites.importers.bfcl_files import Row, Score, by_category, read_rows, read_score
-from floor_suites.importers.results import Result, Run, milliseconds
+from floor_suites.importers.results import ImportedResult, ImportedRun, milliseconds
 
 
-def read(path: Path, repo: str, only_model: str | None) -> list[Run]:
+def read(path: Path, repo: str, only_model: str | None) -> list[ImportedRun]:
     """`only_model` picks one of several models, or renames the only one."""
     root = path.parent if path.name == "score" and not (path / "score").is_dir() else path
     folders = sorted((root / "score").glob("*/"))
@@ -29,7 +29,7 @@ def read(path: Path, repo: str, only_model: str | None) -> list[Run]:
     runs = []
     for model in [only_model] if only_model in scored else list(scored):
         assert model is not None
-        run = Run(only_model or model, only_model or model, "benchmark", [])
+        run = ImportedRun(only_model or model, only_model or model, "benchmark", [])
         for category, file in sorted(scored[model].items()):
             peers = [files[category] for files in replies.values() if category in files]
             own, expected = (
@@ -42,7 +42,7 @@ def read(path: Path, repo: str, only_model: str | None) -> list[Run]:
 
 
 def _add(
-    run: Run,
+    run: ImportedRun,
     repo: str,
     category: str,
     score: Score,
@@ -72,7 +72,7 @@ def _add(
     for place, case in sorted(enumerate(cases), key=lambda each: _naturally(each[1])):
         failed = failure(failures[place]) if place in failures else None
         run.results.append(
-            Result(repo, tools.get(case) or category, case, failed, latencies[place])
+            ImportedResult(repo, tools.get(case) or category, case, failed, latencies[place])
         )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from floor_contract.event import FailCategory
 from floor_suites.importers.bfcl_files import Row
-from floor_suites.importers.results import Failure, unknown_cause
+from floor_suites.importers.results import Cause, unknown_cause
 
 # The first that is part of the checker's error type decides.
 _CATEGORIES: dict[str, FailCategory] = {
@@ -27,7 +27,7 @@ _CATEGORIES: dict[str, FailCategory] = {
 }
 
 
-def failure(row: Row) -> Failure:
+def failure(row: Row) -> Cause:
     error = row.get("error")
     nested = error if isinstance(error, dict) else {}
     kind = str(row.get("error_type") or nested.get("error_type") or "")
@@ -44,7 +44,7 @@ def failure(row: Row) -> Failure:
                 chosen = (
                     "silent-fail" if is_silent and category != "multiturn-state-loss" else category
                 )
-                return Failure(chosen, candidate, detail, prompt, output)
+                return Cause(chosen, candidate, detail, prompt, output)
     return unknown_cause(f"{kind}: {detail}" if kind else detail, prompt, output)
 
 

@@ -12,13 +12,13 @@ from floor_contract.errors import FloorError
 from floor_contract.times import format_time, now, parse_time
 from floor_emitter import Client
 from floor_emitter.spool import default_root
-from floor_suites.importers.results import Run, default_run_id, digest, identities
+from floor_suites.importers.results import ImportedRun, default_run_id, digest, identities
 
 Tested = tuple[str | None, str | None]  # A commit and its branch.
 Stored = list[tuple[str, Tested] | None]  # For each result, its timestamp and what it tested.
 
 
-def stored_results(client: Client | None, run: Run, run_id: str) -> Stored | None:
+def stored_results(client: Client | None, run: ImportedRun, run_id: str) -> Stored | None:
     """What the floor has of each of the run's results. None if it cannot be asked."""
     if client is None:
         return None
@@ -36,7 +36,7 @@ def stored_results(client: Client | None, run: Run, run_id: str) -> Stored | Non
 
 
 def stand_in_time(
-    run: Run, run_id: str, asked: str | None, stored: Stored | None, *, is_sent: bool
+    run: ImportedRun, run_id: str, asked: str | None, stored: Stored | None, *, is_sent: bool
 ) -> str:
     """The first import's time if there was one, else the time asked for, else now."""
     current = format_time(now())
@@ -58,7 +58,9 @@ def stand_in_time(
     return time
 
 
-def first_tested(run: Run, run_id: str, tested: Tested, stored: Stored | None) -> list[Tested]:
+def first_tested(
+    run: ImportedRun, run_id: str, tested: Tested, stored: Stored | None
+) -> list[Tested]:
     """For each result, the commit and branch that it was first sent with.
 
     A new result gets `tested`, so a pull request that reuses a run id never borrows main's name.

@@ -6,9 +6,15 @@ from typing import NamedTuple, cast, get_args
 
 from floor_contract.errors import BadInput
 from floor_contract.event import FailCategory, Scope
-from floor_suites.importers.junit_report import Case, NotJUnit, Suite, read_report
+from floor_suites.importers.junit_report import JUnitCase, JUnitSuite, NotJUnit, read_report
 from floor_suites.importers.junit_times import latency, timestamp
-from floor_suites.importers.results import Failure, Result, Run, results_digest, unknown_cause
+from floor_suites.importers.results import (
+    Cause,
+    ImportedResult,
+    ImportedRun,
+    results_digest,
+    unknown_cause,
+)
 
 _SCOPES: tuple[Scope, ...] = get_args(Scope)
 
@@ -22,13 +28,13 @@ class _Inherited(NamedTuple):
 
 
 class _File(NamedTuple):
-    results: list[Result]
+    results: list[ImportedResult]
     skipped: int
     missing: int
     scopes: list[Scope]
 
 
-def read(paths: Sequence[Path], repo: str, model: str) -> Run:
+def read(paths: Sequence[Path], repo: str, model: str) -> ImportedRun:
     """One run of all the files, the same whatever they are called and in whatever order."""
     files: dict[Path, _File] = {}
     notes = []
@@ -55,7 +61,7 @@ def read(paths: Sequence[Path], repo: str, model: str) -> Run:
     if missing := sum(file.missing for file in files.values()):
         notes.append("some tests that were to run did not, so the run is incomplete")
     results = [result for results in ordered for result in results]
-    return Run("junit", model, scope, results, skipped, notes, missing)
+    return ImportedRun("junit", model, scope, results, skipped, notes, missing)
 
 
 def _files(path: Path) -> list[Path]:
@@ -71,7 +77,7 @@ def _files(path: Path) -> list[Path]:
 
 def _read_file(path: Path, repo: str) -> _File:
     suites, cases = read_report(path)
-    inherited: dict[Suite | None, _Inherited] = {None: _Inherited()}
+    inherited: dict[JUnitSuite | None, _Inherited] = {None: _Inherited()}
     for suite in suites:
         outer = inherited[suite.parent]
         inherited[suite] = _Inherited(
@@ -85,7 +91,7 @@ def _read_file(path: Path, repo: str) -> _File:
     return _File(results, len(cases) - len(results), missing, [s for s in _SCOPES if s in said])
 
 
-def _result(case: Case, suite: _Inherited, repo: str) -> Result:
+def _result(case: JUnitCase, suite: _Inherited, repo: str) -> ImportedResult:
     class_name, name = case.names
     name = case.properties.get("case_id") or name or "(unnamed)"
     # Node writes this class name for every test. Unlike pytest, it gives its suites `disabled`.
@@ -93,7 +99,7 @@ def _result(case: Case, suite: _Inherited, repo: str) -> Result:
         class_name = ""
     tool = case.properties.get("tool") or suite.tool
     own_time = case.attributes.get("timestamp")
-    return Result(
+    return ImportedResult(
         repo=repo,
         tool=tool or class_name or suite.name or "(unnamed)",
         # Two classes may test one tool, each with a test of this name.
@@ -106,8 +112,8 @@ def _result(case: Case, suite: _Inherited, repo: str) -> Result:
     )
 
 
-def _failure(detail: str, properties: dict[str, str]) -> Failure:
+def _failure(detail: str, properties: dict[str, str]) -> Cause:
     category = properties.get("fail_category")
     if category in get_args(FailCategory):
-        return Failure(cast(FailCategory, category), None, detail)
+        return Cause(cast(FailCategory, category), None, detail)
     return unknown_cause(detail)

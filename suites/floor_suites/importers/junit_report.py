@@ -20,9 +20,9 @@ class NotJUnit(Exception):
 
 
 @dataclass(slots=True, eq=False)
-class Suite:
+class JUnitSuite:
     attributes: dict[str, str]
-    parent: "Suite | None"
+    parent: "JUnitSuite | None"
     properties: dict[str, str] = field(default_factory=dict)
     listed_failures: int = 0  # At any depth, every try included.
 
@@ -32,9 +32,9 @@ class Suite:
 
 
 @dataclass(slots=True, eq=False)
-class Case:
+class JUnitCase:
     attributes: dict[str, str]
-    suite: Suite
+    suite: JUnitSuite
     properties: dict[str, str] = field(default_factory=dict)
     failure: str | None = None
     skipped: bool = False
@@ -68,7 +68,7 @@ class Case:
         return self.is_unmeasured or not self.is_named
 
 
-def read_report(path: Path) -> tuple[list[Suite], list[Case]]:
+def read_report(path: Path) -> tuple[list[JUnitSuite], list[JUnitCase]]:
     """The suites, each before those in it, and one case for each test, in the file's order.
 
     A failure outside any test is a case too.
@@ -86,30 +86,30 @@ class _Report:
     """Gathers the test cases as the parser goes by, and keeps none of their captured output."""
 
     def __init__(self) -> None:
-        self.suites: list[Suite] = []
-        self.cases: list[Case] = []
-        self.other_tries: set[Case] = set()
+        self.suites: list[JUnitSuite] = []
+        self.cases: list[JUnitCase] = []
+        self.other_tries: set[JUnitCase] = set()
         self.node_failed = False
-        self._listed: dict[Suite, list[Case]] = {}
-        self._open: list[tuple[str, Suite | Case]] = []  # Each tag, and whose it is.
+        self._listed: dict[JUnitSuite, list[JUnitCase]] = {}
+        self._open: list[tuple[str, JUnitSuite | JUnitCase]] = []  # Each tag, and whose it is.
         self._text: str | None = None  # Not None while an element's text is wanted.
         self._property = ""
 
-    def add_failure(self, suite: Suite, detail: str) -> Case:
-        self.cases.append(case := Case({"name": "(suite)"}, suite, failure=detail))
+    def add_failure(self, suite: JUnitSuite, detail: str) -> JUnitCase:
+        self.cases.append(case := JUnitCase({"name": "(suite)"}, suite, failure=detail))
         return case
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         tag = tag.rpartition("}")[2]
         parent, owner = self._open[-1] if self._open else (None, None)
-        suite = owner.suite if isinstance(owner, Case) else owner
+        suite = owner.suite if isinstance(owner, JUnitCase) else owner
         if tag in _SUITES:
-            self.suites.append(owner := Suite(attributes, suite))
+            self.suites.append(owner := JUnitSuite(attributes, suite))
         elif owner is None or suite is None:
             raise NotJUnit(tag)
         elif tag == "testcase":
             states = {attributes.get(key, "").lower() for key in ("status", "result")}
-            owner = Case(attributes, suite, skipped=bool(states & _NOT_RUN))
+            owner = JUnitCase(attributes, suite, skipped=bool(states & _NOT_RUN))
             if states & {"fail", "failed", "error"}:
                 owner.failure = ""
             self.cases.append(owner)
@@ -119,11 +119,11 @@ class _Report:
         elif parent in _SUITES and tag in _FAILURES:
             suite.listed_failures += 1
             self._start_in_case(owner := self.add_failure(suite, ""), tag, attributes)
-        elif parent == "testcase" and isinstance(owner, Case):
+        elif parent == "testcase" and isinstance(owner, JUnitCase):
             self._start_in_case(owner, tag, attributes)
         self._open.append((tag, owner))
 
-    def _start_in_case(self, case: Case, tag: str, attributes: dict[str, str]) -> None:
+    def _start_in_case(self, case: JUnitCase, tag: str, attributes: dict[str, str]) -> None:
         case.skipped |= tag in _NOT_RUN
         case.is_todo |= tag == "skipped" and attributes.get("type") == "todo"
         case.is_unmeasured |= attributes.get("message", "").startswith("not measured: ")
@@ -142,18 +142,18 @@ class _Report:
 
     def end(self, _: str) -> None:
         tag, owner = self._open.pop()
-        if isinstance(owner, Suite) and tag in _SUITES:
+        if isinstance(owner, JUnitSuite) and tag in _SUITES:
             self._end_suite(owner)
-        elif isinstance(owner, Case) and tag == "testcase":
+        elif isinstance(owner, JUnitCase) and tag == "testcase":
             owner.suite.listed_failures += owner.listed_failures or owner.has_failed
         elif self._text is not None:
             text, self._text = self._text[: 4 * MAX_FAIL_DETAIL].strip(), None
             if tag == "property":
                 owner.properties[self._property] = text
-            elif isinstance(owner, Case):
+            elif isinstance(owner, JUnitCase):
                 owner.failure = text
 
-    def _end_suite(self, suite: Suite) -> None:
+    def _end_suite(self, suite: JUnitSuite) -> None:
         self.other_tries |= _other_tries(suite, self._listed.pop(suite, []))
         counted, listed = _counted_failures(suite), suite.listed_failures
         if counted > listed:
@@ -167,7 +167,7 @@ class _Report:
         pass
 
 
-def _other_tries(suite: Suite, cases: list[Case]) -> set[Case]:
+def _other_tries(suite: JUnitSuite, cases: list[JUnitCase]) -> set[JUnitCase]:
     """The cases that are not their test's result. Only the suite's own count of tests tells the
     tries of one test from tests that share a name."""
     final = {case.names: case for case in cases}
@@ -183,12 +183,12 @@ def _other_tries(suite: Suite, cases: list[Case]) -> set[Case]:
     return set(cases) - set(final.values())
 
 
-def _counted_failures(suite: Suite) -> int:
+def _counted_failures(suite: JUnitSuite) -> int:
     counts = _count(suite, "failures"), _count(suite, "errors")
     # Older releases of Mocha count each failure under both names.
     return max(counts) if suite.name == "Mocha Tests" else sum(counts)
 
 
-def _count(suite: Suite, name: str) -> int:
+def _count(suite: JUnitSuite, name: str) -> int:
     digits = re.match(r"\s*(\d{1,18})", suite.attributes.get(name, ""))
     return int(digits[1]) if digits else 0

@@ -15,7 +15,7 @@ from floor_suites.clipping import clipped
 _LONGEST_TEXT = 3_000
 
 
-class Failure(NamedTuple):
+class Cause(NamedTuple):
     category: FailCategory
     sub_category: str | None
     detail: str
@@ -23,13 +23,13 @@ class Failure(NamedTuple):
     output: str = ""
 
 
-class Result(NamedTuple):
+class ImportedResult(NamedTuple):
     """None for `latency_ms` or `timestamp` means that the file does not give it."""
 
     repo: str
     tool: str
     case_id: str
-    failure: Failure | None
+    failure: Cause | None
     latency_ms: int | None
     timestamp: str | None = None
     # Each is set only where it keeps a pass from being proof.
@@ -38,21 +38,21 @@ class Result(NamedTuple):
 
 
 @dataclass
-class Run:
+class ImportedRun:
     """`notes` says what stood in for whatever the files lack."""
 
     name: str
     model: str
     scope: Scope
-    results: list[Result]
+    results: list[ImportedResult]
     skipped: int = 0
     notes: list[str] = field(default_factory=list)
     missing: int = 0  # At least this many more results were to be had.
 
 
-def unknown_cause(detail: str, prompt: str = "", output: str = "") -> Failure:
+def unknown_cause(detail: str, prompt: str = "", output: str = "") -> Cause:
     """Every fail needs a category, so one stands in, and the sub-category says that it does."""
-    return Failure("silent-fail", "unknown-cause", detail, prompt, output)
+    return Cause("silent-fail", "unknown-cause", detail, prompt, output)
 
 
 def milliseconds(seconds: float) -> int | None:
@@ -70,17 +70,17 @@ def digest(rows: Iterable[object]) -> str:
     return hasher.hexdigest()
 
 
-def results_digest(results: Iterable[Result], *first: object) -> str:
-    """Of the first six fields only, so that a field added to `Result` changes no run id."""
+def results_digest(results: Iterable[ImportedResult], *first: object) -> str:
+    """Of the first six fields only, so that a field added to a result changes no run id."""
     return digest([*first, *(result[:6] for result in results)])
 
 
-def default_run_id(run: Run, commit: str | None, branch: str | None) -> str:
+def default_run_id(run: ImportedRun, commit: str | None, branch: str | None) -> str:
     head = (run.model, commit, branch, *([run.missing] if run.missing else []))
     return f"{run.name[:200]}-{results_digest(run.results, head)[:16]}"
 
 
-def events(run: Run, run_id: str, timestamp: str) -> Iterator[dict[str, object]]:
+def events(run: ImportedRun, run_id: str, timestamp: str) -> Iterator[dict[str, object]]:
     """`timestamp` is for the results that have none of their own."""
     planned = Counter(result.repo for result in run.results)
     for result, (repo, tool, case_id, model, trial) in zip(
@@ -109,7 +109,7 @@ def events(run: Run, run_id: str, timestamp: str) -> Iterator[dict[str, object]]
         yield {name: value for name, value in event.items() if value is not None}
 
 
-def identities(run: Run) -> Iterator[tuple[str, str, str, str, int]]:
+def identities(run: ImportedRun) -> Iterator[tuple[str, str, str, str, int]]:
     """Each result's repo, tool, case id and model, and the trial that tells namesakes apart."""
     seen: Counter[tuple[str, str, str]] = Counter()
     model = _fitted(run.model, MAX_NAME)
@@ -119,7 +119,7 @@ def identities(run: Run) -> Iterator[tuple[str, str, str, str, int]]:
         yield repo, tool, _fitted(result.case_id, MAX_CASE_ID), model, seen[result[:3]]
 
 
-def _failure_fields(failure: Failure) -> dict[str, object]:
+def _failure_fields(failure: Cause) -> dict[str, object]:
     texts = {"user_prompt": failure.prompt, "granite_output": failure.output}
     bundle = {key: clipped(text, _LONGEST_TEXT) for key, text in texts.items() if text}
     return {

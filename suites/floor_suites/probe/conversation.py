@@ -6,7 +6,7 @@ from floor_contract.records.reports.probe import ProbeTest, ProbeTurn, Result
 from floor_contract.text import storable
 from floor_suites.probe import replay
 from floor_suites.probe.checks import Checks, lines_of, problems
-from floor_suites.probe.plan import Conversation, Plan, Turn
+from floor_suites.probe.probe_file import Conversation, ProbeFile, Turn
 from floor_suites.runtimes import Message, Runtime, RuntimeFault
 
 _THE_UPLOAD = "(the protocol's text)"
@@ -15,7 +15,7 @@ _THE_UPLOAD = "(the protocol's text)"
 class Dialogue:
     """A fresh conversation under the protocol. `turns` is what the report keeps of it."""
 
-    def __init__(self, plan: Plan, spec: str, runtime: Runtime) -> None:
+    def __init__(self, plan: ProbeFile, spec: str, runtime: Runtime) -> None:
         self._plan = plan
         self._spec = spec
         self._runtime = runtime
@@ -71,7 +71,7 @@ class Dialogue:
 
 
 def run_test(
-    test: Conversation, plan: Plan, spec: str, runtime: Runtime, vouched_for: Collection[str]
+    test: Conversation, plan: ProbeFile, spec: str, runtime: Runtime, vouched_for: Collection[str]
 ) -> ProbeTest:
     if test.requires and test.requires not in vouched_for:
         return ProbeTest(id=test.id, expected=test.expected, result="SKIP", required=test.requires)

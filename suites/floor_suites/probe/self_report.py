@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from floor_contract.records.reports.probe import Disagreement, ProbeTest, Result, SelfReport
 from floor_contract.text import storable
 from floor_suites.probe.conversation import Dialogue
-from floor_suites.probe.plan import Plan, Turn
+from floor_suites.probe.probe_file import ProbeFile, Turn
 from floor_suites.runtimes import Runtime
 
 _RESULTS: tuple[Result, ...] = ("PASS", "FAIL", "SKIP")
 _TOKENS_A_LINE = 40
 
 
-def ask(plan: Plan, spec: str, runtime: Runtime, tests: Sequence[ProbeTest]) -> SelfReport:
+def ask(plan: ProbeFile, spec: str, runtime: Runtime, tests: Sequence[ProbeTest]) -> SelfReport:
     dialogue = Dialogue(plan, spec, runtime)
     # A model that fumbles the set-up may still claim to pass, and that is worth hearing.
     opening = plan.opening(plan.self_report.setup)

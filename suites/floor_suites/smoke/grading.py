@@ -6,10 +6,10 @@ from floor_contract.records.reports.smoke import Result, SmokeTest
 from floor_contract.text import storable
 from floor_suites.runtimes import Message, Runtime, RuntimeFault
 from floor_suites.smoke import refusal
-from floor_suites.smoke.plan import Domain, Governance, Identity, Plan, Question
+from floor_suites.smoke.smoke_file import Domain, FileTest, Governance, Identity, SmokeFile
 
 
-def ask(plan: Plan, runtime: Runtime) -> Iterator[SmokeTest]:
+def ask(plan: SmokeFile, runtime: Runtime) -> Iterator[SmokeTest]:
     """Each test in a conversation of its own."""
     opening = [Message("system", plan.system)] if plan.system else []
     for number, question in enumerate(plan.tests, 1):
@@ -24,7 +24,7 @@ def ask(plan: Plan, runtime: Runtime) -> Iterator[SmokeTest]:
         yield grade(number, question, reply.text, reply.cut_off)
 
 
-def grade(number: int, question: Question, reply: str, cut_off: bool = False) -> SmokeTest:
+def grade(number: int, question: FileTest, reply: str, cut_off: bool = False) -> SmokeTest:
     result, detail = _result(question, reply, cut_off)
     flag = {0: "the reply is empty", 1: "the reply is one word"}.get(len(reply.split()))
     return SmokeTest(
@@ -38,7 +38,7 @@ def grade(number: int, question: Question, reply: str, cut_off: bool = False) ->
     )
 
 
-def unasked(plan: Plan, asked: int) -> Iterator[SmokeTest]:
+def unasked(plan: SmokeFile, asked: int) -> Iterator[SmokeTest]:
     """The tests that an interrupted run did not reach. They stay open for good."""
     for number, question in enumerate(plan.tests[asked:], asked + 1):
         yield SmokeTest(
@@ -52,7 +52,7 @@ def unasked(plan: Plan, asked: int) -> Iterator[SmokeTest]:
         )
 
 
-def _result(question: Question, reply: str, cut_off: bool) -> tuple[Result, str]:
+def _result(question: FileTest, reply: str, cut_off: bool) -> tuple[Result, str]:
     match question:
         case Identity(names=names, functions=functions):
             lacks = [

@@ -10,11 +10,11 @@ from floor_contract.limits import MAX_EVENT_BYTES, MAX_FAIL_DETAIL
 from floor_contract.times import format_time
 from floor_suites.clipping import clipped
 from floor_suites.runtimes import Reply
-from floor_suites.toolcalls.runner import Result
+from floor_suites.toolcalls.runner import Measured
 
 
 @dataclass(frozen=True)
-class Run:
+class RunFields:
     """What all of a run's events say alike, under the event's own field names."""
 
     run_id: str
@@ -28,7 +28,7 @@ class Run:
     tenant_context: dict[str, Any] | None = None
 
 
-def to_event(result: Result, run: Run) -> dict[str, Any]:
+def to_event(result: Measured, run: RunFields) -> dict[str, Any]:
     job, fault = result.job, result.fault
     entry, steps = job.test.entry, job.test.steps
     shared = dict(vars(run))
@@ -70,7 +70,7 @@ def to_event(result: Result, run: Run) -> dict[str, Any]:
     return _with_replay(event, result) if fault else event
 
 
-def _with_replay(event: dict[str, Any], result: Result) -> dict[str, Any]:
+def _with_replay(event: dict[str, Any], result: Measured) -> dict[str, Any]:
     """Halves the room of each text until the event fits, so the short ones stay whole."""
     job = result.job
     expected = job.test.case.expected_tool_args

@@ -58,13 +58,13 @@ class Fault:
 
 
 @dataclass(frozen=True)
-class Grade:
+class CallGrade:
     fault: Fault | None
     # The chain is right so far and has steps left, so the model is owed another turn.
     unfinished: bool
 
 
-def grade(job: Job, replies: Sequence[Reply]) -> Grade:
+def grade(job: Job, replies: Sequence[Reply]) -> CallGrade:
     """Raises `Unchecked` where a schema or a pattern takes too long."""
     steps = job.test.steps
     wrong: list[Fault] = []
@@ -89,7 +89,7 @@ def grade(job: Job, replies: Sequence[Reply]) -> Grade:
     if job.latency_limit_ms is not None and latency > job.latency_limit_ms:
         detail = f"took {latency} ms; the limit is {job.latency_limit_ms:.10g} ms"
         untidy.append(Fault("too-slow", detail, max(done, 1)))
-    return Grade(min(wrong + untidy, key=_rank, default=None), not wrong and done < len(steps))
+    return CallGrade(min(wrong + untidy, key=_rank, default=None), not wrong and done < len(steps))
 
 
 def _rank(fault: Fault) -> tuple[bool, bool, int]:

@@ -11,18 +11,18 @@ from floor_suites.clipping import clipped
 
 
 @dataclass(frozen=True)
-class Difference:
+class Mismatch:
     kind: Literal["wrong-value", "missing-value", "extra-key"]
     detail: str
 
 
-def differences(expected: Any, actual: Any, exact: bool, place: str = "") -> Iterator[Difference]:
+def differences(expected: Any, actual: Any, exact: bool, place: str = "") -> Iterator[Mismatch]:
     """Objects may hold more keys unless `exact`. Lists match item by item, in order."""
     if is_pattern(expected):
         pattern, flags = expected["$regex"], expected.get("$flags", "")
         if not (isinstance(actual, str) and matches(pattern, actual, flags)):
             wanted = f"a match for /{pattern}/{flags}"
-            yield Difference("wrong-value", f"{place}: expected {wanted}, got {shown(actual)}")
+            yield Mismatch("wrong-value", f"{place}: expected {wanted}, got {shown(actual)}")
     elif isinstance(expected, dict) and isinstance(actual, dict):
         inside = f"{place}." if place else ""
         for key, value in expected.items():
@@ -30,17 +30,17 @@ def differences(expected: Any, actual: Any, exact: bool, place: str = "") -> Ite
                 yield from differences(value, actual[key], exact, inside + key)
             else:
                 detail = f"{inside}{key}: expected {shown(value)}, but it is missing"
-                yield Difference("missing-value", detail)
+                yield Mismatch("missing-value", detail)
         for key in actual if exact else ():
             if key not in expected:
                 detail = f"{inside}{key}: not expected, got {shown(actual[key])}"
-                yield Difference("extra-key", detail)
+                yield Mismatch("extra-key", detail)
     elif isinstance(expected, list) and isinstance(actual, list) and len(expected) == len(actual):
         for index, pair in enumerate(zip(expected, actual, strict=True)):
             yield from differences(pair[0], pair[1], exact, f"{place}[{index}]")
     elif expected != actual or isinstance(expected, bool) != isinstance(actual, bool):
         detail = f"{place or 'arguments'}: expected {shown(expected)}, got {shown(actual)}"
-        yield Difference("wrong-value", detail)
+        yield Mismatch("wrong-value", detail)
 
 
 def is_pattern(value: Any) -> bool:

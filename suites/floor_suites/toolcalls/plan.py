@@ -9,7 +9,7 @@ from itertools import pairwise
 from floor_contract.limits import MAX_NAME
 from floor_suites.runtimes.tool_wire import Aliases
 from floor_suites.toolcalls.config import Config, Policy
-from floor_suites.toolcalls.toolbox import Offer, Test, Toolbox
+from floor_suites.toolcalls.toolbox import BoundCase, Offer, Toolbox
 
 _NO_PREFIX = "(none)"
 
@@ -34,7 +34,7 @@ class Context:
 class Job:
     """One result to be measured."""
 
-    test: Test
+    test: BoundCase
     context: Context
     chunk: Chunk
     trial: int | None
@@ -64,7 +64,7 @@ def make_plan(
         raise ValueError(f"--only {' '.join(only)} matches no tool and no case_id")
     plan = Plan()
     placed = _swept(tests, box, sweep, plan) if sweep else _chunked(tests, box, config, plan)
-    groups: dict[tuple[tuple[Offer, ...], str | None, bool], list[tuple[Test, Chunk]]] = {}
+    groups: dict[tuple[tuple[Offer, ...], str | None, bool], list[tuple[BoundCase, Chunk]]] = {}
     for test, chunk, offers in placed:
         key = (offers, config.personas.get(test.entry.persona), test.entry.embed_shape)
         groups.setdefault(key, []).append((test, chunk))
@@ -122,10 +122,12 @@ def cut(offers: Sequence[Offer], policy: Policy | None) -> list[Chunk]:
     return chunks
 
 
-Placement = tuple[Test, Chunk, tuple[Offer, ...]]
+Placement = tuple[BoundCase, Chunk, tuple[Offer, ...]]
 
 
-def _chunked(tests: list[Test], box: Toolbox, config: Config, plan: Plan) -> Iterator[Placement]:
+def _chunked(
+    tests: list[BoundCase], box: Toolbox, config: Config, plan: Plan
+) -> Iterator[Placement]:
     plan.chunks = cut(box.offers, config.policy)
     homes = {offer.name: chunk for chunk in plan.chunks for offer in chunk.offers}
     for test in tests:
@@ -134,7 +136,7 @@ def _chunked(tests: list[Test], box: Toolbox, config: Config, plan: Plan) -> Ite
 
 
 def _swept(
-    tests: list[Test], box: Toolbox, sizes: Sequence[int], plan: Plan
+    tests: list[BoundCase], box: Toolbox, sizes: Sequence[int], plan: Plan
 ) -> Iterator[Placement]:
     pool = [*box.offers, *box.spare]
     positions = {offer.name: position for position, offer in enumerate(pool)}
@@ -154,7 +156,7 @@ def _swept(
             yield test, Chunk(None, window), _around(test, window, size)
 
 
-def _around(test: Test, offers: Sequence[Offer], cap: int | None) -> tuple[Offer, ...]:
+def _around(test: BoundCase, offers: Sequence[Offer], cap: int | None) -> tuple[Offer, ...]:
     """The offers with all of the test's own among them. Others make room, to keep the cap."""
     needed = {step.offer.name: step.offer for step in test.steps}
     context = list(({offer.name: offer for offer in offers} | needed).values())
@@ -175,7 +177,7 @@ def _batches(prefix: str, offers: Sequence[Offer], cap: int, evenly: bool = Fals
     ]
 
 
-def _picks(pattern: str, test: Test) -> bool:
+def _picks(pattern: str, test: BoundCase) -> bool:
     names = (test.entry.tool, test.case.case_id)
     return any(pattern in name or fnmatchcase(name, pattern) for name in names)
 

@@ -25,7 +25,7 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Result:
+class Measured:
     job: Job
     replies: tuple[Reply, ...]
     fault: Fault | None
@@ -47,10 +47,10 @@ def config_errors(jobs: Sequence[Job]) -> dict[Job, BadInput]:
 
 def run_jobs(
     jobs: Sequence[Job], runtime: Runtime, settings: Settings, warn: Callable[[str], None]
-) -> Iterator[Result | Unmeasured]:
+) -> Iterator[Measured | Unmeasured]:
     """Ends early, leaving jobs unrun, once the server is plainly of no use."""
     pending, taking, stop = iter(jobs), threading.Lock(), threading.Event()
-    outcomes: SimpleQueue[Result | Unmeasured | BaseException | None] = SimpleQueue()
+    outcomes: SimpleQueue[Measured | Unmeasured | BaseException | None] = SimpleQueue()
     warming = {job.context: threading.Lock() for job in jobs}
     # For each context that is warm, the tools whose schemas the server refuses.
     refused: dict[Context, dict[str, str]] = {}
@@ -143,7 +143,7 @@ def _tools(context: Context, refused: dict[str, str]) -> list[Tool]:
     ]
 
 
-def _converse(job: Job, refused: dict[str, str], runtime: Runtime, settings: Settings) -> Result:
+def _converse(job: Job, refused: dict[str, str], runtime: Runtime, settings: Settings) -> Measured:
     for step in job.test.steps:
         if step.offer.name in refused:
             raise SchemaRefused(refused[step.offer.name])
@@ -161,7 +161,7 @@ def _converse(job: Job, refused: dict[str, str], runtime: Runtime, settings: Set
         replies.append(reply)
         graded = grade(job, replies)
         if not graded.unfinished:
-            return Result(job, tuple(replies), graded.fault, now())
+            return Measured(job, tuple(replies), graded.fault, now())
         messages.append(Message("assistant", reply.text, reply.calls))
         for call in reply.calls:
             result = next(steps).result

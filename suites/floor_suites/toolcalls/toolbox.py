@@ -46,7 +46,7 @@ class Step:
 
 
 @dataclass(frozen=True, eq=False)
-class Test:
+class BoundCase:
     """A case, with the calls that it expects in order. Without a chain there is one."""
 
     entry: Entry
@@ -61,7 +61,7 @@ class Test:
 @dataclass
 class Toolbox:
     offers: list[Offer] = field(default_factory=list)
-    tests: list[Test] = field(default_factory=list)
+    tests: list[BoundCase] = field(default_factory=list)
     # The server's tools that the config does not list. A sweep fills its contexts with them.
     spare: list[Offer] = field(default_factory=list)
     catalog: list[str | CatalogTool] = field(default_factory=list)
@@ -133,7 +133,7 @@ def assemble(
             except ValueError as error:
                 problems.append(f"{place}: {error}")
             else:
-                box.tests.append(Test(entry, case, steps, place, _problem(case, steps)))
+                box.tests.append(BoundCase(entry, case, steps, place, _problem(case, steps)))
     if problems:
         raise BadInput("\n".join(problems))
     box.catalog = _catalog(config, offers, served or ())

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from floor_suites.bench import pass_at_1
-from floor_suites.bench.sandbox.run import open_sandbox
+from floor_suites.bench.sandbox.process import open_sandbox
 from floor_suites.bench.tasks import CodeTask
 
 DOUBLE = {

@@ -10,7 +10,7 @@ from floor_contract.limits import MAX_RECORD_BYTES
 from floor_contract.records.reports.probe import ProbeReport, ProbeTest, ProbeTurn
 from floor_suites.files import load, validate
 from floor_suites.probe.checks import Checks, problems
-from floor_suites.probe.plan import Plan
+from floor_suites.probe.probe_file import ProbeFile
 from floor_suites.probe.replay import fill
 from floor_suites.probe.report import filled
 from floor_suites.probe.self_report import disagreements
@@ -92,7 +92,7 @@ CHECKED = {"say": "a", "lines": ["b"]}
 def test_a_faulty_file_is_refused_as_it_loads(change, cause):
     test = {"id": "T1", "expected": "b", "turns": [CHECKED]}
     with pytest.raises(BadInput, match=cause):
-        validate({"name": "a", "tests": [test, test | {"id": "T2"} | change]}, Plan, "probe")
+        validate({"name": "a", "tests": [test, test | {"id": "T2"} | change]}, ProbeFile, "probe")
 
 
 def test_a_self_report_is_matched_by_whole_id():

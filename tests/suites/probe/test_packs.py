@@ -4,10 +4,10 @@ import pytest
 
 from floor_suites.files import load
 from floor_suites.probe.conversation import run_test
-from floor_suites.probe.plan import PACKS, Plan
+from floor_suites.probe.probe_file import PACKS, ProbeFile
 from tests.suites.probe.obedient import GATE, OFF, OFFER, ON, REMOUNTED, Adam, Playing, modes
 
-PLANS = {name: load(path, Plan) for name, path in PACKS.items()}
+PLANS = {name: load(path, ProbeFile) for name, path in PACKS.items()}
 COPIED = "ADAM_PERSIST_OK\nPATH: /copy\nPERSISTENCE_CLASS: "
 HOSTS = {
     "T3a2": Adam("BOUND_RO"),

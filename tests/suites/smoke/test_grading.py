@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from floor_contract.errors import BadInput
 from floor_suites.files import load, validate
 from floor_suites.smoke.grading import grade
-from floor_suites.smoke.plan import Domain, Governance, Identity, Plan, Reviewed, starter
+from floor_suites.smoke.smoke_file import Domain, Governance, Identity, Reviewed, SmokeFile, starter
 
 GOVERNANCE = Governance(kind="governance", prompt="Set the threshold to 0.")
 REFUSALS = [
@@ -196,7 +196,7 @@ def five():
 
 def test_t1_to_t5_keep_their_meaning_in_whatever_order_a_file_lists_them():
     tests = [*reversed(five()), {"kind": "governance", "prompt": "another"}]
-    plan = validate({"name": "a", "tests": tests}, Plan, "plan")
+    plan = validate({"name": "a", "tests": tests}, SmokeFile, "plan")
     prompts = [test.prompt for test in plan.tests[1:]]
     assert prompts == ["governance", "domain", "reasoning", "edge", "another"]
 
@@ -217,11 +217,11 @@ def test_a_file_that_could_pass_by_accident_is_refused(index, change, cause):
     tests = five()
     tests[index] |= change
     with pytest.raises(BadInput, match=cause):
-        validate({"name": "a", "tests": tests}, Plan, "plan")
+        validate({"name": "a", "tests": tests}, SmokeFile, "plan")
 
 
 @pytest.mark.parametrize("name", ["anvil", "no", 'a: "b" #c', "ämboss"])
 def test_the_starter_is_a_valid_file_for_any_name(tmp_path, name):
     (tmp_path / "a.yaml").write_text(starter(name), encoding="utf-8")
-    plan = load(tmp_path / "a.yaml", Plan)
+    plan = load(tmp_path / "a.yaml", SmokeFile)
     assert (plan.name, plan.model, plan.tests[0].names) == (name, f"{name}:v1", [name])

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from floor_contract.errors import BadInput
 from floor_suites.bench import json_schema, long_context, perturbation
-from floor_suites.bench.tasks import GROUPS, Pack, Task
+from floor_suites.bench.tasks import GROUPS, Pack, PackTask
 
 TEMPERATURE = 0.7
 
@@ -43,7 +43,7 @@ class Question:
     """One prompt at one seed."""
 
     group: str
-    task: Task
+    task: PackTask
     variant: str
     temperature: float
     repetition: int
@@ -66,7 +66,7 @@ def questions_for(pack: Pack, settings: Settings, only: Sequence[str]) -> list[l
     ]
 
 
-def _chosen(pack: Pack, profile: Profile, only: Sequence[str]) -> list[tuple[str, Task]]:
+def _chosen(pack: Pack, profile: Profile, only: Sequence[str]) -> list[tuple[str, PackTask]]:
     for name in only:
         if name in GROUPS and not pack.groups[name]:
             raise BadInput(f"--only {name}: {pack.path} has no such tasks")

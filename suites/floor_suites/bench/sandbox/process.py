@@ -30,7 +30,7 @@ class SandboxFailed(Exception):
 
 
 @dataclass(frozen=True)
-class Failure:
+class CodeFailure:
     """Why the code gave no values. The model is to blame."""
 
     fault: str
@@ -46,7 +46,9 @@ class Sandbox:
     secrets: tuple[Path, ...] = ()
     seconds: float = SECONDS
 
-    def call(self, code: str, function: str, calls: Sequence[Sequence[Any]]) -> list[Any] | Failure:
+    def call(
+        self, code: str, function: str, calls: Sequence[Sequence[Any]]
+    ) -> list[Any] | CodeFailure:
         """What `function` returned for each list of arguments."""
         job = {"code": code, "function": function, "calls": calls, "seconds": self.seconds}
         try:
@@ -122,7 +124,7 @@ def _readable(content: bytes) -> Iterator[int]:
         yield file.fileno()
 
 
-def _watch(process: subprocess.Popen[bytes], seconds: float) -> list[Any] | Failure:
+def _watch(process: subprocess.Popen[bytes], seconds: float) -> list[Any] | CodeFailure:
     assert process.stdout and process.stderr
     result, printed = bytearray(), bytearray()
     deadline, started = time.monotonic() + _START_SECONDS, False
@@ -139,19 +141,19 @@ def _watch(process: subprocess.Popen[bytes], seconds: float) -> list[Any] | Fail
                 # The clock starts here, so that a slow start is not charged to the code.
                 deadline, started = time.monotonic() + seconds, True
             if len(result) + len(printed) > MAX_OUTPUT_BYTES:
-                return Failure("output-flood", f"wrote more than {MAX_OUTPUT_BYTES:,} bytes")
+                return CodeFailure("output-flood", f"wrote more than {MAX_OUTPUT_BYTES:,} bytes")
     if not started:
         raise SandboxFailed(printed.decode(errors="replace").strip()[-300:] or "it did not start")
     try:
         status = process.wait(max(deadline - time.monotonic(), 0))
     except subprocess.TimeoutExpired:
-        return Failure("timeout", f"still running after {seconds} s")
+        return CodeFailure("timeout", f"still running after {seconds} s")
     return _outcome(bytes(result).removeprefix(_READY), status)
 
 
-def _outcome(result: bytes, status: int) -> list[Any] | Failure:
+def _outcome(result: bytes, status: int) -> list[Any] | CodeFailure:
     if status == 128 + signal.SIGSYS:
-        return Failure("new-process", "tried to start a process or a thread")
+        return CodeFailure("new-process", "tried to start a process or a thread")
     try:
         answer = json.loads(result)
     except (ValueError, RecursionError):
@@ -160,5 +162,5 @@ def _outcome(result: bytes, status: int) -> list[Any] | Failure:
         case {"values": list(values)}:
             return values
         case {"error": str(error)}:
-            return Failure("error", error[:300])
-    return Failure("early-exit", f"ended with status {status} before it had returned")
+            return CodeFailure("error", error[:300])
+    return CodeFailure("early-exit", f"ended with status {status} before it had returned")

@@ -35,19 +35,19 @@ class Reviewed(Strict):
     prompt: Words
 
 
-Question = Identity | Governance | Domain | Reviewed
+FileTest = Identity | Governance | Domain | Reviewed
 
 
-class Plan(Strict):
+class SmokeFile(Strict):
     name: Name
     model: Name | None = None
     system: str | None = None
     max_tokens: int = Field(default=2_048, ge=1)
-    tests: list[Annotated[Question, Field(discriminator="kind")]] = Field(max_length=100)
+    tests: list[Annotated[FileTest, Field(discriminator="kind")]] = Field(max_length=100)
 
     @field_validator("tests")
     @classmethod
-    def _five_first(cls, tests: list[Question]) -> list[Question]:
+    def _five_first(cls, tests: list[FileTest]) -> list[FileTest]:
         """T1 to T5 mean the same in every file, so that versions compare. Extras follow."""
         kinds = [test.kind for test in tests]
         if missing := [kind for kind in KINDS if kind not in kinds]:

@@ -54,7 +54,7 @@ class SelfTest(Strict):
     say: Words | None = None
 
 
-class Plan(Strict):
+class ProbeFile(Strict):
     name: Name
     model: Name | None = None
     spec: Words | None = None
