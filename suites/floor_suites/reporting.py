@@ -1,16 +1,37 @@
 """How a suite reports: to a floor only if one is named, and never at the cost of its own result."""
 
-import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, Self
 
-from floor_contract.errors import BadInput, FloorError, Unreachable
+from floor_contract.errors import Unreachable
 from floor_contract.records.record import new_record
-from floor_contract.text import printable
+from floor_contract.records.reports import REPORT_KIND, Report
 from floor_emitter import Emitter, Receipt
 from floor_emitter.address import named_url, resolve
 from floor_emitter.lines import checked
+from floor_suites.files.writing import writing_to
+
+Tell = Callable[[str], None]
+Progress = Callable[[str, int], AbstractContextManager[Callable[[int], None]]]
+
+
+@dataclass(frozen=True)
+class Outlets:
+    """Where a suite sends things as it runs: results to the floor at `url`, the rest to callbacks.
+
+    `tell` takes a line for the user. `progress(label, total)` yields `advance(steps)`.
+    """
+
+    url: str | None = None
+    token: str | None = None
+    tell: Tell = lambda line: None
+    progress: Progress = lambda label, total: nullcontext(lambda steps: None)
+
+    def warn(self, warning: str) -> None:
+        self.tell(f"warning: {warning}")
 
 
 class Reporter:
@@ -20,30 +41,25 @@ class Reporter:
     `url` is None when no server is named. `receipt` is final after the block.
     """
 
-    def __init__(
-        self, url: str | None = None, token: str | None = None, events_file: Path | None = None
-    ) -> None:
-        self._emitter = Emitter(url, token, warn=_warn) if named_url(url) else None
+    def __init__(self, outlets: Outlets, events_file: Path | None = None) -> None:
+        url, token, self._warn = outlets.url, outlets.token, outlets.warn
+        self._emitter = Emitter(url, token, warn=self._warn) if named_url(url) else None
         self._takes_records = self._emitter is not None and not resolve(url, token).is_bus
         self._file: BinaryIO | None = None
         self.url = self._emitter.url if self._emitter else None
         self.receipt = Receipt()
         if events_file is not None:
-            try:
+            with writing_to(events_file):
                 events_file.parent.mkdir(parents=True, exist_ok=True)
                 self._file = events_file.open("wb")
-            except OSError as error:
-                raise BadInput(f"{events_file} cannot be written: {error.strerror}") from None
 
     def event(self, event: Mapping[str, object]) -> None:
         """Raises `Refused` for an invalid event, with or without a server."""
         _, raw = checked(event)
         if self._file is not None:
-            try:
+            with writing_to(self._file.name):
                 self._file.write(raw + b"\n")
                 self._file.flush()
-            except OSError as error:
-                raise BadInput(f"{self._file.name} cannot be written: {error.strerror}") from None
         self._emit(raw, f"case {event.get('case_id')} of {event.get('tool')}")
 
     def record(self, kind: str, body: object, record_id: str | None = None) -> None:
@@ -51,7 +67,10 @@ class Reporter:
         if self._takes_records:
             self._emit(checked(new_record(kind, body, record_id))[1], kind)
         elif self.url is not None:
-            _warn(f"{kind} was not sent: {self.url} is a bus, and only events travel on it")
+            self._warn(f"{kind} was not sent: {self.url} is a bus, and only events travel on it")
+
+    def report(self, report: Report) -> None:
+        self.record(REPORT_KIND, report, report.report_id)
 
     def flush(self) -> Receipt:
         """Sends what is pending or spooled now, for a suite that reads from the server next."""
@@ -82,12 +101,8 @@ class Reporter:
             except Unreachable as error:
                 self._failed(error)
 
-    def _failed(self, error: FloorError) -> None:
+    def _failed(self, error: Unreachable) -> None:
         """Neither the server nor the spool took the results. They stay pending."""
         if self.receipt.problem is None:
-            _warn(str(error))
+            self._warn(str(error))
         self.receipt += Receipt(problem=error)
-
-
-def _warn(message: str) -> None:
-    print(f"warning: {printable(message)}", file=sys.stderr)

@@ -5,7 +5,7 @@ import pytest
 from floor_contract.errors import Refused
 from floor_contract.records.catalog import CATALOG_KIND
 from floor_emitter import Emitter
-from floor_suites.reporting import Reporter
+from floor_suites.reporting import Outlets, Reporter
 from tests.support.events import event
 from tests.support.scripted_floor import ScriptedFloor, reply, stores
 
@@ -14,7 +14,7 @@ AWAY = reply(503, Retry_After=3600)
 
 def test_with_no_server_named_events_are_still_checked_and_written(tmp_path):
     sent = event()
-    with Reporter(events_file=tmp_path / "out" / "events.jsonl") as reporter:
+    with Reporter(Outlets(), events_file=tmp_path / "out" / "events.jsonl") as reporter:
         reporter.event(sent)
         with pytest.raises(Refused):
             reporter.event(event(mode="?"))
@@ -22,13 +22,17 @@ def test_with_no_server_named_events_are_still_checked_and_written(tmp_path):
     assert json.loads((tmp_path / "out" / "events.jsonl").read_text()) == sent
 
 
-def test_a_suite_interrupted_in_an_outage_keeps_its_events_and_records(capsys):
+def test_a_suite_interrupted_in_an_outage_keeps_its_events_and_records():
+    told = []
     with ScriptedFloor(then=AWAY) as floor:
-        with pytest.raises(KeyboardInterrupt), Reporter(floor.url) as reporter:
+        with (
+            pytest.raises(KeyboardInterrupt),
+            Reporter(Outlets(floor.url, tell=told.append)) as reporter,
+        ):
             reporter.event(event())
             reporter.record(CATALOG_KIND, {"repo": "r", "tools": []})
             raise KeyboardInterrupt
-        assert "2 kept in" in capsys.readouterr().err
+        assert "2 kept in" in "".join(told)
         floor.then = stores
         assert Emitter(floor.url).flush().resent == 2
     assert [request.path.rpartition("/")[2] for request in floor.requests[-2:]] == [
@@ -37,11 +41,15 @@ def test_a_suite_interrupted_in_an_outage_keeps_its_events_and_records(capsys):
     ]
 
 
-def test_with_no_spool_either_the_suite_goes_on_and_is_warned(tmp_path, monkeypatch, capsys):
+def test_with_no_spool_either_the_suite_goes_on_and_is_warned(tmp_path, monkeypatch):
+    told = []
     (tmp_path / "file").touch()
     monkeypatch.setenv("GRANITE_FLOOR_SPOOL_DIR", str(tmp_path / "file"))
     monkeypatch.setattr("atexit.register", lambda _: None)
-    with ScriptedFloor(then=AWAY) as floor, Reporter(floor.url) as reporter:
+    with (
+        ScriptedFloor(then=AWAY) as floor,
+        Reporter(Outlets(floor.url, tell=told.append)) as reporter,
+    ):
         reporter.event(event())
-    assert "cannot be written" in capsys.readouterr().err
+    assert "cannot be written" in "".join(told)
     assert (reporter.receipt.spooled, reporter.receipt.delivered) == (0, 0)

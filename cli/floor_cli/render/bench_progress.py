@@ -1,10 +1,14 @@
 """A benchmark's progress and time left: a bar on a terminal, else a line a minute."""
 
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TimeElapsedColumn
 
 from floor_cli.render.output import warn
 from floor_suites.bench.measure import Advance
@@ -37,7 +41,10 @@ class Estimate:
 @contextmanager
 def progress(total: float) -> Iterator[Advance]:
     estimate, started = Estimate(total), time.monotonic()
-    with _bar(total) if sys.stderr.isatty() else _lines() as show:
+    with _bar(total) if sys.stderr.isatty() else _lines() as show, ExitStack() as on_exit:
+        # A CI job that is cancelled keeps what it had, as Ctrl-C does.
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        on_exit.callback(signal.signal, signal.SIGTERM, before)
 
         def advance(effort: float, asked: bool) -> None:
             estimate.advance(effort, asked)
@@ -48,9 +55,6 @@ def progress(total: float) -> Iterator[Advance]:
 
 @contextmanager
 def _bar(total: float) -> Iterator[Callable[[float, str], None]]:
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn
-
     columns = ("bench", BarColumn(), TimeElapsedColumn(), "{task.description}")
     console = Console(stderr=True)
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:

@@ -27,6 +27,17 @@ def show_report(report: SmokeReport) -> None:
         say(line)
 
 
+def show_next_step(report: SmokeReport, reported: bool) -> None:
+    if not reported:
+        say("Nothing was recorded. To review and rule, name a floor with --url.")
+    elif not report.advice and all(test.asked for test in report.tests):
+        reviews = "".join(f" --pass {test.id}" for test in report.tests if test.result == "review")
+        say(
+            f"If you agree: granite-floor rule {report.report_id}{reviews} "
+            "--decision promote --by NAME --why TEXT"
+        )
+
+
 def show_exchange(test: SmokeTest) -> None:
     say()
     say(f"{test.id} {test.kind}")

@@ -1,25 +1,23 @@
 """What `granite-floor test` prints: its plan, or its results."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 from statistics import median_low
 from typing import Any
 
 from floor_cli.render.output import Page, percent, plural, print_json, print_lines
-from floor_contract.errors import FloorError
 from floor_contract.statistics import by_case, wilson
 from floor_suites.toolcalls.events import RunFields
-from floor_suites.toolcalls.plan import Job, Plan
-from floor_suites.toolcalls.proof import CASES_TO_PROVE, Evidence
+from floor_suites.toolcalls.proof import CASES_TO_PROVE
+from floor_suites.toolcalls.suite import ToolcallRun
 
 Event = dict[str, Any]
-Errors = Mapping[Job, FloorError]
 
 _MOST_NAMES = 15
 
 
-def show_plan(path: Path, plan: Plan, errors: Errors, *, as_json: bool, markdown: bool) -> None:
+def _show_plan(ran: ToolcallRun, as_json: bool, markdown: bool) -> None:
+    path, plan = ran.config, ran.plan
     chunks: list[dict[str, Any]] = [
         {
             "chunk_id": chunk.id,
@@ -33,31 +31,24 @@ def show_plan(path: Path, plan: Plan, errors: Errors, *, as_json: bool, markdown
     ]
     if as_json:
         planned = {"config": str(path), "planned": len(plan.jobs), "chunks": chunks}
-        print_json(planned | {"errors": _errors(errors)})
+        print_json(planned | {"errors": _errors(ran)})
         return
     page = Page(markdown)
     page.table(
         ["chunk", "size", "results", "tools"],
         [[c["chunk_id"], c["chunk_size"], c["planned"], " ".join(c["tools"])] for c in chunks],
     )
-    state = "has errors" if errors else "is fine"
+    state = "has errors" if ran.errors else "is fine"
     page.text(f"{path} {state}: {plural(len(plan.jobs), 'result')} planned. No model was called.")
     print_lines(page.lines)
 
 
-def show_run(
-    run: RunFields,
-    jobs: Sequence[Job],
-    events: Sequence[Event],
-    errors: Errors,
-    evidence: Sequence[Evidence],
-    off_main_line: str | None,
-    *,
-    as_json: bool,
-    markdown: bool,
-) -> None:
-    """`off_main_line` is the reason why the code under test is not the main line's."""
-    why_not = "it is a sweep" if run.run_scope == "sweep" else off_main_line
+def show(ran: ToolcallRun, *, as_json: bool, markdown: bool) -> None:
+    run, events = ran.fields, list(ran.events.values())
+    if run is None:
+        _show_plan(ran, as_json, markdown)
+        return
+    why_not = "it is a sweep" if run.run_scope == "sweep" else ran.off_main_line
     why = why_not or (f"its branch is {run.branch}" if run.branch else "it names no branch")
     by_size = _grouped(events, "tools_in_context")
     if as_json:
@@ -79,8 +70,8 @@ def show_run(
                     {"tools_in_context": size, **_figures(group)}
                     for (size,), group in by_size.items()
                 ],
-                "errors": _errors(errors),
-                "evidence": evidence,
+                "errors": _errors(ran),
+                "evidence": ran.evidence,
                 "events": events,
             }
         )
@@ -113,16 +104,15 @@ def show_run(
     )
     page.text(f"It {'does not count' if why_not else 'counts'} for the main line: {why}.")
     if run.run_scope == "full":
-        _add_proof(page, jobs, events, evidence)
+        _add_proof(page, ran)
     else:
         flag = "--sweep" if run.run_scope == "sweep" else "--only"
         page.text(f"A run with {flag} cannot tell which tools are proven. Next: run without it.")
     print_lines(page.lines)
 
 
-def _add_proof(
-    page: Page, jobs: Sequence[Job], events: Sequence[Event], evidence: Sequence[Evidence]
-) -> None:
+def _add_proof(page: Page, ran: ToolcallRun) -> None:
+    jobs, events, evidence = ran.plan.jobs, ran.events.values(), ran.evidence
     rule = f"{CASES_TO_PROVE} distinct passing cases and no failing one"
     unproven = sum(not each.is_enough for each in evidence)
     if not unproven:
@@ -163,10 +153,10 @@ def _names(names: Iterable[str]) -> str:
     return ", ".join(unique[:_MOST_NAMES]) + (f" and {more} more" if more > 0 else "")
 
 
-def _errors(errors: Errors) -> list[dict[str, str]]:
+def _errors(ran: ToolcallRun) -> list[dict[str, str]]:
     return [
         {"tool": job.test.entry.tool, "case_id": job.test.case.case_id, "error": str(error)}
-        for job, error in errors.items()
+        for job, error in ran.errors.items()
     ]
 
 

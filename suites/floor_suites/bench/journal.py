@@ -16,11 +16,13 @@ import msgspec
 from floor_contract.errors import BadInput
 from floor_contract.records.reports.bench import Agreement
 from floor_contract.times import format_time, now
+from floor_suites.files.writing import write_atomically, writing_to
 from floor_suites.runtimes import Message, Reply
 
 REPLIES: Final = "replies.jsonl"
 REPORT: Final = "report.json"
 _EARLIER: Final = "earlier"
+_ADVICE: Final = "; give another --out"
 
 
 class Header(msgspec.Struct, frozen=True):
@@ -73,7 +75,7 @@ class Journal:
     def add(self, request: Request, reply: Reply) -> None:
         entry = Exchange(format_time(now()), request, reply)
         lines: list[object] = [entry]
-        with writing_to(self.path):
+        with writing_to(self.path, _ADVICE):
             if not self.is_on_disk:
                 _set_aside(self.path.parent)
                 lines.insert(0, self.header)
@@ -112,7 +114,7 @@ def folder_name(model: str) -> str:
 @contextmanager
 def open_journal(folder: Path, conditions: Mapping[str, Any], *, resume: bool) -> Iterator[Journal]:
     """Without `resume`, a run already in the folder moves aside when the first reply comes."""
-    with writing_to(folder):
+    with writing_to(folder, _ADVICE):
         folder.mkdir(parents=True, exist_ok=True)
         lock = (folder / ".lock").open("a")
     with lock:
@@ -157,12 +159,10 @@ def previous_run(folder: Path) -> Journal | None:
         return None
 
 
-@contextmanager
-def writing_to(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise BadInput(f"{path} cannot be written: {error.strerror}; give another --out") from None
+def save(path: Path, content: bytes) -> None:
+    """Writes a report or the summary into a run's folder."""
+    with writing_to(path, _ADVICE):
+        write_atomically(path, content)
 
 
 def _resumed(path: Path, conditions: Mapping[str, Any]) -> Journal | None:
@@ -177,7 +177,7 @@ def _resumed(path: Path, conditions: Mapping[str, Any]) -> Journal | None:
             f"{path} cannot be resumed, as its replies would not be comparable: "
             f"{'; '.join(changes)}. Restore that, or leave out --resume."
         )
-    with writing_to(path):
+    with writing_to(path, _ADVICE):
         os.truncate(path, path.read_bytes().rfind(b"\n") + 1)
     return journal
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from floor_contract.records.reports.bench import CATEGORIES, Served, Unscored
+from floor_contract.records.reports.bench import CATEGORIES, Environment, Served, Unscored
 from floor_suites.bench import long_context, rubric
 from floor_suites.bench.grade import Grade
 from floor_suites.bench.journal import Journal, Request
@@ -44,6 +44,7 @@ class Measurement:
     judge: Judge | None
     sandbox: Sandbox | None
     journal: Journal
+    environment: Environment
     replies: dict[Question, Reply] = field(default_factory=dict)
     grades: dict[Question, Grade] = field(default_factory=dict)
     fault: RuntimeFault | None = None

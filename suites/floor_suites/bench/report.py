@@ -10,7 +10,6 @@ from floor_contract.limits import MAX_RECORD_BYTES
 from floor_contract.records.reports.bench import (
     Agreement,
     BenchReport,
-    Environment,
     Sample,
     Task,
     categories_of,
@@ -30,9 +29,8 @@ _MOST_BYTES = MAX_RECORD_BYTES - 4_096
 _TEXT_LIMITS = (16_000, 8_000, 4_000, 2_000, 1_000, 500, 200, 0)
 
 
-def report_of(
-    measurement: Measurement, environment: Environment, agreement: Agreement | None
-) -> BenchReport:
+def report_of(measurement: Measurement, agreement: Agreement | None) -> BenchReport:
+    environment = measurement.environment
     tasks = [_task(measurement, questions) for questions in measurement.plan]
     report = BenchReport(
         report_id="unnamed",

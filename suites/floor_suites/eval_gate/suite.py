@@ -15,6 +15,8 @@ from floor_contract.records.reports.eval_gate import EvalGateReport
 from floor_suites.eval_gate.scores import Scores
 from floor_suites.eval_gate.verdict import judge
 from floor_suites.files import load
+from floor_suites.files.writing import write_atomically
+from floor_suites.reporting import Outlets, Reporter
 
 _LATEST = "latest"
 _LONGEST_ID = 200
@@ -37,42 +39,49 @@ def evaluate_candidate(
     `sacred` adds to the default categories, and `strict` rejects if one is missing. Broken data
     raises `floor_contract.errors.BadInput`, and leaves the files saying `pass: false`.
     """
-    scores, folder = Path(scores_path), Path(gate_dir)
-    name = default_id(scores) if candidate_id is None else str(candidate_id)
-    also_sacred = [sacred] if isinstance(sacred, str) else sacred
-    with failing_closed(folder, name):
-        report = judge_files(scores, Path(baseline_path), name, also_sacred, strict)
-        fields = msgspec.to_builtins(report)
-        result = {key: value for key, value in fields.items() if key not in _OF_THE_RECORD}
-        publish(folder, name, result)
-    return result
+    name = None if candidate_id is None else str(candidate_id)
+    sacred = [sacred] if isinstance(sacred, str) else sacred
+    report = run(Path(scores_path), Path(baseline_path), name, Path(gate_dir), sacred, strict)
+    return _result(report, without=_OF_THE_RECORD)
 
 
-def default_id(scores: Path) -> str:
-    return scores.stem if _usable(scores.stem) else "candidate"
-
-
-def judge_files(
-    scores: Path, baseline: Path, candidate_id: str, also_sacred: Collection[str], strict: bool
+def run(
+    scores: Path,
+    baseline: Path,
+    name: str | None,
+    folder: Path,
+    sacred: Collection[str],
+    strict: bool,
+    outlets: Outlets | None = None,
 ) -> EvalGateReport:
-    if not _usable(candidate_id):
-        raise BadInput(
-            f"the candidate id {candidate_id!r} cannot name a result file; it must be 1 to "
-            f"{_LONGEST_ID} bytes with no slash or control character, and not {_LATEST!r}"
-        )
-    return judge(load(scores, Scores), load(baseline, Scores), candidate_id, also_sacred, strict)
+    """With no `outlets` nothing is reported, and the files leave out the report's id and time."""
+    if name is None:
+        name = scores.stem if _usable(scores.stem) else "candidate"
+    with _failing_closed(folder, name):
+        reporter = outlets and Reporter(outlets)
+        if not _usable(name):
+            raise BadInput(
+                f"the candidate id {name!r} cannot name a result file; it must be 1 to "
+                f"{_LONGEST_ID} bytes with no slash or control character, and not {_LATEST!r}"
+            )
+        report = judge(load(scores, Scores), load(baseline, Scores), name, sacred, strict)
+        for path in (_path(folder, name), _path(folder, _LATEST)):
+            try:
+                _write(path, _result(report, without=() if reporter else _OF_THE_RECORD))
+            except OSError as error:
+                raise BadInput(f"{path}: cannot be written: {error.strerror}") from None
+    if reporter:
+        with reporter:
+            reporter.report(report)
+    return report
 
 
-def publish(folder: Path, candidate_id: str, result: dict[str, Any]) -> None:
-    for name in (candidate_id, _LATEST):
-        try:
-            _write(_path(folder, name), result)
-        except OSError as error:
-            raise BadInput(f"{_path(folder, name)}: cannot be written: {error.strerror}") from None
+def _result(report: EvalGateReport, without: Collection[str]) -> dict[str, Any]:
+    return {key: value for key, value in msgspec.to_builtins(report).items() if key not in without}
 
 
 @contextmanager
-def failing_closed(folder: Path, candidate_id: str) -> Iterator[None]:
+def _failing_closed(folder: Path, candidate_id: str) -> Iterator[None]:
     """Whatever stops the gate, no file is left saying that an earlier run passed."""
     try:
         yield
@@ -110,13 +119,4 @@ def _path(folder: Path, name: str) -> Path:
 
 
 def _write(path: Path, result: dict[str, Any]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.urandom(8).hex()}.tmp")
-    try:
-        with draft.open("x", encoding="utf-8") as file:
-            file.write(json.dumps(result, indent=2) + "\n")
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_atomically(path, json.dumps(result, indent=2).encode())

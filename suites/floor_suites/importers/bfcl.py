@@ -4,7 +4,7 @@ A score file lists only the failures, so the passes must be named from the other
 """
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 
 from floor_contract.errors import BadInput
@@ -12,9 +12,19 @@ from floor_suites.importers.bfcl_failures import failure
 from floor_suites.importers.bfcl_files import Row, Score, by_category, read_rows, read_score
 from floor_suites.importers.results import ImportedResult, ImportedRun, milliseconds
 
+MEANINGS = {"repo": "what stands before /CATEGORY", "model": "the one model to import"}
 
-def read(path: Path, repo: str, only_model: str | None) -> list[ImportedRun]:
-    """`only_model` picks one of several models, or renames the only one."""
+
+def read(paths: Sequence[Path], repo: str, only_model: str) -> list[ImportedRun]:
+    """`only_model`, unless empty, picks one of several models or renames the only one."""
+    return [run for path in paths for run in _read_folder(path, repo, only_model)]
+
+
+def is_input(file: Path) -> bool:
+    return file.stem.endswith(("_score", "_result")) or "possible_answer" in file.resolve().parts
+
+
+def _read_folder(path: Path, repo: str, only_model: str) -> Iterator[ImportedRun]:
     root = path.parent if path.name == "score" and not (path / "score").is_dir() else path
     folders = sorted((root / "score").glob("*/"))
     scored = {f.name: files for f in folders if (files := by_category(f, "*_score.json*"))}
@@ -26,19 +36,14 @@ def read(path: Path, repo: str, only_model: str | None) -> list[ImportedRun]:
         raise BadInput(f"{path}: it has no model {only_model}; it has {', '.join(scored)}")
     answers = by_category(root / "possible_answer", "*")
     replies = {model: by_category(root / "result" / model, "*_result.json*") for model in scored}
-    runs = []
     for model in [only_model] if only_model in scored else list(scored):
-        assert model is not None
         run = ImportedRun(only_model or model, only_model or model, "benchmark", [])
         for category, file in sorted(scored[model].items()):
             peers = [files[category] for files in replies.values() if category in files]
-            own, expected = (
-                read_rows(replies[model].get(category)),
-                read_rows(answers.get(category)),
-            )
+            own = read_rows(replies[model].get(category))
+            expected = read_rows(answers.get(category))
             _add(run, f"{repo}/{category}", category, read_score(file), own, expected, peers)
-        runs.append(run)
-    return runs
+        yield run
 
 
 def _add(
@@ -84,9 +89,8 @@ def _listings(
     if set(ran[:total]) == set(ran):  # Each line was scored, though some repeat a case.
         yield ran[:total]
     yield list(dict.fromkeys(_ids(answers)))
-    if (
-        not answers
-    ):  # With answers of another number, this model ran a part, and no peer says which.
+    # With answers of another number, this model ran a part, and no peer says which.
+    if not answers:
         for path in peers:
             yield sorted(set(_ids(read_rows(path))), key=_naturally)
 

@@ -34,7 +34,7 @@ class _File(NamedTuple):
     scopes: list[Scope]
 
 
-def read(paths: Sequence[Path], repo: str, model: str) -> ImportedRun:
+def read(paths: Sequence[Path], repo: str, model: str) -> list[ImportedRun]:
     """One run of all the files, the same whatever they are called and in whatever order."""
     files: dict[Path, _File] = {}
     notes = []
@@ -61,18 +61,19 @@ def read(paths: Sequence[Path], repo: str, model: str) -> ImportedRun:
     if missing := sum(file.missing for file in files.values()):
         notes.append("some tests that were to run did not, so the run is incomplete")
     results = [result for results in ordered for result in results]
-    return ImportedRun("junit", model, scope, results, skipped, notes, missing)
+    return [ImportedRun("junit", model, scope, results, skipped, notes, missing)]
+
+
+def is_input(file: Path) -> bool:
+    return file.suffix.lower() == ".xml"
 
 
 def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    return sorted(
-        file
-        for file in path.rglob("*")
-        # macOS leaves "._" twins in archives.
-        if file.suffix.lower() == ".xml" and not file.name.startswith("._") and file.is_file()
-    )
+    # macOS leaves "._" twins in archives.
+    files = (file for file in path.rglob("*") if is_input(file) and not file.name.startswith("._"))
+    return sorted(filter(Path.is_file, files))
 
 
 def _read_file(path: Path, repo: str) -> _File:

@@ -51,11 +51,6 @@ def filled(blank: ProbeReport, tests: list[ProbeTest], claims: SelfReport | None
     return report
 
 
-def line_of(test: ProbeTest) -> str:
-    required = f"; required: {test.required}" if test.required else ""
-    return f"{test.id}: {test.expected.strip()} - {test.result}{required}"
-
-
 def _shortened(test: ProbeTest, longest: int) -> ProbeTest:
     def cut(text: str) -> str:
         return text if len(text) <= longest else f"{text[:longest]}… (cut to fit the report)"

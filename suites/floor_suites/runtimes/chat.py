@@ -1,7 +1,7 @@
 """What a suite says to a model and what it hears back, whichever server runs the model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal
 
@@ -83,6 +83,7 @@ class Runtime(ABC):
         self.endpoint = transport.endpoint
         self._transport = transport
         self._context_size = context_size
+        self.warn: Callable[[str], None] = lambda warning: None
 
     def chat(
         self,

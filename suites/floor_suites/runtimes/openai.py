@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -84,8 +83,7 @@ class OpenAIRuntime(Runtime):
         for field, sign in _REFUSALS.items():
             if response.status == 400 and field in sent and sign.search(response.error):
                 if field == "temperature" and field not in self._refused:
-                    warning = "the model takes no temperature, so its replies vary from run to run"
-                    print(f"warning: {warning}", file=sys.stderr)
+                    self.warn("the model takes no temperature, so its replies vary from run to run")
                 self._refused.add(field)
                 return self._post(body)
         return response

@@ -2,10 +2,13 @@
 
 import json
 import re
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
+from floor_contract.errors import BadInput
+from floor_contract.limits import MAX_NAME
 from floor_contract.records.reports.smoke import KINDS
 from floor_suites.files import Name, Pattern, Strict, Words
 
@@ -85,5 +88,17 @@ tests:
 """
 
 
-def starter_file_name(name: str) -> str:
-    return re.sub(r"[^\w.-]+", "-", name).strip(".-") + ".smoke.yaml"
+def write_starter(name: str, file: Path | None) -> Path:
+    if not (any(map(str.isalnum, name)) and name.isprintable() and len(name) <= MAX_NAME - 3):
+        raise BadInput(f"--init needs the model's name, such as anvil; got {name!r}")
+    path = file or Path(re.sub(r"[^\w.-]+", "-", name).strip(".-") + ".smoke.yaml")
+    if path.suffix.lower() == ".json":
+        raise BadInput(f"{path}: the starter is YAML; give the file a name that ends in .yaml")
+    try:
+        with path.open("x", encoding="utf-8") as new:
+            new.write(starter(name))
+    except FileExistsError:
+        raise BadInput(f"{path} exists already, and was left as it is") from None
+    except OSError as error:
+        raise BadInput(f"{path} cannot be written: {error.strerror}") from None
+    return path

@@ -20,6 +20,7 @@ from floor_contract.errors import BadInput
 from floor_contract.event import Persona
 from floor_contract.limits import MAX_CASE_ID, MAX_NAME
 from floor_suites.files import Strict, read_data, validate
+from floor_suites.reporting import Tell
 from floor_suites.toolcalls.matching import check_patterns
 from floor_suites.toolcalls.script_config import SCRIPT_SUFFIXES, evaluate
 
@@ -167,9 +168,9 @@ def find_config(folder: Path) -> Path | None:
     return found[0] if found else None
 
 
-def load_config(path: Path) -> Config:
+def load_config(path: Path, tell: Tell = lambda line: None) -> Config:
     is_script = path.suffix.lower() in SCRIPT_SUFFIXES
-    data, kind = (evaluate(path), _ScriptConfig) if is_script else (read_data(path), Config)
+    data, kind = (evaluate(path, tell), _ScriptConfig) if is_script else (read_data(path), Config)
     if isinstance(data, list):
         config = kind(tools=validate(data, _Entries, path).root)
     else:

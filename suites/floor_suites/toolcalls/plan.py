@@ -53,7 +53,6 @@ class Plan:
 def make_plan(
     config: Config,
     box: Toolbox,
-    *,
     only: Sequence[str] = (),
     repeat: int = 1,
     sweep: Sequence[int] = (),

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from queue import SimpleQueue
 
@@ -15,13 +15,6 @@ from floor_suites.toolcalls.plan import Context, Job
 
 WARM_UP_PROMPT = "Hello."
 _FAULTS_IN_A_ROW = 3
-
-
-@dataclass(frozen=True)
-class Settings:
-    temperature: float = 0
-    max_tokens: int = 1_024
-    concurrency: int = 1
 
 
 @dataclass(frozen=True)
@@ -46,7 +39,7 @@ def config_errors(jobs: Sequence[Job]) -> dict[Job, BadInput]:
 
 
 def run_jobs(
-    jobs: Sequence[Job], runtime: Runtime, settings: Settings, warn: Callable[[str], None]
+    jobs: Sequence[Job], runtime: Runtime, temperature: float, max_tokens: int, concurrency: int
 ) -> Iterator[Measured | Unmeasured]:
     """Ends early, leaving jobs unrun, once the server is plainly of no use."""
     pending, taking, stop = iter(jobs), threading.Lock(), threading.Event()
@@ -68,8 +61,9 @@ def run_jobs(
                         if job.context not in refused:
                             refused[job.context] = _warm_up(job.context, runtime)
                             for refusal in refused[job.context].values():
-                                warn(f"{refusal}; it is offered without one")
-                    outcomes.put(_converse(job, refused[job.context], runtime, settings))
+                                runtime.warn(f"{refusal}; it is offered without one")
+                    unfit = refused[job.context]
+                    outcomes.put(_converse(job, unfit, runtime, temperature, max_tokens))
                     faults = 0
                 except Unchecked as error:
                     outcomes.put(Unmeasured(job, _config_error(job, str(error))))
@@ -85,7 +79,7 @@ def run_jobs(
         outcomes.put(None)
 
     # Daemons, so that Ctrl-C need not wait for a reply that may take minutes.
-    working = min(settings.concurrency, len(jobs))
+    working = min(concurrency, len(jobs))
     for _ in range(working):
         threading.Thread(target=work, daemon=True).start()
     try:
@@ -143,7 +137,9 @@ def _tools(context: Context, refused: dict[str, str]) -> list[Tool]:
     ]
 
 
-def _converse(job: Job, refused: dict[str, str], runtime: Runtime, settings: Settings) -> Measured:
+def _converse(
+    job: Job, refused: dict[str, str], runtime: Runtime, temperature: float, max_tokens: int
+) -> Measured:
     for step in job.test.steps:
         if step.offer.name in refused:
             raise SchemaRefused(refused[step.offer.name])
@@ -154,9 +150,9 @@ def _converse(job: Job, refused: dict[str, str], runtime: Runtime, settings: Set
         reply = runtime.chat(
             messages,
             tools=_tools(job.context, refused),
-            temperature=settings.temperature,
+            temperature=temperature,
             seed=job.trial or 1,
-            max_tokens=settings.max_tokens,
+            max_tokens=max_tokens,
         )
         replies.append(reply)
         graded = grade(job, replies)

@@ -4,7 +4,6 @@ import hashlib
 import json
 import shutil
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ import platformdirs
 
 from floor_contract.errors import BadInput, Unreachable
 from floor_suites.files import read_text
+from floor_suites.reporting import Tell
 
 SCRIPT_SUFFIXES = (".ts", ".mts", ".js", ".mjs", ".cjs")
 
@@ -20,7 +20,7 @@ _NODE_FILES = Path(__file__).with_name("node")
 _PATIENCE_SECONDS = 120
 
 
-def evaluate(path: Path) -> Any:
+def evaluate(path: Path, tell: Tell) -> Any:
     source = read_text(path)
     if not source.strip():
         raise BadInput(f"{path}: the file is empty")
@@ -34,6 +34,7 @@ def evaluate(path: Path) -> Any:
     packages = cache / f"node-{hashlib.sha256(lock).hexdigest()[:12]}"
     answer = _ask_node(node, path, source, packages)
     if "needs" in answer:
+        tell(f"fetching {answer['needs']} from npm into {packages}, once")
         _install(packages, answer["needs"], path)
         answer = _ask_node(node, path, source, packages)
     if "config" not in answer:
@@ -69,7 +70,6 @@ def _ask_node(node: str, path: Path, source: str, packages: Path) -> dict[str, A
 
 def _install(packages: Path, needed: str, path: Path) -> None:
     """Puts the pinned packages in the user's cache, whole or not at all."""
-    print(f"fetching {needed} from npm into {packages}, once", file=sys.stderr)
     try:
         packages.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=packages.parent) as scratch:

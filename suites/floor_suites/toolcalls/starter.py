@@ -2,11 +2,14 @@
 
 import io
 import json
+import os
 import re
+import shlex
 from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from ruamel.yaml import YAML
@@ -14,12 +17,17 @@ from ruamel.yaml.representer import SafeRepresenter
 
 from floor_contract.calls.limits import Unchecked
 from floor_contract.errors import BadInput
+from floor_suites.files import validate
+from floor_suites.files.writing import write
+from floor_suites.origin import find_origin, git
+from floor_suites.reporting import Outlets
 from floor_suites.runtimes import Tool
-from floor_suites.toolcalls.config import Policy
+from floor_suites.toolcalls.config import CONFIG_NAMES, Config, Policy, find_config
 from floor_suites.toolcalls.expectations import obstacles
 from floor_suites.toolcalls.plan import cut
-from floor_suites.toolcalls.toolbox import Offer, make_offer
+from floor_suites.toolcalls.toolbox import Offer, make_offer, served_tools
 
+AUTH_VARIABLE = "MCP_AUTH_HEADER"
 _HEADER = """\
 # Each case was made from its tool's schema and spells out its own answer, so it proves nothing.
 # Add ten cases for each tool in your users' own words, without `source: starter`.
@@ -49,6 +57,73 @@ _INSTALLERS = {
     "requirements.txt": "pip install --requirement requirements.txt",
     "pyproject.toml": "pip install .",
 }
+
+
+@dataclass(frozen=True)
+class StarterSettings:
+    folder: Path
+    model: str
+    repo: str | None = None
+    mcp_command: str | None = None
+    mcp_endpoint: str | None = None
+    install_from: str | None = None
+
+
+class StarterFiles(NamedTuple):
+    config: Path
+    workflow: Path
+    written: list[Path]  # Those of the two that did not exist yet.
+    source: str  # Where CI installs Granite Floor from; empty if that is not known.
+
+
+def run(settings: StarterSettings, outlets: Outlets) -> StarterFiles:
+    folder, install_from = settings.folder, settings.install_from
+    if not folder.is_dir():
+        raise BadInput(f"{folder} is not a folder; name the plugin's")
+    folder = folder.resolve()
+    if install_from is not None and "/" not in install_from:
+        raise BadInput("Granite Floor is not on PyPI; give --install-from git+https://HOST/PATH")
+    root = Path(git(folder, "rev-parse", "--show-toplevel") or folder).resolve()
+    default_branch = git(folder, "symbolic-ref", "--short", "refs/remotes/origin/HEAD") or ""
+    source = install_from or own_source()
+    config_path = find_config(folder) or folder / CONFIG_NAMES[0]
+    suffix = "" if folder == root else f"-{folder.name}"
+    workflow_path = root / ".github" / "workflows" / f"granite-floor{suffix}.yml"
+    texts = {}
+    if not config_path.exists():
+        texts[config_path] = _config(config_path, settings, outlets)
+    if not workflow_path.exists():
+        repo = settings.repo or find_origin(folder, os.environ).repo
+        branch = default_branch.removeprefix("origin/")
+        texts[workflow_path] = workflow(
+            model=settings.model, repo=repo, folder=folder, root=root, source=source, branch=branch
+        )
+    if not texts:
+        raise BadInput(f"{config_path} and {workflow_path} exist; delete one to have it anew")
+    for path, text in texts.items():
+        write(path, text.encode())
+    return StarterFiles(config_path, workflow_path, list(texts), source)
+
+
+def _config(path: Path, given: StarterSettings, outlets: Outlets) -> str:
+    settings: dict[str, Any] = {"model": given.model}
+    if given.mcp_command is not None:
+        try:
+            settings["mcpCommand"] = shlex.split(given.mcp_command)
+        except ValueError as error:
+            raise BadInput(f"--mcp-command cannot be split into words: {error}") from None
+    if given.mcp_endpoint:
+        settings["mcpEndpoint"] = given.mcp_endpoint
+        if os.getenv(AUTH_VARIABLE):
+            settings["mcpAuthHeader"] = f"${{{AUTH_VARIABLE}}}"
+    served, _ = served_tools(validate(settings | {"tools": []}, Config, path.name), path)
+    if served == []:
+        raise BadInput("the MCP server lists no tool, so there is nothing to test")
+    offers = None if served is None else [make_offer(tool) for tool in served]
+    for offer in offers or ():
+        if offer.problem:
+            outlets.warn(f"the MCP server's tool {offer.name} gets no case: {offer.problem}")
+    return starter_config(settings, offers)
 
 
 def starter_config(settings: dict[str, Any], served: Sequence[Offer] | None) -> str:

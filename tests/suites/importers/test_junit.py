@@ -36,7 +36,7 @@ NOW = "2026-06-01T00:00:00Z"
 def read(folder, content):
     path = folder / "report.xml"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return junit.read([path], "repo", "model")
+    return junit.read([path], "repo", "model")[0]
 
 
 def suite(*cases):
@@ -90,7 +90,7 @@ def test_the_run_id_follows_the_content_and_not_the_names_or_order(tmp_path):
     def run_id(one, other, *paths):
         first.write_text(suite(f"<testcase name='{one}'/>"))
         second.write_text(suite(f"<testcase name='{other}'/>"))
-        return default_run_id(junit.read(paths, "repo", "model"), None, None)
+        return default_run_id(junit.read(paths, "repo", "model")[0], None, None)
 
     # Pinned: with another id, every file that users have imported would count a second time.
     assert (
@@ -139,7 +139,7 @@ def test_a_file_that_gives_no_whole_result_is_an_error(tmp_path, content, messag
 def test_other_xml_in_a_folder_is_left_out_and_said_to_be(tmp_path):
     (tmp_path / "pom.xml").write_text("<project/>")
     read(tmp_path, REPORT)
-    run = junit.read([tmp_path], "repo", "model")
+    run = junit.read([tmp_path], "repo", "model")[0]
     assert len(run.results) == 4
     assert "pom.xml: not a JUnit report" in run.notes[0]
 

@@ -124,7 +124,7 @@ def test_a_pattern_that_llama_cpp_cannot_convert_is_left_out():
     assert offered["properties"] == {"pattern": {"type": "string"}}
 
 
-def test_a_reasoning_model_is_asked_in_the_way_that_it_takes(capsys):
+def test_a_reasoning_model_is_asked_in_the_way_that_it_takes():
     def reasoner(asked):
         if "max_tokens" in asked.body:
             said = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
@@ -138,10 +138,11 @@ def test_a_reasoning_model_is_asked_in_the_way_that_it_takes(capsys):
 
     with ScriptedModel(reasoner) as model:
         runtime = connect("m", model.url)
+        runtime.warn = (warnings := []).append
         assert runtime.chat(HELLO, max_tokens=1).cut_off
         assert runtime.chat(HELLO, max_tokens=9).text == "Hi"
     assert [asked.body.get("max_completion_tokens") for asked in model.asked] == [None, 1, 1, 9]
-    assert capsys.readouterr().err.count("takes no temperature") == 1
+    assert "".join(warnings).count("takes no temperature") == 1
 
 
 @pytest.mark.parametrize(

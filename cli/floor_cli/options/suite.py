@@ -1,0 +1,82 @@
+"""The flags that the suites' commands share, and the settings and callbacks made from them."""
+
+import argparse
+import dataclasses
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from floor_cli.options import count
+from floor_cli.render import output
+from floor_suites.reporting import Outlets
+from floor_suites.runtimes.model_server import ModelServer
+
+T = TypeVar("T")
+
+
+def add_model_options(parser: argparse.ArgumentParser, *, several: bool = False) -> None:
+    """With `several`, `--model` may be repeated and `args.model` is a list."""
+    add = parser.add_argument_group("model").add_argument
+    if several:
+        add("--model", **repeatable("NAME", "the model to test"))
+    else:
+        add("--model", metavar="NAME", help="the model to test")
+    add(
+        "--endpoint",
+        metavar="URL",
+        help="the model server (default: GRANITE_ENDPOINT, GRANITE_TEST_ENDPOINT, then the "
+        "usual local ports of Ollama, LM Studio and llama.cpp)",
+    )
+    add(
+        "--runtime",
+        choices=("auto", "openai", "ollama"),
+        default="auto",
+        help="the API that the server speaks (default: ask it)",
+    )
+    add("--api-key", metavar="KEY", help="the model server's key (default: GRANITE_API_KEY)")
+    add(
+        "--timeout",
+        type=_seconds,
+        default=300.0,
+        metavar="SECONDS",
+        help="how long to wait for one reply (default: 300)",
+    )
+    add(
+        "--context-size",
+        type=count,
+        metavar="TOKENS",
+        help="the context that Ollama is asked for (default: 8192)",
+    )
+
+
+def repeatable(metavar: str, meaning: str) -> dict[str, Any]:
+    """The keywords of `add_argument` for a flag that may be given several times."""
+    return {"action": "append", "default": [], "metavar": metavar, "help": f"{meaning}; repeatable"}
+
+
+def settings_from(args: argparse.Namespace, kind: type[T]) -> T:
+    """Fills each field of a dataclass from the flag of the same name."""
+    fields = dataclasses.fields(kind)  # type: ignore[arg-type]
+    return kind(**{field.name: getattr(args, field.name) for field in fields})
+
+
+def server_from(args: argparse.Namespace) -> ModelServer:
+    return settings_from(args, ModelServer)
+
+
+def outlets_from(args: argparse.Namespace) -> Outlets:
+    return Outlets(args.url, args.token, output.warn, output.progress)
+
+
+def show(args: argparse.Namespace, result: T, as_text: Callable[[T], None]) -> None:
+    (output.print_json if args.json else as_text)(result)
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds <= 86_400:
+        raise argparse.ArgumentTypeError(f"must be above 0 and at most 86400; got {text!r}")
+    return seconds

@@ -1,0 +1,169 @@
+"""Runs the benchmark protocol on one model or several, and saves and sends a report for each."""
+
+import hashlib
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import msgspec
+import platformdirs
+
+from floor_contract.errors import BadInput, Refused, Unreachable
+from floor_contract.records.reports.bench import CATEGORIES, BenchReport, Environment, Served
+from floor_suites.bench import journal
+from floor_suites.bench.environment import environment_of, served_by
+from floor_suites.bench.kinds import check_examples
+from floor_suites.bench.measure import Advance, Judge, Measurement
+from floor_suites.bench.questions import Settings, questions_for
+from floor_suites.bench.report import report_of
+from floor_suites.bench.sandbox.process import open_sandbox
+from floor_suites.bench.tasks import OUR_PACK, Pack, load_pack
+from floor_suites.reporting import Outlets, Reporter
+from floor_suites.runtimes import Runtime, RuntimeFault
+from floor_suites.runtimes.model_server import ModelServer
+
+_INTERRUPTED = 130
+
+
+@dataclass(frozen=True)
+class BenchSetup:
+    """Which tasks are run, who judges them, and where the results go."""
+
+    tasks: Path = OUR_PACK
+    only: Sequence[str] = ()
+    judge: str | None = None
+    judge_endpoint: str | None = None
+    judge_api_key: str | None = None
+    unsafe_no_sandbox: bool = False
+    out: Path | None = None
+    resume: bool = False
+    against: Path | None = None
+
+
+def run(
+    models: Mapping[str, str | None],
+    settings: Settings,
+    setup: BenchSetup,
+    server: ModelServer,
+    outlets: Outlets,
+    progress: Callable[[float], AbstractContextManager[Advance]],
+) -> tuple[list[BenchReport], Path, int]:
+    """Gives the reports, their folder, and an exit status that is not 0 if the run was cut short.
+
+    `models` maps each name to its own endpoint, if it has one. `progress` takes the total effort.
+    """
+    pack, sandbox, status = load_pack(setup.tasks), None, 0
+    only = [name.strip() for names in setup.only for name in names.split(",")]
+    plan = questions_for(pack, settings, only)
+    groups = {questions[0].group for questions in plan}
+    if "pass_at_1" in groups:
+        secrets = [OUR_PACK, *{path.parent for path in pack.sources.values()}]
+        sandbox = open_sandbox(secrets, allow_none=setup.unsafe_no_sandbox)
+        if sandbox.bwrap is None:
+            outlets.warn("there is no sandbox; the model's code runs with your rights")
+    for questions in plan:
+        check_examples(pack, questions[0], sandbox)
+    against = {model: _earlier_run(setup.against, model) for model in models}
+
+    with Reporter(outlets) as reporter, ExitStack() as journals:
+        runtimes = [server.open(model, outlets.warn, at) for model, at in models.items()]
+        judge = _judge(setup, server, outlets) if groups.intersection(CATEGORIES) else None
+        out = setup.out or _default_out(runtimes, pack, settings, only)
+        runs = []
+        for runtime in runtimes:
+            environment = environment_of(
+                runtime, judge.served if judge else None, sandbox, pack, settings
+            )
+            folder = out / journal.folder_name(runtime.model)
+            conditions = _conditions(runtime.model, environment, settings)
+            kept = journals.enter_context(
+                journal.open_journal(folder, conditions, resume=setup.resume)
+            )
+            if setup.resume and not kept.entries:
+                outlets.warn(f"{folder} holds no replies to resume from; starting afresh")
+            runs.append(Measurement(plan, settings, runtime, judge, sandbox, kept, environment))
+        _warn_of_twins(runs, outlets)
+        try:
+            with progress(sum(each.effort for each in runs)) as advance:
+                for each in runs:
+                    each.run(advance)
+        except KeyboardInterrupt:
+            status = _INTERRUPTED
+        for each in runs:
+            if each.fault and status != _INTERRUPTED:
+                outlets.tell(f"{each.runtime.model}: {each.fault}")
+                status = Unreachable.exit_status
+        reports = [
+            _save(each, against[each.runtime.model]) for each in runs if each.journal.entries
+        ]
+        # The log gets finished runs only; the rest wait on disk for --resume.
+        for report in (each for each in reports if each.verdict != "INCOMPLETE"):
+            try:
+                reporter.report(report)
+            except Refused as error:
+                outlets.warn(f"the report on {report.model} was not sent: {error}")
+    return reports, out, status
+
+
+def _judge(setup: BenchSetup, server: ModelServer, outlets: Outlets) -> Judge | None:
+    """A judge that is away stops nothing: the replies are kept, and can be judged later."""
+    if not setup.judge:
+        return None
+    key = setup.judge_api_key or os.getenv("GRANITE_JUDGE_API_KEY")
+    if key and setup.judge_endpoint:
+        server = replace(server, endpoint=setup.judge_endpoint, api_key=key, runtime="auto")
+    try:
+        runtime = server.open(setup.judge, outlets.warn, setup.judge_endpoint)
+    except RuntimeFault as fault:
+        outlets.warn(f"the judge is away, so the categories will be unscored: {fault}")
+        return Judge(Served(setup.judge, None, None, None), fault)
+    return Judge(served_by(runtime), runtime)
+
+
+def _earlier_run(out: Path | None, model: str) -> journal.Journal | None:
+    if out is None:
+        return None
+    path = out / journal.folder_name(model) / journal.REPLIES
+    if earlier := journal.read_journal(path):
+        return earlier
+    raise BadInput(f"--against takes the --out of a run of {model}, but there is no {path}")
+
+
+def _default_out(
+    runtimes: Sequence[Runtime], pack: Pack, settings: Settings, only: Sequence[str]
+) -> Path:
+    """The same command gets the same folder, so that --resume needs no --out."""
+    # The repr of `Settings` is hashed, so renaming that class or a field would orphan old runs.
+    command = ([(each.model, each.endpoint) for each in runtimes], pack.hash, settings, only)
+    name = hashlib.sha256(ascii(command).encode()).hexdigest()[:12]
+    return platformdirs.user_state_path("granite-floor") / "bench" / name
+
+
+def _conditions(model: str, environment: Environment, settings: Settings) -> dict[str, object]:
+    """What must not change while a run lasts. The context may grow, for prompts that overflowed."""
+    return {
+        "model": model,
+        "weights_digest": environment.weights_digest,
+        "runtime_version": environment.runtime_version,
+        "task_pack": environment.task_pack.hash,
+        **{name: value for name, value in asdict(settings).items() if name != "context_size"},
+    }
+
+
+def _warn_of_twins(runs: Sequence[Measurement], outlets: Outlets) -> None:
+    first_with: dict[str, str] = {}
+    for each in runs:
+        model, digest = each.runtime.model, each.environment.weights_digest
+        if digest and (twin := first_with.setdefault(digest, model)) != model:
+            outlets.warn(f"{twin} and {model} have the same weights")
+
+
+def _save(measurement: Measurement, against: journal.Journal | None) -> BenchReport:
+    kept = measurement.journal
+    earlier = against or journal.previous_run(kept.path.parent)
+    report = report_of(measurement, kept.compared_with(earlier) if earlier else None)
+    content = msgspec.json.format(msgspec.json.encode(report))
+    journal.save(kept.path.with_name(journal.REPORT), content)
+    return report

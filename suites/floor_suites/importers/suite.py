@@ -1,0 +1,144 @@
+"""Reads other tools' result files, and reports their results as events."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import repeat
+from pathlib import Path
+from typing import Any
+
+from floor_contract.errors import BadInput
+from floor_contract.event import MAIN_BRANCHES
+from floor_emitter import Client, Receipt
+from floor_emitter.address import resolve
+from floor_suites.ci_systems import read_build
+from floor_suites.importers import FORMATS
+from floor_suites.importers.first_import import first_tested, stand_in_time, stored_results
+from floor_suites.importers.results import ImportedRun, default_run_id, events
+from floor_suites.origin import catalog_branch, ci_branch
+from floor_suites.reporting import Outlets, Reporter
+
+Summary = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ImportSettings:
+    format: str
+    paths: Sequence[Path]
+    repo: str | None = None
+    model: str | None = None
+    run_id: str | None = None
+    timestamp: str | None = None
+    commit: str | None = None
+    branch: str | None = None
+    events: Path | None = None
+
+
+def run(settings: ImportSettings, outlets: Outlets) -> tuple[list[Summary], str | None, Receipt]:
+    """Gives each run's summary, the floor's URL if one is named, and the events' receipt."""
+    runs = _named(_read(settings), settings)
+    total = sum(len(one.results) for one in runs.values())
+    with Reporter(outlets, settings.events) as reporter, outlets.progress("results", total) as step:
+        reporter.flush()  # An earlier import may still wait in the spool, and what it says stands.
+        can_ask = reporter.url and not reporter.receipt.problem and not resolve(outlets.url).is_bus
+        client = Client(outlets.url, outlets.token, retries=0) if can_ask else None
+        summaries = [
+            _send(one, run_id, settings, outlets, reporter, client, step)
+            for run_id, one in runs.items()
+        ]
+    return summaries, reporter.url, reporter.receipt
+
+
+def _send(
+    one: ImportedRun,
+    run_id: str,
+    settings: ImportSettings,
+    outlets: Outlets,
+    reporter: Reporter,
+    client: Client | None,
+    step: Callable[[int], None],
+) -> Summary:
+    """Reports one run's events, and gives its summary."""
+    stored = stored_results(client, one, run_id)
+    time = stand_in_time(one, run_id, settings.timestamp, stored, is_sent=bool(reporter.url))
+    # A floor that gave no results will give no catalog either.
+    main = (
+        None if stored is None else catalog_branch(one.results[0].repo, outlets.url, outlets.token)
+    )
+    current = (
+        settings.commit or read_build(os.environ).commit or None,
+        settings.branch or ci_branch(os.environ, None, main)[0],
+    )
+    firsts = first_tested(one, run_id, current, stored) if reporter.url else repeat(current)
+    for event, first in zip(events(one, run_id, time), firsts, strict=False):
+        commit, branch = tested = settings.commit or first[0], settings.branch or first[1]
+        origin = {"commit": commit, "branch": branch}
+        reporter.event(event | {key: value for key, value in origin.items() if value})
+        step(1)
+    if tested != current:
+        one.notes.append("it was imported before, and keeps that import's commit and branch")
+    why = f"its branch is {branch}" if branch else "it names no branch"
+    is_aside = one.scope in ("benchmark", "sweep")
+    return _summary(one, run_id, time) | {
+        **origin,
+        "main_line": not is_aside and branch in (*MAIN_BRANCHES, main),
+        "why": f"it is a {one.scope}" if is_aside else why,
+    }
+
+
+def _read(settings: ImportSettings) -> list[ImportedRun]:
+    for path in settings.paths:
+        if not path.exists():
+            raise BadInput(f"{path}: there is no such file or folder")
+        if settings.events and settings.events.exists() and _is_input(settings.events, path):
+            raise BadInput(f"{settings.events}: --events would overwrite it; name another file")
+    form = FORMATS[settings.format]
+    used = {flag: name for flag, name in form.stand_ins.items() if not getattr(settings, flag)}
+    repo = settings.repo or used.get("repo", settings.format)
+    runs = form.read(settings.paths, repo, settings.model or used.get("model", ""))
+    for one in runs:
+        one.notes += [f'no --{flag} was given; "{name}" stands in' for flag, name in used.items()]
+    return runs
+
+
+def _is_input(file: Path, path: Path) -> bool:
+    """Whether the file is the path, or one that an importer would read in that folder."""
+    is_read = any(form.is_input(file) for form in FORMATS.values())
+    return file.samefile(path) or (is_read and file.resolve().is_relative_to(path.resolve()))
+
+
+def _named(runs: list[ImportedRun], settings: ImportSettings) -> dict[str, ImportedRun]:
+    if settings.run_id is None:
+        return {default_run_id(one, settings.commit, settings.branch): one for one in runs}
+    if len(runs) == 1:
+        return {settings.run_id: runs[0]}
+    named = {f"{settings.run_id}-{one.model}": one for one in runs}
+    if len(named) < len(runs):
+        raise BadInput("two of the folders hold the same model; import each with its own --run-id")
+    return named
+
+
+def _summary(one: ImportedRun, run_id: str, time: str) -> Summary:
+    totals = Counter(result.repo for result in one.results)
+    passes = Counter(result.repo for result in one.results if result.failure is None)
+    lacking = {
+        f"no time; {time} stands in": sum(r.timestamp is None for r in one.results),
+        "no latency; they enter no latency figure": sum(r.latency_ms is None for r in one.results),
+        "no known cause of failure; they show as unknown-cause": sum(
+            r.failure is not None and r.failure.sub_category == "unknown-cause" for r in one.results
+        ),
+    }
+    return {
+        "run_id": run_id,
+        "model": one.model,
+        **_counts(passes.total(), totals.total()),
+        "skipped": one.skipped,
+        "repos": [{"repo": repo, **_counts(passes[repo], totals[repo])} for repo in totals],
+        "notes": one.notes
+        + [f"{n:,} result{'s' * (n > 1)} with {what}" for what, n in lacking.items() if n],
+    }
+
+
+def _counts(passed: int, total: int) -> dict[str, int]:
+    return {"total": total, "passed": passed, "failed": total - passed}

@@ -1,0 +1,76 @@
+"""Records a person's ruling on a report, and deploys a model that was promoted."""
+
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from floor_contract.errors import BadInput, FloorError, Refused
+from floor_contract.records.reports import Judgement
+from floor_contract.records.reports.smoke import SmokeReport
+from floor_emitter import Client
+from floor_emitter.address import resolve
+from floor_suites.reporting import Outlets, Reporter
+from floor_suites.runtimes.model_server import ModelServer
+
+
+def run(
+    report_id: str, judgement: Judgement | None, outlets: Outlets, *, to_deploy: bool
+) -> dict[str, Any]:
+    """Gives the report as it stands after the judgement, if there is one."""
+    client = Client(outlets.url, outlets.token)
+    if judgement is None or (to_deploy and judgement.decision is None):
+        report = _sent_on_demand(outlets, lambda: client.get("reports", report_id))
+        if to_deploy:
+            _promoted(report)
+    if judgement is not None:
+        route = ("reports", report_id, "rulings")
+        try:
+            report = _sent_on_demand(outlets, lambda: client.post(*route, body=judgement))
+        except Refused as error:
+            if error.code == "invalid":
+                raise BadInput(error.message) from None
+            raise
+    return report
+
+
+def deploy(ruled: dict[str, Any], server: ModelServer, outlets: Outlets) -> str:
+    """Gives the tag that the model now has."""
+    report = _promoted(ruled)
+    tag = f"{report.name}:latest"
+    try:
+        runtime = server.open(report.model, outlets.warn)
+        digest = runtime.weights_digest() if runtime.kind == "ollama" else None
+        tested = report.weights_digest if (report.runtime or "").startswith("ollama") else None
+        if digest and tested and digest != tested:
+            raise Refused(
+                "conflict",
+                f"{report.model} now has the weights {digest}, but {tested} were tested; "
+                "smoke it again",
+            )
+        runtime.tag(tag)
+    except FloorError:
+        retry = f"rule {report.report_id} --deploy"
+        outlets.tell(f"The ruling stands, but nothing was tagged. Retry: {retry}")
+        raise
+    return tag
+
+
+def _sent_on_demand(outlets: Outlets, call: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    """Makes the call. A report that the floor lacks may still be waiting in the spool."""
+    try:
+        return call()
+    except Refused as error:
+        if error.code != "not-found":
+            raise
+    with Reporter(Outlets(resolve(outlets.url).url, outlets.token, outlets.tell)) as reporter:
+        reporter.flush()
+    return call()
+
+
+def _promoted(report: dict[str, Any]) -> SmokeReport:
+    if report["suite"] != "smoke" or (report["ruling"] or {}).get("decision") != "promote":
+        raise Refused(
+            "conflict", f"{report['model']} was not deployed: no ruling to promote it stands"
+        )
+    return msgspec.convert(report, SmokeReport)

@@ -1,0 +1,153 @@
+"""Runs a plugin's cases against a model, and reports an event for each result."""
+
+import os
+import uuid
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from floor_contract.errors import BadInput, FloorError, Unreachable
+from floor_contract.records.catalog import CATALOG_KIND, Catalog
+from floor_suites.files.writing import write
+from floor_suites.origin import catalog_branch, find_origin
+from floor_suites.reporting import Outlets, Reporter
+from floor_suites.runtimes.model_server import ModelServer
+from floor_suites.toolcalls.config import find_config, load_config
+from floor_suites.toolcalls.events import RunFields, to_event
+from floor_suites.toolcalls.junit_xml import junit_xml
+from floor_suites.toolcalls.plan import Job, Plan, make_plan
+from floor_suites.toolcalls.proof import Evidence, weigh
+from floor_suites.toolcalls.runner import Measured, config_errors, run_jobs
+from floor_suites.toolcalls.toolbox import assemble, served_tools
+
+_MOST_ERRORS = 20
+
+
+@dataclass(frozen=True)
+class ToolcallSettings:
+    config: Path = Path()
+    model: str | None = None
+    repo: str | None = None
+    run_id: str | None = None
+    commit: str | None = None
+    branch: str | None = None
+    only: Sequence[str] = ()
+    repeat: int = 1
+    sweep: Sequence[int] = ()
+    temperature: float = 0
+    max_tokens: int = 1_024
+    concurrency: int = 1
+    events: Path | None = None
+    junit: Path | None = None
+    dry_run: bool = False
+
+
+@dataclass
+class ToolcallRun:
+    config: Path
+    plan: Plan
+    errors: dict[Job, FloorError]
+    fields: RunFields | None = None  # A dry run has none.
+    off_main_line: str | None = None  # Why the code under test is not the main line's.
+    events: dict[Job, dict[str, Any]] = field(default_factory=dict)
+    evidence: Sequence[Evidence] = ()
+    stopped: BaseException | None = None  # The caller raises this once it has shown the rest.
+
+
+def run(settings: ToolcallSettings, server: ModelServer, outlets: Outlets) -> ToolcallRun:
+    path = _config_path(settings.config)
+    _check_outputs(path, settings.events, settings.junit)
+    config = load_config(path, outlets.tell)
+    served, instructions = served_tools(config, path)
+    box = assemble(config, served, path, instructions)
+    try:
+        plan = make_plan(config, box, settings.only, settings.repeat, settings.sweep)
+    except ValueError as error:
+        raise BadInput(f"{path}: {error}") from None
+    for warning in box.warnings + plan.warnings:
+        outlets.warn(warning)
+    if settings.repeat > 1 and settings.temperature == 0:
+        outlets.warn("at temperature 0 repeats are copies of each other; set --temperature")
+    ran = ToolcallRun(path, plan, {**config_errors(plan.jobs)})
+    if settings.dry_run:
+        ran.stopped = BadInput(_listed(ran.errors)) if ran.errors else None
+        return ran
+    if not (jobs := [job for job in plan.jobs if job not in ran.errors]):
+        raise BadInput(_listed(ran.errors))
+
+    runtime = server.open(settings.model or config.model, outlets.warn)
+    origin = find_origin(path.parent, os.environ, settings.commit, settings.branch)
+    repo = settings.repo or origin.repo
+    if origin.why and (main := catalog_branch(repo, outlets.url, outlets.token)):
+        origin = find_origin(path.parent, os.environ, settings.commit, settings.branch, main)
+    ran.off_main_line = origin.why
+    ran.fields = RunFields(
+        run_id=settings.run_id or str(uuid.uuid4()),
+        repo=repo,
+        model=runtime.model,
+        runtime=runtime.version(),
+        commit=origin.commit,
+        branch=origin.branch,
+        run_planned=len(plan.jobs),
+        run_scope="sweep" if settings.sweep else "partial" if settings.only else "full",
+        tenant_context=config.tenant_context,
+    )
+    limits = settings.temperature, settings.max_tokens, settings.concurrency
+    reporter = Reporter(outlets, settings.events)
+    try:
+        with reporter, ExitStack() as on_exit:
+            on_exit.callback(_write_junit, settings.junit, repo, ran)
+            with outlets.progress(runtime.model, len(jobs)) as advance:
+                for outcome in run_jobs(jobs, runtime, *limits):
+                    if isinstance(outcome, Measured):
+                        reporter.event(event := to_event(outcome, ran.fields))
+                        ran.events[outcome.job] = event
+                    else:
+                        ran.errors[outcome.job] = outcome.error
+                    advance(1)
+            whole = len(ran.events) == len(plan.jobs) and ran.fields.run_scope == "full"
+            if whole and reporter.url and origin.why is None:
+                reporter.record(CATALOG_KIND, Catalog(repo, box.catalog))
+    except BaseException as error:
+        ran.stopped = error
+    ran.evidence = weigh(box.catalog, plan.jobs, ran.events)
+    if ran.errors and not ran.stopped:
+        missing = f"{len(plan.jobs) - len(ran.events)} of {len(plan.jobs)} results"
+        is_bad_input = any(isinstance(error, BadInput) for error in ran.errors.values())
+        kind = BadInput if is_bad_input else Unreachable
+        ran.stopped = kind(f"{_listed(ran.errors)}\n{missing} were not measured")
+    return ran
+
+
+def _write_junit(path: Path | None, repo: str, ran: ToolcallRun) -> None:
+    if path:
+        write(path, junit_xml(repo, ran.plan.jobs, ran.events, ran.errors))
+
+
+def _listed(errors: Mapping[Job, FloorError]) -> str:
+    lines = list(dict.fromkeys(map(str, errors.values())))
+    more = [f"and {len(lines) - _MOST_ERRORS} more"] if len(lines) > _MOST_ERRORS else []
+    return "\n".join(lines[:_MOST_ERRORS] + more)
+
+
+def _config_path(given: Path) -> Path:
+    if found := find_config(given) if given.is_dir() else given:
+        return found
+    raise BadInput(
+        f"there is no granite-test.config.yaml, .json, .ts, .js or .mjs in {given.resolve()}; "
+        "name a config, or write one with `granite-floor init`"
+    )
+
+
+def _check_outputs(config: Path, *outputs: Path | None) -> None:
+    """Finds out now, and not after an hour of cases, that a file cannot be written."""
+    taken = {config.resolve()}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise BadInput(f"{path} is named twice; the config, --events and --junit must differ")
+        taken.add(path.resolve())
+        nearest = next(each for each in (path, *path.absolute().parents) if each.exists())
+        if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
+            raise BadInput(f"{path} cannot be written; name a file in a folder that you may write")
