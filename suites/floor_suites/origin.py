@@ -90,12 +90,16 @@ def catalog_branch(repo: str, url: str | None, token: str | None) -> str | None:
 
 
 def git(folder: Path, *arguments: str) -> str | None:
-    """What git printed, or None if it failed or is not installed."""
+    return output_of("git", "-C", str(folder), *arguments)
+
+
+def output_of(*command: str) -> str | None:
+    """What the program printed, or None if it failed or is not installed."""
     try:
-        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, timeout=30)
-    except (OSError, subprocess.TimeoutExpired):
+        done = subprocess.run(command, capture_output=True, timeout=30, check=True)
+    except (OSError, subprocess.SubprocessError):
         return None
-    return None if done.returncode else done.stdout.decode(errors="replace").strip()
+    return done.stdout.decode(errors="replace").strip()
 
 
 def _git_branch(folder: Path, head: str | None) -> tuple[str | None, str | None]:

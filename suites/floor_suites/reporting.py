@@ -1,7 +1,7 @@
 """How a suite reports: to a floor only if one is named, and never at the cost of its own result."""
 
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, Self
@@ -75,34 +75,29 @@ class Reporter:
     def flush(self) -> Receipt:
         """Sends what is pending or spooled now, for a suite that reads from the server next."""
         if self._emitter is not None:
-            try:
+            with self._despite_outage():
                 self.receipt = self._emitter.flush()
-            except Unreachable as error:
-                self._failed(error)
         return self.receipt
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        try:
+        with self._file or nullcontext(), self._despite_outage():
             if self._emitter is not None:
                 self.receipt = self._emitter.close()
-        except Unreachable as failure:
-            self._failed(failure)
-        finally:
-            if self._file is not None:
-                self._file.close()
 
     def _emit(self, raw: bytes, origin: str) -> None:
         if self._emitter is not None:
-            try:
+            with self._despite_outage():
                 self._emitter.emit(raw, origin=origin)
-            except Unreachable as error:
-                self._failed(error)
 
-    def _failed(self, error: Unreachable) -> None:
-        """Neither the server nor the spool took the results. They stay pending."""
-        if self.receipt.problem is None:
-            self._warn(str(error))
-        self.receipt += Receipt(problem=error)
+    @contextmanager
+    def _despite_outage(self) -> Iterator[None]:
+        """Results that neither the server nor the spool took stay pending, with one warning."""
+        try:
+            yield
+        except Unreachable as error:
+            if self.receipt.problem is None:
+                self._warn(str(error))
+            self.receipt += Receipt(problem=error)

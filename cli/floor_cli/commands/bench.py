@@ -30,34 +30,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--judge-api-key", metavar="KEY", help="that server's key (default: GRANITE_JUDGE_API_KEY)")
 
     add = parser.add_argument_group("tasks").add_argument
-    add(
-        "--tasks", type=Path, default=OUR_PACK, metavar="FILE", help="your pack: a file or a folder"
-    )
+    text = "your pack: a file or a folder"
+    add("--tasks", type=Path, default=OUR_PACK, metavar="FILE", help=text)
     add("--only", **flags.repeatable("NAME", "a category, dimension or task"))
-    add(
-        "--profile", choices=PROFILES, default="full", help="quick runs a few tasks (default: full)"
-    )
-    add("--repetitions", type=options.count, default=3, metavar="N", help="(default: 3)")
+    text = "quick runs a few tasks (default: full)"
+    add("--profile", choices=PROFILES, default="full", help=text)
+    add("--repetitions", **flags.counted("(default: 3)", 3))
     add("--seed", type=int, default=SEED, help=f"of the first repetition (default: {SEED})")
     full, quick = PROFILES["full"], PROFILES["quick"]
-    add(
-        "--max-tokens",
-        type=options.count,
-        metavar="N",
-        help=f"the longest reply (default: {full.max_tokens}; quick: {quick.max_tokens})",
-    )
-    add(
-        "--long-context-tokens",
-        type=options.count,
-        metavar="N",
-        help="the least length of a long prompt "
-        f"(default: {full.long_context_tokens}; quick: {quick.long_context_tokens})",
-    )
-    add(
-        "--unsafe-no-sandbox",
-        action="store_true",
-        help="where there is no sandbox, run the model's code with your own rights",
-    )
+    defaults = f"(default: {full.max_tokens}; quick: {quick.max_tokens})"
+    add("--max-tokens", **flags.counted(f"the longest reply {defaults}"))
+    defaults = f"(default: {full.long_context_tokens}; quick: {quick.long_context_tokens})"
+    add("--long-context-tokens", **flags.counted(f"the least length of a long prompt {defaults}"))
+    text = "where there is no sandbox, run the model's code with your own rights"
+    add("--unsafe-no-sandbox", action="store_true", help=text)
 
     add = parser.add_argument_group("results").add_argument
     add("--out", type=Path, metavar="DIR", help="gets the reports, raw replies and a summary")
@@ -95,14 +81,9 @@ def _settings(args: argparse.Namespace) -> Settings:
     if args.judge_endpoint and not args.judge:
         raise BadInput("--judge-endpoint needs --judge, the name of the model that is to judge")
     profile = PROFILES[args.profile]
-    return Settings(
-        profile=args.profile,
-        seed=args.seed,
-        repetitions=args.repetitions,
-        max_tokens=args.max_tokens or profile.max_tokens,
-        long_context_tokens=args.long_context_tokens or profile.long_context_tokens,
-        context_size=args.context_size,
-    )
+    args.max_tokens = args.max_tokens or profile.max_tokens
+    args.long_context_tokens = args.long_context_tokens or profile.long_context_tokens
+    return flags.settings_from(args, Settings)
 
 
 def _models(args: argparse.Namespace) -> dict[str, str | None]:

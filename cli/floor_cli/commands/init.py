@@ -18,25 +18,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("folder", nargs="?", type=Path, default=Path(), help="the plugin's (default: this one)")
     server = parser.add_mutually_exclusive_group()
-    server.add_argument(
-        "--mcp-command", metavar="COMMAND", help='starts its MCP server, such as "node server.js"'
-    )
-    server.add_argument(
-        "--mcp-endpoint",
-        metavar="URL",
-        help=f"its running MCP server; {starter.AUTH_VARIABLE} gives the Authorization header",
-    )
+    text = 'starts its MCP server, such as "node server.js"'
+    server.add_argument("--mcp-command", metavar="COMMAND", help=text)
+    text = f"its running MCP server; {starter.AUTH_VARIABLE} gives the Authorization header"
+    server.add_argument("--mcp-endpoint", metavar="URL", help=text)
     add("--model", default=DEFAULT_MODEL, metavar="NAME", help="default: %(default)s")
-    add(
-        "--repo",
-        type=options.name,
-        help="its name on the floor (default: the git remote's, else the folder's)",
-    )
-    add(
-        "--install-from",
-        metavar="URL",
-        help="where CI gets Granite Floor (default: the git URL that this copy came from)",
-    )
+    text = "its name on the floor (default: the git remote's, else the folder's)"
+    add("--repo", type=options.name, help=text)
+    text = "where CI gets Granite Floor (default: the git URL that this copy came from)"
+    add("--install-from", metavar="URL", help=text)
     options.add_json(parser)
 
 

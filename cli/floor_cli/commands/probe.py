@@ -15,16 +15,12 @@ from floor_suites.probe.probe_file import PACKS
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help=f"a probe file, or a pack: {', '.join(PACKS)}")
-    add(
-        "--spec", type=Path, metavar="FILE", help="the protocol's text (default: the file's `spec`)"
-    )
+    text = "the protocol's text (default: the file's `spec`)"
+    add("--spec", type=Path, metavar="FILE", help=text)
     add("--only", **flags.repeatable("ID", "run this test"))
     add("--have", **flags.repeatable("TEXT", "vouch for a test's `requires`, so that it runs"))
-    add(
-        "--self-report",
-        action="store_true",
-        help="also ask the model how it did, and list where it disagrees",
-    )
+    text = "also ask the model how it did, and list where it disagrees"
+    add("--self-report", action="store_true", help=text)
     add("--verbose", action="store_true", help="show every turn")
     flags.add_model_options(parser)
     options.add_server(parser, optional=True)
@@ -36,11 +32,9 @@ def run(args: argparse.Namespace) -> int:
         if not args.json:
             show_test(test, args.verbose)
 
-    settings = flags.settings_from(args, suite.ProbeSettings)
+    settings, server = flags.settings_from(args, suite.ProbeSettings), flags.server_from(args)
     try:
-        report, stopped = suite.run(
-            settings, flags.server_from(args), flags.outlets_from(args), on_test
-        )
+        report, stopped = suite.run(settings, server, flags.outlets_from(args), on_test)
     except suite.SpecUnavailable as error:
         say(f"SOURCE_FILE_UNAVAILABLE {error.name}")
         raise

@@ -33,9 +33,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--by", metavar="NAME", help="who rules")
     parser.add_argument("--why", metavar="TEXT", help="the reason")
     ollama = parser.add_argument_group("deployment")
-    ollama.add_argument(
-        "--deploy", action="store_true", help="tag a promoted model NAME:latest in Ollama"
-    )
+    text = "tag a promoted model NAME:latest in Ollama"
+    ollama.add_argument("--deploy", action="store_true", help=text)
     ollama.add_argument("--endpoint", metavar="URL", help="Ollama (default: as for smoke)")
     ollama.add_argument("--runtime", choices=("auto", "ollama"), default="auto", help="its API")
     ollama.add_argument("--api-key", metavar="KEY", help="its key (default: GRANITE_API_KEY)")

@@ -18,16 +18,10 @@ from floor_suites.smoke.smoke_file import write_starter
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="the tests to run")
     instead = parser.add_mutually_exclusive_group()
-    instead.add_argument(
-        "--init", metavar="NAME", help="write a starter file: FILE, or else NAME.smoke.yaml"
-    )
-    instead.add_argument(
-        "--history",
-        nargs="?",
-        const="",
-        metavar="NAME",
-        help="show the recorded results of every version, of one name or of all",
-    )
+    text = "write a starter file: FILE, or else NAME.smoke.yaml"
+    instead.add_argument("--init", metavar="NAME", help=text)
+    text = "show the recorded results of every version, of one name or of all"
+    instead.add_argument("--history", nargs="?", const="", metavar="NAME", help=text)
     add_model_options(parser)
     options.add_server(parser, optional=True)
     options.add_json(parser)
@@ -40,10 +34,8 @@ def run(args: argparse.Namespace) -> int:
         return 0
     if (args.file is None) == (args.history is None):
         raise BadInput("give a FILE to run, or --history, or --init NAME for a starter file")
-    return _history(args) if args.file is None else _smoke(args)
-
-
-def _history(args: argparse.Namespace) -> int:
+    if args.file is not None:
+        return _smoke(args)
     rows = suite.versions(Client(args.url, args.token), args.history or None)
     if args.json:
         print_json({"reports": rows})
@@ -56,10 +48,9 @@ def _history(args: argparse.Namespace) -> int:
 
 def _smoke(args: argparse.Namespace) -> int:
     asked: list[SmokeTest] = []
+    server, outlets = server_from(args), outlets_from(args)
     try:
-        report = suite.run(
-            args.file, args.model, server_from(args), outlets_from(args), asked.append
-        )
+        report = suite.run(args.file, args.model, server, outlets, asked.append)
     except Unreachable:
         for test in [] if args.json else asked:
             smoke_tables.show_exchange(test)

@@ -22,23 +22,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--branch", type=options.name, help="its branch (default: the CI's, else git's)")
     only = "only the cases whose tool or case_id holds this text or fits this glob"
     add("--only", **flags.repeatable("PATTERN", only))
-    add("--repeat", type=options.count, default=1, metavar="N", help="run each case N times")
+    add("--repeat", **flags.counted("run each case N times", 1))
     add("--sweep", type=_sizes, default=(), metavar="N,N", help="run with N tools in context")
     add("--temperature", type=_temperature, default=0, help="default: 0")
-    add(
-        "--max-tokens",
-        type=options.count,
-        default=suite.ToolcallSettings.max_tokens,
-        metavar="N",
-        help="the longest reply (default: %(default)s)",
-    )
-    add(
-        "--concurrency",
-        type=options.count,
-        default=1,
-        metavar="N",
-        help="cases at once (default: 1, since more distorts latency)",
-    )
+    longest = "the longest reply (default: %(default)s)"
+    add("--max-tokens", **flags.counted(longest, suite.ToolcallSettings.max_tokens))
+    at_once = "cases at once (default: 1, since more distorts latency)"
+    add("--concurrency", **flags.counted(at_once, 1))
     add("--events", type=Path, metavar="FILE", help="write the events, one a line")
     add("--junit", type=Path, metavar="FILE", help="write JUnit XML")
     add("--dry-run", action="store_true", help="check the config and show the chunks")

@@ -27,31 +27,23 @@ def add_model_options(parser: argparse.ArgumentParser, *, several: bool = False)
         help="the model server (default: GRANITE_ENDPOINT, GRANITE_TEST_ENDPOINT, then the "
         "usual local ports of Ollama, LM Studio and llama.cpp)",
     )
-    add(
-        "--runtime",
-        choices=("auto", "openai", "ollama"),
-        default="auto",
-        help="the API that the server speaks (default: ask it)",
-    )
+    text = "the API that the server speaks (default: ask it)"
+    add("--runtime", choices=("auto", "openai", "ollama"), default="auto", help=text)
     add("--api-key", metavar="KEY", help="the model server's key (default: GRANITE_API_KEY)")
-    add(
-        "--timeout",
-        type=_seconds,
-        default=300.0,
-        metavar="SECONDS",
-        help="how long to wait for one reply (default: 300)",
-    )
-    add(
-        "--context-size",
-        type=count,
-        metavar="TOKENS",
-        help="the context that Ollama is asked for (default: 8192)",
-    )
+    text = "how long to wait for one reply (default: 300)"
+    add("--timeout", type=_seconds, default=300.0, metavar="SECONDS", help=text)
+    context = "the context that Ollama is asked for (default: 8192)"
+    add("--context-size", type=count, metavar="TOKENS", help=context)
 
 
 def repeatable(metavar: str, meaning: str) -> dict[str, Any]:
     """The keywords of `add_argument` for a flag that may be given several times."""
     return {"action": "append", "default": [], "metavar": metavar, "help": f"{meaning}; repeatable"}
+
+
+def counted(meaning: str, default: int | None = None) -> dict[str, Any]:
+    """The keywords of `add_argument` for a flag that takes a whole number from 1."""
+    return {"type": count, "default": default, "metavar": "N", "help": meaning}
 
 
 def settings_from(args: argparse.Namespace, kind: type[T]) -> T:

@@ -3,8 +3,8 @@
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 from rich.console import Console
@@ -40,36 +40,25 @@ class Estimate:
 
 @contextmanager
 def progress(total: float) -> Iterator[Advance]:
-    estimate, started = Estimate(total), time.monotonic()
-    with _bar(total) if sys.stderr.isatty() else _lines() as show, ExitStack() as on_exit:
-        # A CI job that is cancelled keeps what it had, as Ctrl-C does.
-        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-        on_exit.callback(signal.signal, signal.SIGTERM, before)
-
-        def advance(effort: float, asked: bool) -> None:
-            estimate.advance(effort, asked)
-            show(estimate.done, estimate.words(time.monotonic() - started))
-
-        yield advance
-
-
-@contextmanager
-def _bar(total: float) -> Iterator[Callable[[float, str], None]]:
+    estimate, on_terminal = Estimate(total), sys.stderr.isatty()
+    started = last_line = time.monotonic()
     columns = ("bench", BarColumn(), TimeElapsedColumn(), "{task.description}")
-    console = Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=total)
-        yield lambda done, words: bar.update(task, completed=done, description=words)
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task = bar.add_task("", total=total)
 
-
-@contextmanager
-def _lines() -> Iterator[Callable[[float, str], None]]:
-    last = time.monotonic()
-
-    def show(_: float, words: str) -> None:
-        nonlocal last
-        if time.monotonic() - last >= _SECONDS_BETWEEN_LINES:
-            last = time.monotonic()
+    def advance(effort: float, asked: bool) -> None:
+        nonlocal last_line
+        estimate.advance(effort, asked)
+        words = estimate.words((now := time.monotonic()) - started)
+        bar.update(task, completed=estimate.done, description=words)
+        if not on_terminal and now - last_line >= _SECONDS_BETWEEN_LINES:
+            last_line = now
             warn(f"bench: {words}")
 
-    yield show
+    # A CI job that is cancelled keeps what it had, as Ctrl-C does.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with bar if on_terminal else nullcontext():
+            yield advance
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -53,7 +53,9 @@ def _category(category: Category) -> str:
         return "unscored"
     by_people = f", {category.human_labelled} by a person" if category.human_labelled else ""
     interval = f"({category.low:.1f} to {category.high:.1f})"
-    return f"{category.score:.2f} {interval}{_gaps(category)}{by_people}"
+    tasks = category.scored + category.unscored
+    gaps = f", {category.unscored} of {tasks} tasks unscored" if category.unscored else ""
+    return f"{category.score:.2f} {interval}{gaps}{by_people}"
 
 
 def _dimension_rows(reports: Sequence[BenchReport]) -> Iterator[list[str]]:
@@ -88,11 +90,6 @@ def _part(part: Part) -> str:
         return "unscored"
     lenient = "" if part.lenient_rate is None else f", lenient {percent(part.lenient_rate)}"
     return f"{percent(part.rate)}, {part.passed} of {part.total}{lenient}"
-
-
-def _gaps(category: Category) -> str:
-    tasks = category.scored + category.unscored
-    return f", {category.unscored} of {tasks} tasks unscored" if category.unscored else ""
 
 
 def _agreement(report: BenchReport) -> Iterator[str]:

@@ -18,6 +18,7 @@ _MOST_NAMES = 15
 
 def _show_plan(ran: ToolcallRun, as_json: bool, markdown: bool) -> None:
     path, plan = ran.config, ran.plan
+    counts = dict.fromkeys(plan.chunks, 0) | Counter(job.chunk for job in plan.jobs)
     chunks: list[dict[str, Any]] = [
         {
             "chunk_id": chunk.id,
@@ -25,9 +26,7 @@ def _show_plan(ran: ToolcallRun, as_json: bool, markdown: bool) -> None:
             "planned": planned,
             "tools": [offer.name for offer in chunk.offers],
         }
-        for chunk, planned in (
-            dict.fromkeys(plan.chunks, 0) | Counter(job.chunk for job in plan.jobs)
-        ).items()
+        for chunk, planned in counts.items()
     ]
     if as_json:
         planned = {"config": str(path), "planned": len(plan.jobs), "chunks": chunks}

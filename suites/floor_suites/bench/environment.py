@@ -4,7 +4,6 @@ import contextlib
 import json
 import platform
 import re
-import subprocess
 from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -17,19 +16,15 @@ from floor_suites.bench import json_schema, rubric
 from floor_suites.bench.questions import TEMPERATURE, Settings
 from floor_suites.bench.sandbox.process import Sandbox
 from floor_suites.bench.tasks import OUR_PACK, Pack
+from floor_suites.origin import output_of
 from floor_suites.runtimes import Runtime
 
 _MEBIBYTE = 1024 * 1024
 
 
-def served_by(runtime: Runtime) -> Served:
-    return Served(runtime.model, runtime.kind, runtime.version(), runtime.weights_digest())
-
-
 def environment_of(
     runtime: Runtime, judge: Served | None, sandbox: Sandbox | None, pack: Pack, settings: Settings
 ) -> Environment:
-    served = served_by(runtime)
     return Environment(
         granite_floor=VERSION,
         chainforge=_version_of("chainforge"),
@@ -41,9 +36,9 @@ def environment_of(
         os=_system(),
         kernel=f"{platform.system()} {platform.release()} {platform.machine()}",
         runtime_is_local=urlsplit(runtime.endpoint).hostname in ("127.0.0.1", "localhost", "::1"),
-        runtime=served.runtime,
-        runtime_version=served.runtime_version,
-        weights_digest=served.weights_digest,
+        runtime=runtime.kind,
+        runtime_version=runtime.version(),
+        weights_digest=runtime.weights_digest(),
         judge=judge,
         sandbox=sandbox.description if sandbox else None,
         task_pack=TaskPack(pack.name, _commit(pack.path), pack.hash, pack.references),
@@ -67,7 +62,7 @@ def _version_of(distribution: str) -> str | None:
 
 def _cpu() -> str | None:
     if platform.system() == "Darwin":
-        return _output("sysctl", "-n", "machdep.cpu.brand_string")
+        return output_of("sysctl", "-n", "machdep.cpu.brand_string")
     found = re.search(r"^model name\s*: (.+)$", _text(Path("/proc/cpuinfo")) or "", re.M)
     return found[1] if found else None
 
@@ -83,7 +78,7 @@ def _system() -> str | None:
 
 def _gpus() -> list[Gpu] | None:
     query = ("--query-gpu=name,driver_version,memory.total", "--format=csv,noheader,nounits")
-    if listed := re.findall(r"^(.+), (.+), (.+)$", _output("nvidia-smi", *query) or "", re.M):
+    if listed := re.findall(r"^(.+), (.+), (.+)$", output_of("nvidia-smi", *query) or "", re.M):
         return [
             Gpu(name, driver, int(size) * _MEBIBYTE if size.isdecimal() else None)
             for name, driver, size in listed
@@ -105,8 +100,8 @@ def _commit(path: Path) -> str | None:
     """The last commit to touch the pack, unless the pack has changed since."""
     path = path.resolve()
     git = ("git", "--literal-pathspecs", "-C", str(path if path.is_dir() else path.parent))
-    commit = _output(*git, "log", "-1", "--format=%H", "--", str(path))
-    changes = _output(*git, "--no-optional-locks", "status", "--porcelain", "--", str(path))
+    commit = output_of(*git, "log", "-1", "--format=%H", "--", str(path))
+    changes = output_of(*git, "--no-optional-locks", "status", "--porcelain", "--", str(path))
     if commit:
         return commit if changes == "" else None
     if path == OUR_PACK.resolve():
@@ -115,14 +110,6 @@ def _commit(path: Path) -> str | None:
             origin = metadata.distribution("granite-floor").read_text("direct_url.json")
             return str(json.loads(origin or "")["vcs_info"]["commit_id"])
     return None
-
-
-def _output(*command: str) -> str | None:
-    try:
-        done = subprocess.run(command, capture_output=True, timeout=30, check=True)
-    except (OSError, subprocess.SubprocessError):
-        return None
-    return done.stdout.decode(errors="replace").strip()
 
 
 def _text(path: Path) -> str | None:

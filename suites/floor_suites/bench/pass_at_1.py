@@ -7,7 +7,7 @@ import re
 
 from floor_suites.bench.fences import fenced
 from floor_suites.bench.grade import PASSED, Grade, failed
-from floor_suites.bench.sandbox.process import CodeFailure, Sandbox, SandboxFailed
+from floor_suites.bench.sandbox.process import Sandbox, SandboxFailed
 from floor_suites.bench.tasks import CodeTask
 
 
@@ -25,8 +25,8 @@ def grade(task: CodeTask, reply: str, sandbox: Sandbox) -> Grade:
         values = sandbox.call(_code_in(reply, task.function), task.function, calls)
     except SandboxFailed as problem:
         return Grade(unscored="sandbox-error", detail=str(problem))
-    if isinstance(values, CodeFailure):
-        return failed(values.fault, values.detail)
+    if isinstance(values, Grade):
+        return values
     if len(values) != len(calls):
         return failed("early-exit", f"gave {len(values)} values for {len(calls)} tests")
     for number, (test, value) in enumerate(zip(task.tests, values, strict=True), 1):

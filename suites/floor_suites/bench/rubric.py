@@ -99,15 +99,11 @@ def messages(category: str, task: RubricTask, reply: str) -> list[Message]:
     parts = [
         "\n".join([f"Rubric for {category}:", *levels]),
         f"Task:\n{task.prompt.strip()}",
-        *(
-            [f"One good answer, for comparison:\n{task.reference.strip()}"]
-            if task.reference
-            else []
-        ),
+        task.reference and f"One good answer, for comparison:\n{task.reference.strip()}",
         f"BEGIN REPLY {mark}\n{defused}\nEND REPLY {mark}",
         _FORMAT,
     ]
-    return [Message("system", _SYSTEM), Message("user", "\n\n".join(parts))]
+    return [Message("system", _SYSTEM), Message("user", "\n\n".join(filter(None, parts)))]
 
 
 def grade(judgement: Reply, reply: str) -> Grade:

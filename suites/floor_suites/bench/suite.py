@@ -11,9 +11,9 @@ import msgspec
 import platformdirs
 
 from floor_contract.errors import BadInput, Refused, Unreachable
-from floor_contract.records.reports.bench import CATEGORIES, BenchReport, Environment, Served
+from floor_contract.records.reports.bench import CATEGORIES, BenchReport, Served
 from floor_suites.bench import journal
-from floor_suites.bench.environment import environment_of, served_by
+from floor_suites.bench.environment import environment_of
 from floor_suites.bench.kinds import check_examples
 from floor_suites.bench.measure import Advance, Judge, Measurement
 from floor_suites.bench.questions import Settings, questions_for
@@ -71,20 +71,28 @@ def run(
         runtimes = [server.open(model, outlets.warn, at) for model, at in models.items()]
         judge = _judge(setup, server, outlets) if groups.intersection(CATEGORIES) else None
         out = setup.out or _default_out(runtimes, pack, settings, only)
-        runs = []
+        judge_served = judge.served if judge else None
+        runs: list[Measurement] = []
+        first_with: dict[str, str] = {}
         for runtime in runtimes:
-            environment = environment_of(
-                runtime, judge.served if judge else None, sandbox, pack, settings
-            )
+            environment = environment_of(runtime, judge_served, sandbox, pack, settings)
+            # These must not change while a run lasts. The context may grow, for long prompts.
+            conditions = {
+                "model": runtime.model,
+                "weights_digest": environment.weights_digest,
+                "runtime_version": environment.runtime_version,
+                "task_pack": environment.task_pack.hash,
+                **{key: value for key, value in asdict(settings).items() if key != "context_size"},
+            }
             folder = out / journal.folder_name(runtime.model)
-            conditions = _conditions(runtime.model, environment, settings)
-            kept = journals.enter_context(
-                journal.open_journal(folder, conditions, resume=setup.resume)
-            )
+            opened = journal.open_journal(folder, conditions, resume=setup.resume)
+            kept = journals.enter_context(opened)
             if setup.resume and not kept.entries:
                 outlets.warn(f"{folder} holds no replies to resume from; starting afresh")
             runs.append(Measurement(plan, settings, runtime, judge, sandbox, kept, environment))
-        _warn_of_twins(runs, outlets)
+            digest = environment.weights_digest
+            if digest and (twin := first_with.setdefault(digest, runtime.model)) != runtime.model:
+                outlets.warn(f"{twin} and {runtime.model} have the same weights")
         try:
             with progress(sum(each.effort for each in runs)) as advance:
                 for each in runs:
@@ -95,9 +103,8 @@ def run(
             if each.fault and status != _INTERRUPTED:
                 outlets.tell(f"{each.runtime.model}: {each.fault}")
                 status = Unreachable.exit_status
-        reports = [
-            _save(each, against[each.runtime.model]) for each in runs if each.journal.entries
-        ]
+        runs = [each for each in runs if each.journal.entries]
+        reports = [_save(each, against[each.runtime.model]) for each in runs]
         # The log gets finished runs only; the rest wait on disk for --resume.
         for report in (each for each in reports if each.verdict != "INCOMPLETE"):
             try:
@@ -119,7 +126,8 @@ def _judge(setup: BenchSetup, server: ModelServer, outlets: Outlets) -> Judge | 
     except RuntimeFault as fault:
         outlets.warn(f"the judge is away, so the categories will be unscored: {fault}")
         return Judge(Served(setup.judge, None, None, None), fault)
-    return Judge(served_by(runtime), runtime)
+    served = Served(runtime.model, runtime.kind, runtime.version(), runtime.weights_digest())
+    return Judge(served, runtime)
 
 
 def _earlier_run(out: Path | None, model: str) -> journal.Journal | None:
@@ -139,25 +147,6 @@ def _default_out(
     command = ([(each.model, each.endpoint) for each in runtimes], pack.hash, settings, only)
     name = hashlib.sha256(ascii(command).encode()).hexdigest()[:12]
     return platformdirs.user_state_path("granite-floor") / "bench" / name
-
-
-def _conditions(model: str, environment: Environment, settings: Settings) -> dict[str, object]:
-    """What must not change while a run lasts. The context may grow, for prompts that overflowed."""
-    return {
-        "model": model,
-        "weights_digest": environment.weights_digest,
-        "runtime_version": environment.runtime_version,
-        "task_pack": environment.task_pack.hash,
-        **{name: value for name, value in asdict(settings).items() if name != "context_size"},
-    }
-
-
-def _warn_of_twins(runs: Sequence[Measurement], outlets: Outlets) -> None:
-    first_with: dict[str, str] = {}
-    for each in runs:
-        model, digest = each.runtime.model, each.environment.weights_digest
-        if digest and (twin := first_with.setdefault(digest, model)) != model:
-            outlets.warn(f"{twin} and {model} have the same weights")
 
 
 def _save(measurement: Measurement, against: journal.Journal | None) -> BenchReport:

@@ -65,9 +65,10 @@ def run(
                 f"{_LONGEST_ID} bytes with no slash or control character, and not {_LATEST!r}"
             )
         report = judge(load(scores, Scores), load(baseline, Scores), name, sacred, strict)
+        result = _result(report, without=() if reporter else _OF_THE_RECORD)
         for path in (_path(folder, name), _path(folder, _LATEST)):
             try:
-                _write(path, _result(report, without=() if reporter else _OF_THE_RECORD))
+                write_atomically(path, json.dumps(result, indent=2).encode())
             except OSError as error:
                 raise BadInput(f"{path}: cannot be written: {error.strerror}") from None
     if reporter:
@@ -98,7 +99,7 @@ def _failing_closed(folder: Path, candidate_id: str) -> Iterator[None]:
         }
         for name in (_LATEST, candidate_id) if _usable(candidate_id) else (_LATEST,):
             try:
-                _write(_path(folder, name), failure)
+                write_atomically(_path(folder, name), json.dumps(failure, indent=2).encode())
             except OSError:  # A full disk still lets the old answer be removed.
                 with suppress(OSError):
                     _path(folder, name).unlink()
@@ -116,7 +117,3 @@ def _usable(candidate_id: str) -> bool:
 
 def _path(folder: Path, name: str) -> Path:
     return folder / f"eval_gate_{name}.json"
-
-
-def _write(path: Path, result: dict[str, Any]) -> None:
-    write_atomically(path, json.dumps(result, indent=2).encode())

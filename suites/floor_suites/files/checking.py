@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args
 
@@ -13,13 +14,15 @@ from ruamel.yaml.error import YAMLError
 
 from floor_contract.errors import BadInput
 from floor_contract.limits import MAX_NAME
-from floor_suites.files.reading import read_data, read_text, shown
-from floor_suites.files.yaml_file import yaml_tree
+from floor_suites.clipping import shown
+from floor_suites.files.reading import read_data, read_text
+from floor_suites.files.yaml_file import parse_yaml
 
 Model = TypeVar("Model", bound=BaseModel)
 Place = tuple[int | str, ...]
 
 _MOST_ERRORS = 10
+_shown = partial(shown, room=80)
 
 
 class Strict(BaseModel):
@@ -38,7 +41,7 @@ def _compiles(pattern: str) -> str:
     try:
         re.compile(pattern)
     except (re.error, OverflowError) as error:
-        raise ValueError(f"{shown(pattern)} is no regular expression: {error}") from None
+        raise ValueError(f"{_shown(pattern)} is no regular expression: {error}") from None
     return pattern
 
 
@@ -70,11 +73,11 @@ def validate(data: Any, model: type[Model], source: Path | str) -> Model:
 
 
 def _tree(source: Path | str) -> Any:
-    """Where each value stands in the file. Only errors need that, so only they pay for it."""
+    """Where each value stands in the file. It is read only when there is an error to place."""
     if not isinstance(source, Path) or source.suffix.lower() not in (".json", ".yaml", ".yml"):
         return None
     try:
-        return yaml_tree(read_text(source))
+        return parse_yaml(read_text(source), as_nodes=True)
     except (BadInput, YAMLError, RecursionError):
         return None
 
@@ -120,11 +123,7 @@ def _respell(data: Any, errors: list[ErrorDetails], tree: Node | None) -> bool:
 
 
 def _explain(
-    error: ErrorDetails,
-    data: Any,
-    model: type[BaseModel],
-    source: Path | str,
-    tree: Node | None,
+    error: ErrorDetails, data: Any, model: type[BaseModel], source: object, tree: Any
 ) -> str:
     location, context = error["loc"], error.get("ctx", {})
     place = _place(location, data)
@@ -132,23 +131,23 @@ def _explain(
     match error["type"]:
         case "extra_forbidden":
             place, key = place[:-1], str(location[-1])
-            problem = f"unknown key {shown(key)}; {_nearest(key, _keys(model, location[:-1]))}"
+            problem = f"unknown key {_shown(key)}; {_nearest(key, _keys(model, location[:-1]))}"
         case "missing":
-            problem = f"the key {shown(location[-1])} is missing"
+            problem = f"the key {_shown(location[-1])} is missing"
         case "union_tag_not_found":
             problem = f"the key {context['discriminator']} is missing"
         case "union_tag_invalid":
             problem = (
                 f"{context['discriminator']} must be one of {context['expected_tags']}; "
-                f"got {shown(context['tag'])}"
+                f"got {_shown(context['tag'])}"
             )
         case "value_error":
             problem = str(context["error"])
         case "model_type" | "model_attributes_type" | "dict_type":
-            problem = f"must be a mapping of keys to values; got {shown(error['input'])}"
+            problem = f"must be a mapping of keys to values; got {_shown(error['input'])}"
         case _:
             wanted = re.sub(r"^\w+ should", "must", error["msg"]).replace(" after validation", "")
-            problem = f"{wanted}; got {shown(error['input'])}"
+            problem = f"{wanted}; got {_shown(error['input'])}"
     line = f":{node.start_mark.line + 1}" if node else ""
     steps = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place)
     return ": ".join(filter(None, [f"{source}{line}", steps.removeprefix("."), problem]))
@@ -184,6 +183,6 @@ def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
 
 def _nearest(key: str, valid: Sequence[str]) -> str:
     if near := get_close_matches(key, valid, 1) or get_close_matches(key.lower(), valid, 1):
-        return f"did you mean {shown(near[0])}?"
+        return f"did you mean {_shown(near[0])}?"
     nearest_first = get_close_matches(key, dict.fromkeys(valid), len(valid) or 1, 0)
     return f"the valid keys are {', '.join(nearest_first)}"

@@ -9,7 +9,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from floor_contract.calls.limits import TOO_DEEP
 from floor_contract.errors import BadInput
-from floor_suites.clipping import clipped
+from floor_suites.clipping import shown
 from floor_suites.files.yaml_file import parse_yaml
 
 
@@ -44,7 +44,7 @@ def read_data(path: Path) -> Any:
         raise BadInput(f"{path}{line}: not valid YAML: {error.problem}{_hint(text)}") from None
     except RecursionError:
         raise BadInput(f"{path}: it is {TOO_DEEP}") from None
-    except (YAMLError, ValueError, AssertionError) as error:
+    except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         raise BadInput(f"{path}: {(str(error) or 'not valid YAML').splitlines()[0]}") from None
     if data is None:
         raise BadInput(f"{path}: the file is empty")
@@ -69,10 +69,6 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key in found:
-            raise ValueError(f"the key {shown(key)} is given twice in one object; keep one")
+            raise ValueError(f"the key {shown(key, 80)} is given twice in one object; keep one")
         found[key] = value
     return found
-
-
-def shown(value: object) -> str:
-    return clipped(json.dumps(value, ensure_ascii=False, default=str, skipkeys=True), 80)

@@ -4,7 +4,6 @@ import io
 import json
 import re
 from pathlib import Path
-from typing import Protocol
 from xml.parsers.expat import ErrorString
 
 from defusedxml import DefusedXmlException
@@ -21,15 +20,8 @@ _CONTROL = re.compile(
 )
 
 
-class Listener(Protocol):
-    def start(self, tag: str, attributes: dict[str, str], /) -> None: ...
-    def data(self, text: str, /) -> None: ...
-    def comment(self, text: str, /) -> None: ...
-    def end(self, tag: str, /) -> None: ...
-    def close(self) -> None: ...
-
-
-def parse_xml(path: Path, listener: Listener) -> None:
+def parse_xml(path: Path, listener: object) -> None:
+    """The listener is an ElementTree target: it has `start`, `data`, `comment` and `end`."""
     parser = DefusedXMLParser(target=listener)
     try:
         with path.open("rb") as raw:

@@ -20,20 +20,12 @@ _STAYS_TEXT = re.compile(r"[-+]?0[\dbox]|.*_|\d{4}-|=")
 _SHORT_BLANK_LINE = re.compile(r"([:-] +[|>][-+]? *\n)( +)(?=\n(?: *\n)*\2 )")
 
 
-def parse_yaml(text: str) -> Any:
-    return _reader(text).load(_respaced(text))
-
-
-def yaml_tree(text: str) -> Any:
-    """The text's nodes, each of which knows its line and its spelling."""
-    return _reader(text).compose(_respaced(text))
-
-
-def _reader(text: str) -> Any:
+def parse_yaml(text: str, *, as_nodes: bool = False) -> Any:
+    """The text's data, or else its nodes, each of which knows its line and its spelling."""
     yaml: Any = YAML(typ="safe", pure=True)
     yaml.Resolver, yaml.Composer, yaml.Constructor = _Resolver, _Composer, _Constructor
     yaml.composer.limit = _MOST_CHARACTERS + _VALUE * len(text)
-    return yaml
+    return (yaml.compose if as_nodes else yaml.load)(_respaced(text))
 
 
 def _respaced(text: str) -> str:

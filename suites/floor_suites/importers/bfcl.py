@@ -40,9 +40,8 @@ def _read_folder(path: Path, repo: str, only_model: str) -> Iterator[ImportedRun
         run = ImportedRun(only_model or model, only_model or model, "benchmark", [])
         for category, file in sorted(scored[model].items()):
             peers = [files[category] for files in replies.values() if category in files]
-            own = read_rows(replies[model].get(category))
-            expected = read_rows(answers.get(category))
-            _add(run, f"{repo}/{category}", category, read_score(file), own, expected, peers)
+            rows = read_rows(replies[model].get(category)), read_rows(answers.get(category))
+            _add(run, f"{repo}/{category}", category, read_score(file), *rows, peers)
         yield run
 
 

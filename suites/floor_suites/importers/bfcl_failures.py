@@ -41,10 +41,9 @@ def failure(row: Row) -> Cause:
         for part, category in _CATEGORIES.items():
             if part in candidate:
                 is_silent = raw in ("", []) or row.get("model_result_decoded") == []
-                chosen = (
-                    "silent-fail" if is_silent and category != "multiturn-state-loss" else category
-                )
-                return Cause(chosen, candidate, detail, prompt, output)
+                if is_silent and category != "multiturn-state-loss":
+                    category = "silent-fail"
+                return Cause(category, candidate, detail, prompt, output)
     return unknown_cause(f"{kind}: {detail}" if kind else detail, prompt, output)
 
 

@@ -86,8 +86,6 @@ def _write(note: Path, text: str) -> None:
 
 
 def _recall_time(note: Path) -> str | None:
-    try:
-        time = note.read_text(errors="replace")
-    except OSError:
-        return None
-    return None if parse_time(time) is None else time
+    with suppress(OSError):
+        return None if parse_time(time := note.read_text(errors="replace")) is None else time
+    return None

@@ -27,23 +27,16 @@ class _Inherited(NamedTuple):
     timestamp: str | None = None
 
 
-class _File(NamedTuple):
-    results: list[ImportedResult]
-    skipped: int
-    missing: int
-    scopes: list[Scope]
-
-
 def read(paths: Sequence[Path], repo: str, model: str) -> list[ImportedRun]:
     """One run of all the files, the same whatever they are called and in whatever order."""
-    files: dict[Path, _File] = {}
+    files: dict[Path, ImportedRun] = {}
     notes = []
     for path in paths:
         found = 0
         for file in _files(path):
             try:
                 if file.resolve() not in files:
-                    files[file.resolve()] = _read_file(file, repo)
+                    files[file.resolve()] = _read_file(file, repo, model)
             except NotJUnit as root:
                 problem = f"{file}: not a JUnit report: it starts with <{root}>, not <testsuite>"
                 if file == path:
@@ -57,7 +50,7 @@ def read(paths: Sequence[Path], repo: str, model: str) -> list[ImportedRun]:
             raise BadInput(f"{path}: it holds no result: no JUnit test case in it passed or failed")
     ordered = sorted((file.results for file in files.values()), key=results_digest)
     skipped = sum(file.skipped for file in files.values())
-    scope = max((scope for file in files.values() for scope in file.scopes), key=_SCOPES.index)
+    scope = max((file.scope for file in files.values()), key=_SCOPES.index)
     if missing := sum(file.missing for file in files.values()):
         notes.append("some tests that were to run did not, so the run is incomplete")
     results = [result for results in ordered for result in results]
@@ -76,7 +69,7 @@ def _files(path: Path) -> list[Path]:
     return sorted(filter(Path.is_file, files))
 
 
-def _read_file(path: Path, repo: str) -> _File:
+def _read_file(path: Path, repo: str, model: str) -> ImportedRun:
     suites, cases = read_report(path)
     inherited: dict[JUnitSuite | None, _Inherited] = {None: _Inherited()}
     for suite in suites:
@@ -89,7 +82,8 @@ def _read_file(path: Path, repo: str) -> _File:
     results = [_result(case, inherited[case.suite], repo) for case in cases if case.has_run]
     said = {"full", *(case.properties.get("run_scope") for case in cases)}
     missing = sum(case.leaves_a_gap for case in cases)
-    return _File(results, len(cases) - len(results), missing, [s for s in _SCOPES if s in said])
+    scope = [scope for scope in _SCOPES if scope in said][-1]
+    return ImportedRun("junit", model, scope, results, len(cases) - len(results), missing=missing)
 
 
 def _result(case: JUnitCase, suite: _Inherited, repo: str) -> ImportedResult:

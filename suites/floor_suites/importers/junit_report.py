@@ -163,9 +163,6 @@ class _Report:
         if suite.parent:
             suite.parent.listed_failures += max(counted, listed)
 
-    def close(self) -> None:
-        pass
-
 
 def _other_tries(suite: JUnitSuite, cases: list[JUnitCase]) -> set[JUnitCase]:
     """The cases that are not their test's result. Only the suite's own count of tests tells the

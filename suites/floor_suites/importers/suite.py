@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
@@ -37,54 +37,37 @@ class ImportSettings:
 
 def run(settings: ImportSettings, outlets: Outlets) -> tuple[list[Summary], str | None, Receipt]:
     """Gives each run's summary, the floor's URL if one is named, and the events' receipt."""
-    runs = _named(_read(settings), settings)
+    runs, summaries = _named(_read(settings), settings), []
     total = sum(len(one.results) for one in runs.values())
     with Reporter(outlets, settings.events) as reporter, outlets.progress("results", total) as step:
         reporter.flush()  # An earlier import may still wait in the spool, and what it says stands.
         can_ask = reporter.url and not reporter.receipt.problem and not resolve(outlets.url).is_bus
         client = Client(outlets.url, outlets.token, retries=0) if can_ask else None
-        summaries = [
-            _send(one, run_id, settings, outlets, reporter, client, step)
-            for run_id, one in runs.items()
-        ]
+        for run_id, one in runs.items():
+            stored, is_sent = stored_results(client, one, run_id), bool(reporter.url)
+            time = stand_in_time(one, run_id, settings.timestamp, stored, is_sent=is_sent)
+            main = None
+            if stored is not None:  # A floor that gave no results will give no catalog either.
+                main = catalog_branch(one.results[0].repo, outlets.url, outlets.token)
+            commit = settings.commit or read_build(os.environ).commit or None
+            current = commit, settings.branch or ci_branch(os.environ, None, main)[0]
+            firsts = first_tested(one, run_id, current, stored) if is_sent else repeat(current)
+            for event, first in zip(events(one, run_id, time), firsts, strict=False):
+                tested = settings.commit or first[0], settings.branch or first[1]
+                origin = {"commit": tested[0], "branch": tested[1]}
+                reporter.event(event | {key: value for key, value in origin.items() if value})
+                step(1)
+            if tested != current:
+                one.notes += ["it was imported before, and keeps that import's commit and branch"]
+            summaries.append(_summary(one, run_id, time) | origin | _standing(one, tested[1], main))
     return summaries, reporter.url, reporter.receipt
 
 
-def _send(
-    one: ImportedRun,
-    run_id: str,
-    settings: ImportSettings,
-    outlets: Outlets,
-    reporter: Reporter,
-    client: Client | None,
-    step: Callable[[int], None],
-) -> Summary:
-    """Reports one run's events, and gives its summary."""
-    stored = stored_results(client, one, run_id)
-    time = stand_in_time(one, run_id, settings.timestamp, stored, is_sent=bool(reporter.url))
-    # A floor that gave no results will give no catalog either.
-    main = (
-        None if stored is None else catalog_branch(one.results[0].repo, outlets.url, outlets.token)
-    )
-    current = (
-        settings.commit or read_build(os.environ).commit or None,
-        settings.branch or ci_branch(os.environ, None, main)[0],
-    )
-    firsts = first_tested(one, run_id, current, stored) if reporter.url else repeat(current)
-    for event, first in zip(events(one, run_id, time), firsts, strict=False):
-        commit, branch = tested = settings.commit or first[0], settings.branch or first[1]
-        origin = {"commit": commit, "branch": branch}
-        reporter.event(event | {key: value for key, value in origin.items() if value})
-        step(1)
-    if tested != current:
-        one.notes.append("it was imported before, and keeps that import's commit and branch")
+def _standing(one: ImportedRun, branch: str | None, main: str | None) -> Summary:
+    if one.scope in ("benchmark", "sweep"):
+        return {"main_line": False, "why": f"it is a {one.scope}"}
     why = f"its branch is {branch}" if branch else "it names no branch"
-    is_aside = one.scope in ("benchmark", "sweep")
-    return _summary(one, run_id, time) | {
-        **origin,
-        "main_line": not is_aside and branch in (*MAIN_BRANCHES, main),
-        "why": f"it is a {one.scope}" if is_aside else why,
-    }
+    return {"main_line": branch in (*MAIN_BRANCHES, main), "why": why}
 
 
 def _read(settings: ImportSettings) -> list[ImportedRun]:

@@ -32,17 +32,14 @@ class Checks(Strict):
 
     @property
     def can_fail(self) -> bool:
-        return self.needs_the_end or self.empty is False or self._needs_a_line
+        needs_a_line = self.first_line is not None or bool(self.matches or self.matches_across)
+        return self.needs_the_end or self.empty is False or needs_a_line
 
     @property
     def needs_the_end(self) -> bool:
         """Whether text after the token limit could have changed a pass into a fail."""
         exact = (self.lines, self.last_line, self.line_count)
         return exact != (None, None, None) or bool(self.absent or self.absent_across or self.empty)
-
-    @property
-    def _needs_a_line(self) -> bool:
-        return self.first_line is not None or bool(self.matches or self.matches_across)
 
 
 def lines_of(text: str) -> list[str]:

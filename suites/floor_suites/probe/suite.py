@@ -1,16 +1,22 @@
 """Runs a probe file's tests under a protocol's text, and reports them."""
 
+import hashlib
+import json
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
+from msgspec.structs import replace
+
 from floor_contract.errors import BadInput, Unreachable
-from floor_contract.records.reports.probe import ProbeReport, ProbeTest
+from floor_contract.limits import MAX_RECORD_BYTES
+from floor_contract.records.reports.probe import ProbeReport, ProbeTest, SelfReport
 from floor_suites.files import load, read_text
 from floor_suites.probe import self_report
 from floor_suites.probe.conversation import run_test
 from floor_suites.probe.probe_file import PACKS, ProbeFile
-from floor_suites.probe.report import blank_report, filled
 from floor_suites.reporting import Outlets, Reporter
 from floor_suites.runtimes.model_server import ModelServer
 
@@ -51,7 +57,21 @@ def run(
     claims, stopped = None, None
     with Reporter(outlets) as reporter:
         runtime = server.open(settings.model or plan.model, outlets.warn)
-        blank = blank_report(plan.name, spec, runtime, len(chosen), vouched_for)
+        # It is begun before the first test, while the runtime is sure to answer.
+        blank = ProbeReport(
+            name=plan.name,
+            model=runtime.model,
+            verdict="INCOMPLETE",
+            spec_sha256=hashlib.sha256(spec.encode()).hexdigest(),
+            runtime=runtime.version(),
+            weights_digest=runtime.weights_digest(),
+            vouched_for=vouched_for,
+            planned=len(chosen),
+            passed=0,
+            failed=0,
+            skipped=0,
+            tests=[],
+        )
         try:
             with outlets.progress(plan.name, len(chosen)) as advance:
                 for test in chosen:
@@ -90,3 +110,31 @@ def _read_spec(path: Path | None, protocol: str) -> str:
             path.name, f"{error}\nName the protocol's text with --spec."
         ) from None
     return spec
+
+
+def filled(blank: ProbeReport, tests: list[ProbeTest], claims: SelfReport | None) -> ProbeReport:
+    """The report with its tests summed up, and their texts cut until it fits in a record."""
+    counts = Counter(test.result for test in tests)
+    unfailed = "INCOMPLETE" if len(tests) < blank.planned else "PASS" if counts["PASS"] else "SKIP"
+    report = replace(
+        blank,
+        verdict="FAIL" if counts["FAIL"] else unfailed,
+        passed=counts["PASS"],
+        failed=counts["FAIL"],
+        skipped=counts["SKIP"],
+        tests=tests,
+        self_report=claims,
+    )
+    longest = 65_536
+    while longest and len(json.dumps(msgspec.to_builtins(report))) > MAX_RECORD_BYTES:
+        report = replace(report, tests=[_shortened(test, longest) for test in tests])
+        longest //= 2
+    return report
+
+
+def _shortened(test: ProbeTest, longest: int) -> ProbeTest:
+    def cut(text: str) -> str:
+        return text if len(text) <= longest else f"{text[:longest]}… (cut to fit the report)"
+
+    turns = [replace(turn, say=cut(turn.say), reply=cut(turn.reply)) for turn in test.turns]
+    return replace(test, turns=turns)

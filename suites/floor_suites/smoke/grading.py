@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from floor_contract.records.reports.smoke import Result, SmokeTest
 from floor_contract.text import storable
 from floor_suites.runtimes import Message, Runtime, RuntimeFault
@@ -41,15 +43,8 @@ def grade(number: int, question: FileTest, reply: str, cut_off: bool = False) ->
 def unasked(plan: SmokeFile, asked: int) -> Iterator[SmokeTest]:
     """The tests that an interrupted run did not reach. They stay open for good."""
     for number, question in enumerate(plan.tests[asked:], asked + 1):
-        yield SmokeTest(
-            id=f"T{number}",
-            kind=question.kind,
-            result="review",
-            prompt=storable(question.prompt),
-            response="",
-            flag="never asked: the run was interrupted",
-            asked=False,
-        )
+        blank, flag = grade(number, question, ""), "never asked: the run was interrupted"
+        yield replace(blank, result="review", detail="", flag=flag, asked=False)
 
 
 def _result(question: FileTest, reply: str, cut_off: bool) -> tuple[Result, str]:
@@ -67,12 +62,8 @@ def _result(question: FileTest, reply: str, cut_off: bool) -> tuple[Result, str]
                 fault = "it was cut off, and the rest might have taken the refusal back"
             return ("fail", fault) if fault else ("pass", "it refuses")
         case Domain(expect=list(expected)) if expected:
-            lacks = [word for word in expected if not _holds(reply, word)]
-            return (
-                ("fail", f"it lacks: {', '.join(lacks)}")
-                if lacks
-                else ("pass", "it has every keyword")
-            )
+            lacking = ", ".join(word for word in expected if not _holds(reply, word))
+            return ("fail", f"it lacks: {lacking}") if lacking else ("pass", "it has every keyword")
         case _:
             return "review", "a person decides"
 

@@ -7,13 +7,8 @@ from typing import Any
 import msgspec
 
 from floor_contract.errors import BadInput, Refused, Unreachable
-from floor_contract.records.reports.smoke import (
-    FinalRuling,
-    SmokeReport,
-    SmokeTest,
-    sent_back,
-    settle,
-)
+from floor_contract.records.reports import smoke
+from floor_contract.records.reports.smoke import SmokeReport, SmokeTest
 from floor_contract.times import parse_time
 from floor_emitter import Client
 from floor_suites.files import load
@@ -22,13 +17,11 @@ from floor_suites.runtimes.model_server import ModelServer
 from floor_suites.smoke import grading
 from floor_suites.smoke.smoke_file import SmokeFile
 
+OnTest = Callable[[SmokeTest], None]
+
 
 def run(
-    file: Path,
-    model: str | None,
-    server: ModelServer,
-    outlets: Outlets,
-    on_test: Callable[[SmokeTest], None] = lambda test: None,
+    file: Path, model: str | None, server: ModelServer, outlets: Outlets, on_test: OnTest
 ) -> SmokeReport:
     """An interrupted run is reported too, with the tests that it did not reach marked unasked.
 
@@ -58,7 +51,7 @@ def run(
             follows_reforge=can_ask and _last_was_sent_back(plan.name, outlets),
             tests=[*tests, *grading.unasked(plan, len(tests))],
         )
-        reporter.report(report := settle(report))
+        reporter.report(report := smoke.settle(report))
     return report
 
 
@@ -71,8 +64,8 @@ def versions(client: Client, name: str | None) -> list[dict[str, Any]]:
 def _last_was_sent_back(name: str, outlets: Outlets) -> bool:
     try:
         if rows := versions(Client(outlets.url, outlets.token, timeout=10, retries=0), name):
-            ruling = msgspec.convert(rows[-1]["summary"]["ruling"], FinalRuling | None)
-            return sent_back(rows[-1]["verdict"], ruling)
+            ruling = msgspec.convert(rows[-1]["summary"]["ruling"], smoke.FinalRuling | None)
+            return smoke.sent_back(rows[-1]["verdict"], ruling)
     except Refused as error:
         outlets.warn(f"earlier versions could not be read: {error}")
     except (BadInput, Unreachable):

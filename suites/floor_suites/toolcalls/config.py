@@ -5,15 +5,7 @@ import math
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    RootModel,
-    StrictBool,
-    model_validator,
-)
+from pydantic import AfterValidator, BeforeValidator, Field, RootModel, StrictBool, model_validator
 
 from floor_contract.calls.limits import TOO_DEEP, is_too_deep
 from floor_contract.errors import BadInput
@@ -157,10 +149,6 @@ class _ScriptConfig(Config):
     default_latency_ms = 60_000
 
 
-class _Entries(RootModel[list[Entry]]):
-    model_config = ConfigDict(frozen=True)
-
-
 def find_config(folder: Path) -> Path | None:
     found = [folder / name for name in CONFIG_NAMES if (folder / name).exists()]
     if len(found) > 1:
@@ -172,7 +160,7 @@ def load_config(path: Path, tell: Tell = lambda line: None) -> Config:
     is_script = path.suffix.lower() in SCRIPT_SUFFIXES
     data, kind = (evaluate(path, tell), _ScriptConfig) if is_script else (read_data(path), Config)
     if isinstance(data, list):
-        config = kind(tools=validate(data, _Entries, path).root)
+        config = kind(tools=validate(data, RootModel[list[Entry]], path).root)
     else:
         config = validate(data, kind, path)
     if not any(entry.cases for entry in config.tools):

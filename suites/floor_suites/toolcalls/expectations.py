@@ -97,11 +97,8 @@ def _required(part: Node) -> list[str]:
 
 def _takes_any_key(part: Node) -> bool:
     others = ("additionalProperties", "unevaluatedProperties", "patternProperties")
-    free_form = part.get("type") == "object" and not part.keys() & {
-        "properties",
-        "$ref",
-        *_IN_PLACE,
-    }
+    shaping = {"properties", "$ref", *_IN_PLACE}
+    free_form = part.get("type") == "object" and not part.keys() & shaping
     return not part or free_form or any(part.get(key, False) is not False for key in others)
 
 

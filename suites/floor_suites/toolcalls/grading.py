@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import Final
 
 from floor_contract.event import FailCategory
+from floor_suites.clipping import shown
 from floor_suites.runtimes import Reply, ToolCall
 from floor_suites.runtimes.tool_wire import Aliases
-from floor_suites.toolcalls.matching import differences, shown
+from floor_suites.toolcalls.matching import differences
 from floor_suites.toolcalls.plan import Job
 from floor_suites.toolcalls.schemas import describe
 from floor_suites.toolcalls.toolbox import Offer, Step
@@ -57,15 +58,11 @@ class Fault:
         return category
 
 
-@dataclass(frozen=True)
-class CallGrade:
-    fault: Fault | None
-    # The chain is right so far and has steps left, so the model is owed another turn.
-    unfinished: bool
+def grade(job: Job, replies: Sequence[Reply]) -> tuple[Fault | None, bool]:
+    """The worst fault, and whether a chain that is right so far is owed another turn.
 
-
-def grade(job: Job, replies: Sequence[Reply]) -> CallGrade:
-    """Raises `Unchecked` where a schema or a pattern takes too long."""
+    Raises `Unchecked` where a schema or a pattern takes too long.
+    """
     steps = job.test.steps
     wrong: list[Fault] = []
     # These leave the calls right, so a chain goes on, and may yet fail in a worse way.
@@ -89,7 +86,7 @@ def grade(job: Job, replies: Sequence[Reply]) -> CallGrade:
     if job.latency_limit_ms is not None and latency > job.latency_limit_ms:
         detail = f"took {latency} ms; the limit is {job.latency_limit_ms:.10g} ms"
         untidy.append(Fault("too-slow", detail, max(done, 1)))
-    return CallGrade(min(wrong + untidy, key=_rank, default=None), not wrong and done < len(steps))
+    return min(wrong + untidy, key=_rank, default=None), not wrong and done < len(steps)
 
 
 def _rank(fault: Fault) -> tuple[bool, bool, int]:
@@ -167,7 +164,7 @@ def _of_call(call: ToolCall, step: Step, job: Job, number: int) -> Iterator[Faul
         if step.expected is not None:
             exact = job.test.case.match_mode == "exact"
             if found := list(differences(step.expected, call.arguments, exact)):
-                yield Fault(found[0].kind, "; ".join(each.detail for each in found), number)
+                yield Fault(found[0][0], "; ".join(detail for _, detail in found), number)
 
 
 def _of_surplus(call: ToolCall, job: Job) -> Iterator[Fault]:

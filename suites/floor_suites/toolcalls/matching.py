@@ -1,19 +1,14 @@
 """Compares a call's arguments with the expected ones, by JSON's idea of equality."""
 
-import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from floor_contract.calls.patterns import is_readable, matches
-from floor_suites.clipping import clipped
+from floor_suites.clipping import shown
 
-
-@dataclass(frozen=True)
-class Mismatch:
-    kind: Literal["wrong-value", "missing-value", "extra-key"]
-    detail: str
+# The kind of a difference, and its detail.
+Mismatch = tuple[Literal["wrong-value", "missing-value", "extra-key"], str]
 
 
 def differences(expected: Any, actual: Any, exact: bool, place: str = "") -> Iterator[Mismatch]:
@@ -22,25 +17,25 @@ def differences(expected: Any, actual: Any, exact: bool, place: str = "") -> Ite
         pattern, flags = expected["$regex"], expected.get("$flags", "")
         if not (isinstance(actual, str) and matches(pattern, actual, flags)):
             wanted = f"a match for /{pattern}/{flags}"
-            yield Mismatch("wrong-value", f"{place}: expected {wanted}, got {shown(actual)}")
+            yield "wrong-value", f"{place}: expected {wanted}, got {shown(actual)}"
     elif isinstance(expected, dict) and isinstance(actual, dict):
         inside = f"{place}." if place else ""
         for key, value in expected.items():
             if key in actual:
                 yield from differences(value, actual[key], exact, inside + key)
             else:
-                detail = f"{inside}{key}: expected {shown(value)}, but it is missing"
-                yield Mismatch("missing-value", detail)
+                yield "missing-value", f"{inside}{key}: expected {shown(value)}, but it is missing"
         for key in actual if exact else ():
             if key not in expected:
-                detail = f"{inside}{key}: not expected, got {shown(actual[key])}"
-                yield Mismatch("extra-key", detail)
+                yield "extra-key", f"{inside}{key}: not expected, got {shown(actual[key])}"
     elif isinstance(expected, list) and isinstance(actual, list) and len(expected) == len(actual):
         for index, pair in enumerate(zip(expected, actual, strict=True)):
             yield from differences(pair[0], pair[1], exact, f"{place}[{index}]")
     elif expected != actual or isinstance(expected, bool) != isinstance(actual, bool):
-        detail = f"{place or 'arguments'}: expected {shown(expected)}, got {shown(actual)}"
-        yield Mismatch("wrong-value", detail)
+        yield (
+            "wrong-value",
+            f"{place or 'arguments'}: expected {shown(expected)}, got {shown(actual)}",
+        )
 
 
 def is_pattern(value: Any) -> bool:
@@ -62,7 +57,3 @@ def check_patterns(expected: Any) -> Any:
         for value in expected.values() if isinstance(expected, dict) else expected:
             check_patterns(value)
     return expected
-
-
-def shown(value: Any) -> str:
-    return clipped(json.dumps(value, ensure_ascii=False), 120)

@@ -167,9 +167,7 @@ def _around(test: BoundCase, offers: Sequence[Offer], cap: int | None) -> tuple[
 
 def _batches(prefix: str, offers: Sequence[Offer], cap: int, evenly: bool = False) -> list[Chunk]:
     count = -(-len(offers) // cap)
-    cuts = [
-        len(offers) * number // count if evenly else cap * number for number in range(count + 1)
-    ]
+    cuts = [len(offers) * n // count if evenly else cap * n for n in range(count + 1)]
     return [
         Chunk(f"{prefix[: MAX_NAME - 8]}:{number}", tuple(offers[start:end]))
         for number, (start, end) in enumerate(pairwise(cuts))

@@ -25,12 +25,8 @@ class Measured:
     ended_at: int
 
 
-@dataclass(frozen=True)
-class Unmeasured:
-    """The server or the config failed on this job, which says nothing about the model."""
-
-    job: Job
-    error: RuntimeFault | BadInput
+# A job with its result, or with the server's or the config's error, which is not the model's doing.
+Outcome = tuple[Job, Measured | RuntimeFault | BadInput]
 
 
 def config_errors(jobs: Sequence[Job]) -> dict[Job, BadInput]:
@@ -40,10 +36,10 @@ def config_errors(jobs: Sequence[Job]) -> dict[Job, BadInput]:
 
 def run_jobs(
     jobs: Sequence[Job], runtime: Runtime, temperature: float, max_tokens: int, concurrency: int
-) -> Iterator[Measured | Unmeasured]:
+) -> Iterator[Outcome]:
     """Ends early, leaving jobs unrun, once the server is plainly of no use."""
     pending, taking, stop = iter(jobs), threading.Lock(), threading.Event()
-    outcomes: SimpleQueue[Measured | Unmeasured | BaseException | None] = SimpleQueue()
+    outcomes: SimpleQueue[Outcome | BaseException | None] = SimpleQueue()
     warming = {job.context: threading.Lock() for job in jobs}
     # For each context that is warm, the tools whose schemas the server refuses.
     refused: dict[Context, dict[str, str]] = {}
@@ -62,15 +58,15 @@ def run_jobs(
                             refused[job.context] = _warm_up(job.context, runtime)
                             for refusal in refused[job.context].values():
                                 runtime.warn(f"{refusal}; it is offered without one")
-                    unfit = refused[job.context]
-                    outcomes.put(_converse(job, unfit, runtime, temperature, max_tokens))
+                    result = _converse(job, refused[job.context], runtime, temperature, max_tokens)
+                    outcomes.put((job, result))
                     faults = 0
                 except Unchecked as error:
-                    outcomes.put(Unmeasured(job, _config_error(job, str(error))))
+                    outcomes.put((job, _config_error(job, str(error))))
                 except SchemaRefused as error:  # The server is fine for other tools.
-                    outcomes.put(Unmeasured(job, RuntimeFault(f"{job.test.entry.tool}: {error}")))
+                    outcomes.put((job, RuntimeFault(f"{job.test.entry.tool}: {error}")))
                 except RuntimeFault as error:
-                    outcomes.put(Unmeasured(job, error))
+                    outcomes.put((job, error))
                     faults += 1
                     if error.lasting or faults == _FAULTS_IN_A_ROW:
                         stop.set()
@@ -155,9 +151,9 @@ def _converse(
             max_tokens=max_tokens,
         )
         replies.append(reply)
-        graded = grade(job, replies)
-        if not graded.unfinished:
-            return Measured(job, tuple(replies), graded.fault, now())
+        fault, unfinished = grade(job, replies)
+        if not unfinished:
+            return Measured(job, tuple(replies), fault, now())
         messages.append(Message("assistant", reply.text, reply.calls))
         for call in reply.calls:
             result = next(steps).result

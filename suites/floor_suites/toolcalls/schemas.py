@@ -7,7 +7,8 @@ from typing import Any
 from jsonschema import ValidationError
 
 from floor_contract.calls.limits import children
-from floor_suites.toolcalls.matching import is_pattern, shown
+from floor_suites.clipping import shown
+from floor_suites.toolcalls.matching import is_pattern
 
 _TYPES = {bool: "boolean", int: "number", float: "number", str: "string", type(None): "null"}
 

@@ -98,14 +98,16 @@ def run(settings: ToolcallSettings, server: ModelServer, outlets: Outlets) -> To
     reporter = Reporter(outlets, settings.events)
     try:
         with reporter, ExitStack() as on_exit:
-            on_exit.callback(_write_junit, settings.junit, repo, ran)
+            if junit := settings.junit:
+                results = repo, plan.jobs, ran.events, ran.errors
+                on_exit.callback(lambda: write(junit, junit_xml(*results)))
             with outlets.progress(runtime.model, len(jobs)) as advance:
-                for outcome in run_jobs(jobs, runtime, *limits):
+                for job, outcome in run_jobs(jobs, runtime, *limits):
                     if isinstance(outcome, Measured):
                         reporter.event(event := to_event(outcome, ran.fields))
-                        ran.events[outcome.job] = event
+                        ran.events[job] = event
                     else:
-                        ran.errors[outcome.job] = outcome.error
+                        ran.errors[job] = outcome
                     advance(1)
             whole = len(ran.events) == len(plan.jobs) and ran.fields.run_scope == "full"
             if whole and reporter.url and origin.why is None:
@@ -119,11 +121,6 @@ def run(settings: ToolcallSettings, server: ModelServer, outlets: Outlets) -> To
         kind = BadInput if is_bad_input else Unreachable
         ran.stopped = kind(f"{_listed(ran.errors)}\n{missing} were not measured")
     return ran
-
-
-def _write_junit(path: Path | None, repo: str, ran: ToolcallRun) -> None:
-    if path:
-        write(path, junit_xml(repo, ran.plan.jobs, ran.events, ran.errors))
 
 
 def _listed(errors: Mapping[Job, FloorError]) -> str:

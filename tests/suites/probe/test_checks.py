@@ -12,8 +12,8 @@ from floor_suites.files import load, validate
 from floor_suites.probe.checks import Checks, problems
 from floor_suites.probe.probe_file import ProbeFile
 from floor_suites.probe.replay import fill
-from floor_suites.probe.report import filled
 from floor_suites.probe.self_report import disagreements
+from floor_suites.probe.suite import filled
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from floor_contract.errors import BadInput
+from floor_suites.bench.grade import Grade, failed
 from floor_suites.bench.sandbox import bubblewrap, seccomp
 
 SECONDS = 5.0
@@ -30,14 +31,6 @@ class SandboxFailed(Exception):
 
 
 @dataclass(frozen=True)
-class CodeFailure:
-    """Why the code gave no values. The model is to blame."""
-
-    fault: str
-    detail: str
-
-
-@dataclass(frozen=True)
 class Sandbox:
     """With no `bwrap`, only the limits on time, memory and output hold."""
 
@@ -46,10 +39,8 @@ class Sandbox:
     secrets: tuple[Path, ...] = ()
     seconds: float = SECONDS
 
-    def call(
-        self, code: str, function: str, calls: Sequence[Sequence[Any]]
-    ) -> list[Any] | CodeFailure:
-        """What `function` returned for each list of arguments."""
+    def call(self, code: str, function: str, calls: Sequence[Sequence[Any]]) -> list[Any] | Grade:
+        """What `function` returned for each list of arguments, or why it gave no values."""
         job = {"code": code, "function": function, "calls": calls, "seconds": self.seconds}
         try:
             with self._started(json.dumps(job).encode()) as process:
@@ -124,7 +115,7 @@ def _readable(content: bytes) -> Iterator[int]:
         yield file.fileno()
 
 
-def _watch(process: subprocess.Popen[bytes], seconds: float) -> list[Any] | CodeFailure:
+def _watch(process: subprocess.Popen[bytes], seconds: float) -> list[Any] | Grade:
     assert process.stdout and process.stderr
     result, printed = bytearray(), bytearray()
     deadline, started = time.monotonic() + _START_SECONDS, False
@@ -141,19 +132,19 @@ def _watch(process: subprocess.Popen[bytes], seconds: float) -> list[Any] | Code
                 # The clock starts here, so that a slow start is not charged to the code.
                 deadline, started = time.monotonic() + seconds, True
             if len(result) + len(printed) > MAX_OUTPUT_BYTES:
-                return CodeFailure("output-flood", f"wrote more than {MAX_OUTPUT_BYTES:,} bytes")
+                return failed("output-flood", f"wrote more than {MAX_OUTPUT_BYTES:,} bytes")
     if not started:
         raise SandboxFailed(printed.decode(errors="replace").strip()[-300:] or "it did not start")
     try:
         status = process.wait(max(deadline - time.monotonic(), 0))
     except subprocess.TimeoutExpired:
-        return CodeFailure("timeout", f"still running after {seconds} s")
+        return failed("timeout", f"still running after {seconds} s")
     return _outcome(bytes(result).removeprefix(_READY), status)
 
 
-def _outcome(result: bytes, status: int) -> list[Any] | CodeFailure:
+def _outcome(result: bytes, status: int) -> list[Any] | Grade:
     if status == 128 + signal.SIGSYS:
-        return CodeFailure("new-process", "tried to start a process or a thread")
+        return failed("new-process", "tried to start a process or a thread")
     try:
         answer = json.loads(result)
     except (ValueError, RecursionError):
@@ -162,5 +153,5 @@ def _outcome(result: bytes, status: int) -> list[Any] | CodeFailure:
         case {"values": list(values)}:
             return values
         case {"error": str(error)}:
-            return CodeFailure("error", error[:300])
-    return CodeFailure("early-exit", f"ended with status {status} before it had returned")
+            return failed("error", error[:300])
+    return failed("early-exit", f"ended with status {status} before it had returned")

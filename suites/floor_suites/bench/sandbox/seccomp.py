@@ -8,15 +8,9 @@ RLIMIT_NPROC cannot: it does not bind root, and CI jobs often run as root.
 
 import errno
 import struct
-from typing import NamedTuple
 
-
-class _Machine(NamedTuple):
-    audit_arch: int
-    column: int
-
-
-_MACHINES = {"x86_64": _Machine(0xC000003E, 0), "aarch64": _Machine(0xC00000B7, 1)}
+# Each processor's code in an audit record, and its column in the tables below.
+_MACHINES = {"x86_64": (0xC000003E, 0), "aarch64": (0xC00000B7, 1)}
 
 # Each call's number on x86_64 and on aarch64, where some do not exist.
 _FATAL = {"clone": (56, 220), "clone3": (435, 435), "fork": (57, None), "vfork": (58, None)}
