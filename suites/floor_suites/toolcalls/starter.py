@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from ruamel.yaml import YAML
-from ruamel.yaml.representer import SafeRepresenter
+from ruamel.yaml.emitter import Emitter
 
 from floor_contract.calls.limits import Unchecked
 from floor_contract.errors import BadInput
@@ -137,16 +137,19 @@ def starter_config(settings: dict[str, Any], served: Sequence[Offer] | None) -> 
         cases = [] if offer.problem else [_case(offer)]
         entries.append({"tool": offer.name, **(written if served is None else {}), "cases": cases})
     yaml, text = YAML(typ="safe", pure=True), io.StringIO()
-    yaml.Representer, yaml.default_flow_style, yaml.width = _Representer, False, 1_000
+    yaml.Emitter, yaml.default_flow_style, yaml.width = _Emitter, False, 1_000
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.dump(settings | {"tools": entries}, text)
     return _HEADER + text.getvalue()
 
 
-class _Representer(SafeRepresenter):
-    def represent_scalar(self, tag: Any, value: Any, style: Any = None, anchor: Any = None) -> Any:
-        quoted = tag.endswith(":str") and _LOOKS_TYPED.fullmatch(value)
-        return super().represent_scalar(tag, value, "'" if quoted else style, anchor)
+class _Emitter(Emitter):
+    def choose_scalar_style(self) -> Any:
+        """Single quotes where they will do, since a prompt's double quotes then need no escape."""
+        self.analysis = self.analyze_scalar(self.event.value)
+        self.analysis.allow_double_quoted = False
+        looks_typed = self.event.implicit[1] and _LOOKS_TYPED.fullmatch(self.event.value)
+        return "'" if looks_typed else super().choose_scalar_style()
 
 
 def _policy(offers: Sequence[Offer]) -> dict[str, Any]:
