@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from floor_contract.records.reports.bench import CATEGORIES, Served, Unscored
+from floor_contract.records.reports.bench import CATEGORIES, Environment, Served, Unscored
 from floor_suites.bench import long_context, rubric
 from floor_suites.bench.grade import Grade
 from floor_suites.bench.journal import Journal, Request
 from floor_suites.bench.kinds import grade_by_code, prompt_of
 from floor_suites.bench.long_context import Haystack
-from floor_suites.bench.plan import Question, Settings
-from floor_suites.bench.sandbox.run import Sandbox
+from floor_suites.bench.questions import Question, Settings
+from floor_suites.bench.sandbox.process import Sandbox
 from floor_suites.bench.tasks import RubricTask
 from floor_suites.runtimes import Message, Reply, Runtime, RuntimeFault
 
@@ -44,6 +44,7 @@ class Measurement:
     judge: Judge | None
     sandbox: Sandbox | None
     journal: Journal
+    environment: Environment
     replies: dict[Question, Reply] = field(default_factory=dict)
     grades: dict[Question, Grade] = field(default_factory=dict)
     fault: RuntimeFault | None = None

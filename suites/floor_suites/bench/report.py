@@ -10,7 +10,6 @@ from floor_contract.limits import MAX_RECORD_BYTES
 from floor_contract.records.reports.bench import (
     Agreement,
     BenchReport,
-    Environment,
     Sample,
     Task,
     categories_of,
@@ -20,7 +19,7 @@ from floor_contract.text import storable
 from floor_suites.bench.kinds import prompt_of
 from floor_suites.bench.measure import Measurement
 from floor_suites.bench.notes import notes_on
-from floor_suites.bench.plan import Question
+from floor_suites.bench.questions import Question
 from floor_suites.bench.scores import dimensions_of, task_score
 from floor_suites.clipping import clipped
 from floor_suites.runtimes import Reply
@@ -30,9 +29,8 @@ _MOST_BYTES = MAX_RECORD_BYTES - 4_096
 _TEXT_LIMITS = (16_000, 8_000, 4_000, 2_000, 1_000, 500, 200, 0)
 
 
-def report_of(
-    measurement: Measurement, environment: Environment, agreement: Agreement | None
-) -> BenchReport:
+def report_of(measurement: Measurement, agreement: Agreement | None) -> BenchReport:
+    environment = measurement.environment
     tasks = [_task(measurement, questions) for questions in measurement.plan]
     report = BenchReport(
         report_id="unnamed",

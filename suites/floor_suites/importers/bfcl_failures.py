@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from floor_contract.event import FailCategory
 from floor_suites.importers.bfcl_files import Row
-from floor_suites.importers.results import Failure, unknown_cause
+from floor_suites.importers.results import Cause, unknown_cause
 
 # The first that is part of the checker's error type decides.
 _CATEGORIES: dict[str, FailCategory] = {
@@ -27,7 +27,7 @@ _CATEGORIES: dict[str, FailCategory] = {
 }
 
 
-def failure(row: Row) -> Failure:
+def failure(row: Row) -> Cause:
     error = row.get("error")
     nested = error if isinstance(error, dict) else {}
     kind = str(row.get("error_type") or nested.get("error_type") or "")
@@ -41,10 +41,9 @@ def failure(row: Row) -> Failure:
         for part, category in _CATEGORIES.items():
             if part in candidate:
                 is_silent = raw in ("", []) or row.get("model_result_decoded") == []
-                chosen = (
-                    "silent-fail" if is_silent and category != "multiturn-state-loss" else category
-                )
-                return Failure(chosen, candidate, detail, prompt, output)
+                if is_silent and category != "multiturn-state-loss":
+                    category = "silent-fail"
+                return Cause(category, candidate, detail, prompt, output)
     return unknown_cause(f"{kind}: {detail}" if kind else detail, prompt, output)
 
 

@@ -6,9 +6,15 @@ from typing import NamedTuple, cast, get_args
 
 from floor_contract.errors import BadInput
 from floor_contract.event import FailCategory, Scope
-from floor_suites.importers.junit_report import Case, NotJUnit, Suite, read_report
+from floor_suites.importers.junit_report import JUnitCase, JUnitSuite, NotJUnit, read_report
 from floor_suites.importers.junit_times import latency, timestamp
-from floor_suites.importers.results import Failure, Result, Run, results_digest, unknown_cause
+from floor_suites.importers.results import (
+    Cause,
+    ImportedResult,
+    ImportedRun,
+    results_digest,
+    unknown_cause,
+)
 
 _SCOPES: tuple[Scope, ...] = get_args(Scope)
 
@@ -21,23 +27,16 @@ class _Inherited(NamedTuple):
     timestamp: str | None = None
 
 
-class _File(NamedTuple):
-    results: list[Result]
-    skipped: int
-    missing: int
-    scopes: list[Scope]
-
-
-def read(paths: Sequence[Path], repo: str, model: str) -> Run:
+def read(paths: Sequence[Path], repo: str, model: str) -> list[ImportedRun]:
     """One run of all the files, the same whatever they are called and in whatever order."""
-    files: dict[Path, _File] = {}
+    files: dict[Path, ImportedRun] = {}
     notes = []
     for path in paths:
         found = 0
         for file in _files(path):
             try:
                 if file.resolve() not in files:
-                    files[file.resolve()] = _read_file(file, repo)
+                    files[file.resolve()] = _read_file(file, repo, model)
             except NotJUnit as root:
                 problem = f"{file}: not a JUnit report: it starts with <{root}>, not <testsuite>"
                 if file == path:
@@ -51,27 +50,28 @@ def read(paths: Sequence[Path], repo: str, model: str) -> Run:
             raise BadInput(f"{path}: it holds no result: no JUnit test case in it passed or failed")
     ordered = sorted((file.results for file in files.values()), key=results_digest)
     skipped = sum(file.skipped for file in files.values())
-    scope = max((scope for file in files.values() for scope in file.scopes), key=_SCOPES.index)
+    scope = max((file.scope for file in files.values()), key=_SCOPES.index)
     if missing := sum(file.missing for file in files.values()):
         notes.append("some tests that were to run did not, so the run is incomplete")
     results = [result for results in ordered for result in results]
-    return Run("junit", model, scope, results, skipped, notes, missing)
+    return [ImportedRun("junit", model, scope, results, skipped, notes, missing)]
+
+
+def is_input(file: Path) -> bool:
+    return file.suffix.lower() == ".xml"
 
 
 def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    return sorted(
-        file
-        for file in path.rglob("*")
-        # macOS leaves "._" twins in archives.
-        if file.suffix.lower() == ".xml" and not file.name.startswith("._") and file.is_file()
-    )
+    # macOS leaves "._" twins in archives.
+    files = (file for file in path.rglob("*") if is_input(file) and not file.name.startswith("._"))
+    return sorted(filter(Path.is_file, files))
 
 
-def _read_file(path: Path, repo: str) -> _File:
+def _read_file(path: Path, repo: str, model: str) -> ImportedRun:
     suites, cases = read_report(path)
-    inherited: dict[Suite | None, _Inherited] = {None: _Inherited()}
+    inherited: dict[JUnitSuite | None, _Inherited] = {None: _Inherited()}
     for suite in suites:
         outer = inherited[suite.parent]
         inherited[suite] = _Inherited(
@@ -82,10 +82,11 @@ def _read_file(path: Path, repo: str) -> _File:
     results = [_result(case, inherited[case.suite], repo) for case in cases if case.has_run]
     said = {"full", *(case.properties.get("run_scope") for case in cases)}
     missing = sum(case.leaves_a_gap for case in cases)
-    return _File(results, len(cases) - len(results), missing, [s for s in _SCOPES if s in said])
+    scope = [scope for scope in _SCOPES if scope in said][-1]
+    return ImportedRun("junit", model, scope, results, len(cases) - len(results), missing=missing)
 
 
-def _result(case: Case, suite: _Inherited, repo: str) -> Result:
+def _result(case: JUnitCase, suite: _Inherited, repo: str) -> ImportedResult:
     class_name, name = case.names
     name = case.properties.get("case_id") or name or "(unnamed)"
     # Node writes this class name for every test. Unlike pytest, it gives its suites `disabled`.
@@ -93,7 +94,7 @@ def _result(case: Case, suite: _Inherited, repo: str) -> Result:
         class_name = ""
     tool = case.properties.get("tool") or suite.tool
     own_time = case.attributes.get("timestamp")
-    return Result(
+    return ImportedResult(
         repo=repo,
         tool=tool or class_name or suite.name or "(unnamed)",
         # Two classes may test one tool, each with a test of this name.
@@ -106,8 +107,8 @@ def _result(case: Case, suite: _Inherited, repo: str) -> Result:
     )
 
 
-def _failure(detail: str, properties: dict[str, str]) -> Failure:
+def _failure(detail: str, properties: dict[str, str]) -> Cause:
     category = properties.get("fail_category")
     if category in get_args(FailCategory):
-        return Failure(cast(FailCategory, category), None, detail)
+        return Cause(cast(FailCategory, category), None, detail)
     return unknown_cause(detail)

@@ -5,21 +5,14 @@ import math
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    RootModel,
-    StrictBool,
-    model_validator,
-)
+from pydantic import AfterValidator, BeforeValidator, Field, RootModel, StrictBool, model_validator
 
 from floor_contract.calls.limits import TOO_DEEP, is_too_deep
 from floor_contract.errors import BadInput
 from floor_contract.event import Persona
 from floor_contract.limits import MAX_CASE_ID, MAX_NAME
 from floor_suites.files import Strict, read_data, validate
+from floor_suites.reporting import Tell
 from floor_suites.toolcalls.matching import check_patterns
 from floor_suites.toolcalls.script_config import SCRIPT_SUFFIXES, evaluate
 
@@ -156,10 +149,6 @@ class _ScriptConfig(Config):
     default_latency_ms = 60_000
 
 
-class _Entries(RootModel[list[Entry]]):
-    model_config = ConfigDict(frozen=True)
-
-
 def find_config(folder: Path) -> Path | None:
     found = [folder / name for name in CONFIG_NAMES if (folder / name).exists()]
     if len(found) > 1:
@@ -167,11 +156,11 @@ def find_config(folder: Path) -> Path | None:
     return found[0] if found else None
 
 
-def load_config(path: Path) -> Config:
+def load_config(path: Path, tell: Tell = lambda line: None) -> Config:
     is_script = path.suffix.lower() in SCRIPT_SUFFIXES
-    data, kind = (evaluate(path), _ScriptConfig) if is_script else (read_data(path), Config)
+    data, kind = (evaluate(path, tell), _ScriptConfig) if is_script else (read_data(path), Config)
     if isinstance(data, list):
-        config = kind(tools=validate(data, _Entries, path).root)
+        config = kind(tools=validate(data, RootModel[list[Entry]], path).root)
     else:
         config = validate(data, kind, path)
     if not any(entry.cases for entry in config.tools):

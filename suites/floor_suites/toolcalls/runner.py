@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from queue import SimpleQueue
 
@@ -18,26 +18,15 @@ _FAULTS_IN_A_ROW = 3
 
 
 @dataclass(frozen=True)
-class Settings:
-    temperature: float = 0
-    max_tokens: int = 1_024
-    concurrency: int = 1
-
-
-@dataclass(frozen=True)
-class Result:
+class Measured:
     job: Job
     replies: tuple[Reply, ...]
     fault: Fault | None
     ended_at: int
 
 
-@dataclass(frozen=True)
-class Unmeasured:
-    """The server or the config failed on this job, which says nothing about the model."""
-
-    job: Job
-    error: RuntimeFault | BadInput
+# A job with its result, or with the server's or the config's error, which is not the model's doing.
+Outcome = tuple[Job, Measured | RuntimeFault | BadInput]
 
 
 def config_errors(jobs: Sequence[Job]) -> dict[Job, BadInput]:
@@ -46,11 +35,11 @@ def config_errors(jobs: Sequence[Job]) -> dict[Job, BadInput]:
 
 
 def run_jobs(
-    jobs: Sequence[Job], runtime: Runtime, settings: Settings, warn: Callable[[str], None]
-) -> Iterator[Result | Unmeasured]:
+    jobs: Sequence[Job], runtime: Runtime, temperature: float, max_tokens: int, concurrency: int
+) -> Iterator[Outcome]:
     """Ends early, leaving jobs unrun, once the server is plainly of no use."""
     pending, taking, stop = iter(jobs), threading.Lock(), threading.Event()
-    outcomes: SimpleQueue[Result | Unmeasured | BaseException | None] = SimpleQueue()
+    outcomes: SimpleQueue[Outcome | BaseException | None] = SimpleQueue()
     warming = {job.context: threading.Lock() for job in jobs}
     # For each context that is warm, the tools whose schemas the server refuses.
     refused: dict[Context, dict[str, str]] = {}
@@ -68,15 +57,16 @@ def run_jobs(
                         if job.context not in refused:
                             refused[job.context] = _warm_up(job.context, runtime)
                             for refusal in refused[job.context].values():
-                                warn(f"{refusal}; it is offered without one")
-                    outcomes.put(_converse(job, refused[job.context], runtime, settings))
+                                runtime.warn(f"{refusal}; it is offered without one")
+                    result = _converse(job, refused[job.context], runtime, temperature, max_tokens)
+                    outcomes.put((job, result))
                     faults = 0
                 except Unchecked as error:
-                    outcomes.put(Unmeasured(job, _config_error(job, str(error))))
+                    outcomes.put((job, _config_error(job, str(error))))
                 except SchemaRefused as error:  # The server is fine for other tools.
-                    outcomes.put(Unmeasured(job, RuntimeFault(f"{job.test.entry.tool}: {error}")))
+                    outcomes.put((job, RuntimeFault(f"{job.test.entry.tool}: {error}")))
                 except RuntimeFault as error:
-                    outcomes.put(Unmeasured(job, error))
+                    outcomes.put((job, error))
                     faults += 1
                     if error.lasting or faults == _FAULTS_IN_A_ROW:
                         stop.set()
@@ -85,7 +75,7 @@ def run_jobs(
         outcomes.put(None)
 
     # Daemons, so that Ctrl-C need not wait for a reply that may take minutes.
-    working = min(settings.concurrency, len(jobs))
+    working = min(concurrency, len(jobs))
     for _ in range(working):
         threading.Thread(target=work, daemon=True).start()
     try:
@@ -143,7 +133,9 @@ def _tools(context: Context, refused: dict[str, str]) -> list[Tool]:
     ]
 
 
-def _converse(job: Job, refused: dict[str, str], runtime: Runtime, settings: Settings) -> Result:
+def _converse(
+    job: Job, refused: dict[str, str], runtime: Runtime, temperature: float, max_tokens: int
+) -> Measured:
     for step in job.test.steps:
         if step.offer.name in refused:
             raise SchemaRefused(refused[step.offer.name])
@@ -154,14 +146,14 @@ def _converse(job: Job, refused: dict[str, str], runtime: Runtime, settings: Set
         reply = runtime.chat(
             messages,
             tools=_tools(job.context, refused),
-            temperature=settings.temperature,
+            temperature=temperature,
             seed=job.trial or 1,
-            max_tokens=settings.max_tokens,
+            max_tokens=max_tokens,
         )
         replies.append(reply)
-        graded = grade(job, replies)
-        if not graded.unfinished:
-            return Result(job, tuple(replies), graded.fault, now())
+        fault, unfinished = grade(job, replies)
+        if not unfinished:
+            return Measured(job, tuple(replies), fault, now())
         messages.append(Message("assistant", reply.text, reply.calls))
         for call in reply.calls:
             result = next(steps).result
