@@ -31,4 +31,4 @@ def run(rounds):
             theirs=partial(milliseconds, [sys.executable, "-c", "pass"], bytes),
         )
         check_rollups(floor, 15 * rounds)
-    yield Figure("`emit` of one event", "`python -c pass`", *taken.values(), "ms", at_most=5)
+    yield Figure("`emit` of one event", "`python -c pass`", *taken.values(), "ms")

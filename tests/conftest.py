@@ -20,6 +20,24 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+# These start PostgreSQL, a model server, a sandbox or Node, or run the whole program.
+SLOW_FIXTURES = {"postgres", "doomed_postgres", "remote_postgres", "bubblewrap", "npm_project"}
+SLOW_FIXTURES |= {"cli", "run_test", "bench"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the tests that need a server")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        items[:] = [item for item in items if not _needs_a_server(item)]
+
+
+def _needs_a_server(item):
+    return item.get_closest_marker("server") or SLOW_FIXTURES.intersection(item.fixturenames)
+
+
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path_factory):
     """No test reports to a developer's own server, or touches their spool."""

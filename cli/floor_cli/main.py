@@ -22,7 +22,7 @@ COMMANDS = {
     },
     "Send and correct results": {
         "emit": "send events from files",
-        "import": "send the results in JUnit or BFCL files",
+        "import": "send the results in other tools' files",
         "catalog": "show or set the tools that a repo has",
         "retract": "take a run that measured nothing out of the figures",
         "restore": "undo a retraction",

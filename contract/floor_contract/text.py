@@ -1,6 +1,5 @@
 """Users' text: how it was encoded, and how it is shown without becoming anything but text."""
 
-import codecs
 import json
 import re
 
@@ -9,18 +8,6 @@ from floor_contract.errors import Refused
 GZIP_MAGIC = b"\x1f\x8b"
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def encoding_of(head: bytes) -> str:
-    """The codec for a file that starts with these bytes. It drops a byte order mark."""
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    # Every format we read starts with an ASCII character, so a NUL beside it gives UTF-16 away.
-    if len(head) >= 2 and (head[0] == 0) != (head[1] == 0):
-        return "utf-16-be" if head[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
 
 
 def storable(text: str) -> str:

@@ -10,7 +10,7 @@ from floor_contract.errors import FloorError, Unreachable
 from floor_emitter.address import Address
 from floor_emitter.receipt import Receipt, conflicts_in_words
 from floor_emitter.spool import Batch, Spool, Unreadable
-from floor_emitter.transport import bus, posting
+from floor_emitter.transport import posting
 from floor_emitter.transport.retries import Transient, persist
 
 # After giving up, go straight to the spool for this long, so that an outage costs a job one round
@@ -122,6 +122,8 @@ class Courier:
 
     def _attempt(self, batch: Batch) -> Receipt:
         if self._address.is_bus:
+            from floor_emitter.transport import bus  # nats-py is slow to load.
+
             return bus.publish(self._address, batch.lines, self._timeout)
         return posting.post(self._address, batch.route, batch.lines, self._timeout)
 

@@ -12,6 +12,8 @@ from tests.faults import faults
 from tests.support.programs import Nats
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.server
+
 
 @pytest.mark.parametrize(("lose", "committed"), [("request", False), ("reply", True)])
 async def test_an_ingester_killed_on_either_side_of_its_commit_counts_all_once(

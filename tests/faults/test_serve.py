@@ -15,6 +15,8 @@ from tests.faults.rig import IMPATIENT, bare_rig
 from tests.support.floor import COMMAND, clean_environment
 from tests.support.programs import child, free_port, has_ended
 
+pytestmark = pytest.mark.server
+
 
 def children(data_dir):
     return [child(data_dir, "postgres"), child(data_dir, "nats")]

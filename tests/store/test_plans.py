@@ -47,9 +47,8 @@ def plan(shared_floor, postgres):
                 await connection.fetchval(f"SELECT quote_literal($1::{kind.name})", value)
                 for kind, value in zip(kinds, where.values, strict=True)
             ]
-            return await connection.fetchval(
-                f"EXPLAIN (FORMAT JSON) EXECUTE page({','.join(quoted)})"
-            )
+            arguments = f"({','.join(quoted)})" if quoted else ""
+            return await connection.fetchval(f"EXPLAIN (FORMAT JSON) EXECUTE page{arguments}")
 
     return lambda **filters: json.dumps(json.loads(asyncio.run(explain(EventsQuery(**filters)))))
 

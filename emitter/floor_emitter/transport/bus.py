@@ -4,7 +4,6 @@ import asyncio
 import os
 import socket
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
@@ -40,6 +39,8 @@ def publish(address: Address, lines: Sequence[Line], timeout: float) -> Receipt:
     except RuntimeError:
         pass
     else:  # A notebook's thread, for one, already runs a loop.
+        from concurrent.futures import ThreadPoolExecutor  # Cannot be imported at exit.
+
         with ThreadPoolExecutor(1) as thread:
             return thread.submit(run).result()
     return run()

@@ -16,7 +16,7 @@ _LONGEST_REPLY = 256 * 1024 * 1024
 _PROXY_CODES: dict[int, Code] = {401: "unauthorized", 403: "forbidden", 413: "too-large"}
 
 
-class Reply(NamedTuple):
+class FloorReply(NamedTuple):
     url: str
     status: int
     headers: Mapping[str, str]
@@ -42,7 +42,9 @@ class Reply(NamedTuple):
         return Unreachable(f"{url} answered {status}, but not as a floor does; check the URL")
 
 
-def request(address: Address, method: str, path: str, body: bytes | None, timeout: float) -> Reply:
+def request(
+    address: Address, method: str, path: str, body: bytes | None, timeout: float
+) -> FloorReply:
     """`path` is already percent-encoded."""
     with _opened(address, method, path, body, timeout) as response:
         return _read(address, response)
@@ -75,7 +77,7 @@ def _opened(
         raise Transient(f"{problem}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _read(address: Address, response: Response) -> Reply:
+def _read(address: Address, response: Response) -> FloorReply:
     raw = bytearray()
     for chunk in response.iter_bytes():
         raw += chunk
@@ -86,4 +88,4 @@ def _read(address: Address, response: Response) -> Reply:
     except (ValueError, RecursionError):
         value = None
     body = value if isinstance(value, dict) else None
-    return Reply(address.url, response.status_code, response.headers, body)
+    return FloorReply(address.url, response.status_code, response.headers, body)

@@ -120,6 +120,8 @@ async def test_the_bus_asks_for_its_credential_and_shows_it_nowhere(tmp_path):
 HOLD = """
 import asyncio, pathlib, sys
 from floor_cli.local import local_servers
+
+pytestmark = pytest.mark.server
 async def hold():
     folder = pathlib.Path(sys.argv[1])
     async with local_servers(folder, postgres=True, nats_port=0, nats_token=None):
