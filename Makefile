@@ -1,8 +1,6 @@
 BIN := .venv/bin
 UV := $(shell command -v uv || echo .tools/bin/uv)
 READY := .venv/.ready
-# A file's tests share a server, so they stay together. Many tests wait, so a core can take two.
-PARALLEL := --numprocesses 4 --dist loadfile
 
 .DEFAULT_GOAL := help
 .PHONY: help install run test quick test-model chaos lint format bench lock
@@ -15,11 +13,12 @@ install: $(READY) ## install into .venv; every other command does so too
 run: $(READY) ## start the server; ARGS="--port 8000" passes flags
 	@exec $(BIN)/granite-floor serve $(ARGS)
 
+# A file's tests share a server, so they stay together. Many of them wait, so a core can take two.
 test: $(READY) ## run the tests, on real PostgreSQL, NATS, npm and Chromium
-	$(BIN)/pytest $(PARALLEL) $(ARGS)
+	$(BIN)/pytest --numprocesses 4 --dist loadfile $(ARGS)
 
 quick: $(READY) ## run only the tests that start no server
-	$(BIN)/pytest $(PARALLEL) -q --quick $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -q --quick $(ARGS)
 
 test-model: $(READY) ## fetch a small real model and run every suite against it
 	$(BIN)/pytest -m model tests/model $(ARGS)

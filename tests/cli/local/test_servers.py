@@ -20,6 +20,8 @@ from floor_contract.limits import MAX_BUS_MESSAGE_BYTES
 from tests.support.programs import Postgres, child, has_ended
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.server
+
 
 def both(folder, token=None):
     return local_servers(folder, postgres=True, nats_port=0, nats_token=token)
@@ -120,8 +122,6 @@ async def test_the_bus_asks_for_its_credential_and_shows_it_nowhere(tmp_path):
 HOLD = """
 import asyncio, pathlib, sys
 from floor_cli.local import local_servers
-
-pytestmark = pytest.mark.server
 async def hold():
     folder = pathlib.Path(sys.argv[1])
     async with local_servers(folder, postgres=True, nats_port=0, nats_token=None):

@@ -123,6 +123,7 @@ def test_a_model_that_never_answers_gets_no_report_and_stops_no_other(bench):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.server
 def test_a_stopped_run_resumes_without_out(tmp_path, how):
     stuck = threading.Event()
 
