@@ -14,13 +14,30 @@ DAYS = 30
 _CATEGORIES = ["schema-issue", "hallucination", "silent-fail", "text-leak"]
 
 
-def events(count, seed=0):
+def events(count, seed=0, repos=REPOS):
     """`count` events of about 600 bytes, spread over the last 30 days whatever their number."""
     chance = random.Random(seed)
     runs = -(-count // RUN_SIZE)
     start, step = now() - DAYS * DAY, (DAYS * DAY - 600 * SECOND) // runs
-    made = (e for run in range(runs) for e in _run(chance, run % REPOS, start + run * step))
+    made = (e for run in range(runs) for e in _run(chance, run % repos, start + run * step))
     return list(islice(map(msgspec.json.encode, made), count))
+
+
+def scattered(count, seed=0):
+    """The same, with persona, model, mode, context and day drawn at random for each event."""
+    chance, end = random.Random(seed), now()
+
+    def redrawn(event):
+        event |= {
+            "persona": chance.choice(["user", "admin", "any"]),
+            "model": f"model-{chance.randrange(4)}",
+            "mode": chance.choice(["ci", "wild"]),
+            "tools_in_context": chance.choice([1, 5, 10, 25, 50]),
+            "timestamp": format_time(end - chance.randrange(DAYS * DAY)),
+        }
+        return event | {"replay_bundle": None} if event["mode"] == "wild" else event
+
+    return [msgspec.json.encode(redrawn(msgspec.json.decode(raw))) for raw in events(count, seed)]
 
 
 def _run(chance, repo, start):

@@ -1,7 +1,6 @@
 """How the floor is doing. It answers whatever is down, with the last known counts."""
 
 import asyncio
-import time
 from contextlib import suppress
 from typing import Literal
 
@@ -10,14 +9,16 @@ from msgspec.structs import asdict
 
 from floor_api.reader import Reader, Shared, Stamp
 from floor_contract import VERSION
+from floor_contract.times import now
 from floor_ingest.appender import Appender
-from floor_ingest.bus import Bus
+from floor_ingest.bus import Bus, BusAway
 from floor_projections.engine.follower import Follower
 from floor_projections.views.counters import Counters, Troubles, counters, troubles
 from floor_store.database import DatabaseAway
+from floor_store.rejects import count_refused
 
-_STUCK_SECONDS = 15
 _REFRESH_SECONDS = 1
+_COUNT_SECONDS = 1
 
 
 class BusHealth(Struct):
@@ -47,46 +48,56 @@ class Health(Counters, kw_only=True):
 class Monitor:
     def __init__(self, reader: Reader, bus: Bus, appender: Appender, follower: Follower) -> None:
         self.check = Shared(self._check)
+        self.refused = 0  # Writes that got 401 or 403, and that the database has not counted yet.
         self._reader = reader
         self._bus = bus
         self._appender = appender
         self._follower = follower
         self._known: tuple[Stamp, Counters, Troubles] | None = None
-        self._moved_at = time.monotonic()
 
-    async def refresh(self) -> None:
+    async def refresh(self, stamp: Stamp) -> None:
         """Reads the counts if they have changed. Must succeed once before `check` is called."""
-        stamp = await self._reader.stamp()
-        last = self._known and self._known[0]
-        if not last or stamp.position != last.position or last.position == last.head:
-            self._moved_at = time.monotonic()
-        if stamp != last:
+        if not self._known or stamp != self._known[0]:
             async with self._reader.snapshot(quick=True) as connection:
                 self._known = (stamp, await counters(connection), await troubles(connection))
+
+    async def count_refused(self) -> None:
+        """Counts many at once, so that a caller with no token cannot keep the database busy."""
+        refused, self.refused = self.refused, 0
+        try:
+            if refused:
+                async with self._reader.quick.connection(_COUNT_SECONDS) as connection:
+                    await count_refused(connection, refused, now())
+        except DatabaseAway:
+            self.refused += refused
 
     async def run(self) -> None:
         """Keeps the last known counts recent, though nobody asks."""
         while True:
             await asyncio.sleep(_REFRESH_SECONDS)
-            await self.check()
+            with suppress(BusAway):
+                await self._bus.ensure()
+            await self.count_refused()
+            with suppress(DatabaseAway):
+                await self.refresh(await self._reader.stamp())
 
     async def _check(self) -> Health:
         # The bus first: once nothing is pending there, the lag read next covers all that was.
         pending = await self._bus.pending()
-        connected = False
+        await self.count_refused()
+        connected, lag = False, 0
         with suppress(DatabaseAway):
-            await self.refresh()
+            stamp, lag = await self._reader.catch_up()
+            await self.refresh(stamp)
             connected = True
         assert self._known
-        stamp, counts, trouble = self._known
-        lag = stamp.head - stamp.position
-        stuck = lag > 0 and time.monotonic() - self._moved_at > _STUCK_SECONDS
+        _, counts, trouble = self._known
         found = [
             not connected and "PostgreSQL cannot be reached",
             pending is None and "NATS cannot be reached, or cannot hold the stream",
             connected and self._appender.problem and f"appends fail: {self._appender.problem}",
             connected and self._follower.problem and f"projections wait: {self._follower.problem}",
-            connected and stuck and "the projections are not moving",
+            lag and "the projections are not moving",
             trouble.skipped
             and "the projections skipped records; see the server's log, then rebuild",
             trouble.set_aside and "the log refused valid records; see the table floor.set_aside",

@@ -1,11 +1,13 @@
 """Prometheus metrics. No label holds anything that a caller wrote."""
 
 from collections.abc import Iterator
+from typing import get_args
 
 from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from floor_api.health import Health
+from floor_contract.errors import Code
 
 
 class Metrics:
@@ -41,10 +43,12 @@ class _FromHealth:
             ("events", "Events in the log.", health.events_total),
             ("duplicates", "Events that were sent again.", health.duplicates_total),
             ("conflicts", "Events that contradicted an earlier one.", health.conflicts_total),
+            ("refused", "Writes that got 401 or 403.", health.refused_total),
         ):
             yield CounterMetricFamily(f"granite_floor_{name}", text, count)
         rejected = CounterMetricFamily("granite_floor_rejected", "Rejects.", labels=["code"])
-        for code, count in health.rejected_by_code.items():
+        # A series that began at 1 would hide that first reject from an alert on its increase.
+        for code, count in (dict.fromkeys(get_args(Code), 0) | health.rejected_by_code).items():
             rejected.add_metric([code], count)
         yield rejected
         for name, text, value in (

@@ -1,19 +1,21 @@
 """Runs views on one snapshot of the database, and remembers their answers until it changes."""
 
 import asyncio
-from collections import OrderedDict
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Generic, NamedTuple, TypeVar
 
+from cachetools import LRUCache
+
 from floor_api.http.replies import Tagged
+from floor_projections.engine.follower import Follower
 from floor_projections.projection import LIVE
 from floor_store.database import Connection, Database
 
 T = TypeVar("T")
 
 _REMEMBERED_BYTES = 16 * 1024 * 1024
-_REMEMBERED_ANSWERS = 2_000
+_BYTES_AN_ANSWER = 8_192  # Besides its body. A key can be long.
 _QUICK_SECONDS = 3
 # A read's filters differ too much in what they select for one plan to suit them all.
 READING_SESSION = {"plan_cache_mode": "force_custom_plan"}
@@ -60,19 +62,37 @@ class Shared(Generic[T]):
 
 
 class Reader:
-    def __init__(self, database: Database, quick: Database) -> None:
+    def __init__(self, database: Database, quick: Database, follower: Follower) -> None:
         """`quick` is a pool of its own, so that a poll never waits behind slow views."""
         self.database = database
         # Asked of the database for every read, since another process may have written.
         self.stamp = Shared(self._read_stamp)
-        self._quick = quick
-        self._answers: OrderedDict[Hashable, tuple[Stamp, Tagged]] = OrderedDict()
-        self._bytes = 0
+        self.quick = quick
+        self._follower = follower
+        self._answers: LRUCache[Hashable, tuple[Stamp, Tagged]]
+        self._answers = LRUCache(_REMEMBERED_BYTES, lambda a: len(a[1].body) + _BYTES_AN_ANSWER)
         self._under_way: dict[tuple[Hashable, Stamp], asyncio.Task[Tagged]] = {}
+
+    async def catch_up(self) -> tuple[Stamp, int]:
+        """Waits until the views hold all that the log holds now, whichever process appended it.
+
+        Gives the stamp, and how many of those records the views lack: none, unless they are stuck.
+        """
+        stamp = await self.stamp()
+        head = stamp.head
+        while stamp.position < min(head, stamp.head) and await self._follower.hurry():
+            stamp = await self.stamp()
+        return stamp, max(0, min(head, stamp.head) - stamp.position)
+
+    async def read(self, view: Callable[[Connection], Awaitable[T]]) -> T:
+        """Runs a view on all that the log holds now, without remembering its answer."""
+        await self.catch_up()
+        async with self.snapshot() as connection:
+            return await view(connection)
 
     @asynccontextmanager
     async def snapshot(self, *, quick: bool = False) -> AsyncIterator[Connection]:
-        pool = self._quick.connection(_QUICK_SECONDS) if quick else self.database.connection()
+        pool = self.quick.connection(_QUICK_SECONDS) if quick else self.database.connection()
         async with pool as connection:
             # The lock comes before the snapshot does, so a rebuild switches wholly before or after.
             await connection.execute(
@@ -87,14 +107,15 @@ class Reader:
 
     async def answer(self, key: Hashable, view: Callable[[Connection], Awaitable[bytes]]) -> Tagged:
         """The view's answer as of now or later. `key` holds all else that it depends on."""
-        stamp = await self.stamp()
+        stamp, lag = await self.catch_up()
         known = self._answers.get(key)
         if known and known[0] == stamp:
-            self._answers.move_to_end(key)
-            return known[1]
-        if (key, stamp) not in self._under_way:
-            self._under_way[key, stamp] = asyncio.create_task(self._work_out(key, stamp, view))
-        return await asyncio.shield(self._under_way[key, stamp])
+            tagged = known[1]
+        else:
+            if (key, stamp) not in self._under_way:
+                self._under_way[key, stamp] = asyncio.create_task(self._work_out(key, stamp, view))
+            tagged = await asyncio.shield(self._under_way[key, stamp])
+        return tagged._replace(lag=lag) if lag else tagged
 
     async def _work_out(
         self, key: Hashable, stamp: Stamp, view: Callable[[Connection], Awaitable[bytes]]
@@ -104,16 +125,12 @@ class Reader:
                 tagged = Tagged.of(await view(connection))
         finally:
             del self._under_way[key, stamp]
-        if old := self._answers.pop(key, None):
-            self._bytes -= len(old[1].body)
-        self._answers[key] = (stamp, tagged)
-        self._bytes += len(tagged.body)
-        while self._bytes > _REMEMBERED_BYTES or len(self._answers) > _REMEMBERED_ANSWERS:
-            self._bytes -= len(self._answers.popitem(last=False)[1][1].body)
+        with suppress(ValueError):  # It is larger than all that may be remembered.
+            self._answers[key] = (stamp, tagged)
         return tagged
 
     async def _read_stamp(self) -> Stamp:
-        async with self._quick.connection(_QUICK_SECONDS) as connection:
+        async with self.quick.connection(_QUICK_SECONDS) as connection:
             row = await connection.fetchrow(
                 "SELECT head.position, revision, checkpoint.position, generation, "
                 f"pg_postmaster_start_time() FROM floor.head, {LIVE}.checkpoint"

@@ -19,7 +19,7 @@ from floor_ingest.appender import Appender
 from floor_ingest.bus import Bus, BusSettings
 from floor_ingest.consumer import Consumer
 from floor_ingest.gateway import Gateway
-from floor_projections.engine.follower import Follower
+from floor_projections.engine.follower import FROZEN_SECONDS, Follower
 from floor_projections.engine.rebuild import prepare
 from floor_store.database import Database
 from floor_store.migrate import migrate
@@ -34,8 +34,10 @@ async def running_floor(
     """Gives the routes, ready for a socket, once the database and the stream are."""
     async with AsyncExitStack() as stack:
 
-        async def pool(size: int, **session: str) -> Database:
-            database = Database(database_url, size, settings.frozen_seconds, **session)
+        async def pool(
+            size: int, frozen_seconds: int = settings.frozen_seconds, /, **session: str
+        ) -> Database:
+            database = Database(database_url, size, frozen_seconds, **session)
             return await stack.enter_async_context(database)
 
         await _patiently(lambda: _prepare_database(database_url))
@@ -49,11 +51,12 @@ async def running_floor(
         await _patiently(bus.ensure)
 
         # Folds that a crash loses are done again from the log, so they need not wait for the disk.
-        follower = Follower(await pool(1, synchronous_commit="off"))
+        follower = Follower(await pool(1, FROZEN_SECONDS, synchronous_commit="off"))
         appender = Appender(await pool(2), follower.hand)
-        reader = Reader(await pool(6, **READING_SESSION), await pool(2))
+        reader = Reader(await pool(6, **READING_SESSION), await pool(2), follower)
         monitor = Monitor(reader, bus, appender, follower)
-        await monitor.refresh()
+        await monitor.refresh(await reader.stamp())
+        stack.push_async_callback(monitor.count_refused)
         gateway = Gateway(appender, bus)
         services = Services(bus, gateway, follower, reader, monitor, settings.floor_model)
 

@@ -12,7 +12,7 @@ from floor_ingest.bus import Bus, BusAway
 from floor_ingest.gateway import Gateway, Taken
 from floor_projections.engine.follower import Follower
 
-_VISIBLE_SECONDS = 5
+_BULK = 100
 _CATCH_UP_SECONDS = 2
 
 
@@ -26,13 +26,15 @@ class Services:
     floor_model: str | None = None
     bodies: Bodies = field(default_factory=Bodies)
     metrics: Metrics = field(default_factory=Metrics)
-    streams: set[asyncio.Task[object]] = field(default_factory=set)  # Ended at shutdown.
+    # Each open stream with its media type. They are ended at shutdown.
+    streams: dict[asyncio.Task[object], str] = field(default_factory=dict)
 
     async def status_of(self, taken: Taken) -> int:
-        """200 once every view shows what was taken; 202 if it is safe, but they do not yet."""
-        if taken.head is None or not await self.follower.reached(taken.head, _VISIBLE_SECONDS):
-            return 202
-        return 202 if "queued" in taken.verdicts else 200
+        """200 if the next read will show what was taken; 202 if it is safe but may not show."""
+        if len(taken.verdicts) >= _BULK:
+            await self.follower.make_room()
+        is_held_up = self.follower.problem or self.follower.is_stuck
+        return 202 if is_held_up or "queued" in taken.verdicts else 200
 
     async def catch_up(self) -> bool:
         """Returns once the views hold all that was accepted before now, or raises `unavailable`.
@@ -43,7 +45,6 @@ class Services:
             drained = await self.bus.drained(_CATCH_UP_SECONDS)
         except BusAway:
             drained = None
-        head = (await self.reader.stamp()).head
-        if drained is False or not await self.follower.reached(head, _CATCH_UP_SECONDS):
+        if drained is False or (await self.reader.catch_up())[1]:
             raise Refused("unavailable", "the floor's views are behind the results it has taken")
         return bool(drained)

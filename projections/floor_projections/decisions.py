@@ -1,6 +1,7 @@
-"""Reads the rules that catalogs and retractions have laid down."""
+"""Reads the rules that catalogs and retractions lay down, and finds the runs that they touch."""
 
 from floor_projections.folds.retractions import RETRACTIONS
+from floor_projections.folds.runs import RUNS
 from floor_projections.items import Rules
 from floor_projections.projection import LIVE
 from floor_store.database import Connection
@@ -27,12 +28,18 @@ async def read_rules(connection: Connection, schema: str = LIVE) -> Rules:
     )
 
 
-async def last_decided(connection: Connection, run_id: str, repos: list[str]) -> int:
-    """When the run was last retracted or restored in one of these repos; 0 if never."""
-    rows = await connection.fetch(
-        f"SELECT state FROM {RETRACTIONS.table} "
-        "WHERE run_id = $1 AND (repo IS NULL OR repo = ANY($2))",
-        run_id,
-        repos,
-    )
-    return max((RETRACTIONS.decode(row["state"]).order[0] for row in rows), default=0)
+async def runs_touched(
+    connection: Connection, schema: str, old: Rules, new: Rules
+) -> set[tuple[str, str]]:
+    """The id and repo of each run whose results count differently under the new rules."""
+    table, touched = f"{schema}.{RUNS.name}", set()
+    if named := (old.retracted ^ new.retracted) | (old.restored ^ new.restored):
+        sql = f"SELECT run_id, repo FROM {table} WHERE run_id = ANY($1)"
+        runs = await connection.fetch(sql, [run_id for run_id, _ in named])
+        touched = {
+            (run[0], run[1]) for run in runs if old.is_retracted(*run) != new.is_retracted(*run)
+        }
+    for repo, branch in old.branches ^ new.branches:
+        sql = f"SELECT run_id FROM {table} WHERE ci AND repo = $1 AND $2 = ANY(branches)"
+        touched |= {(run[0], repo) for run in await connection.fetch(sql, repo, branch)}
+    return touched

@@ -14,15 +14,21 @@ from floor_contract.event_parsing import ParsedEvent, stored_event
 from floor_contract.records.kinds import decode_body
 from floor_contract.records.parsing import Entry, ParsedRecord
 from floor_contract.times import DAY
+from floor_projections.projection import BLOCK
 from floor_store.read import Row
 
-# A mark stands for one result: its time, part of its identity, its position and its outcome.
-# As bytes, marks sort from earliest to latest, with ties going by identity.
-_MARK = Layout(">Q8sQ")
-MARK_BYTES = _MARK.size
+# A mark stands for one result: its time capped at the time of receipt, its own time, part of its
+# identity, its position and its outcome. As bytes, marks sort from earliest to latest. The cap
+# keeps a runner with a wrong clock from staying latest for ever.
+_MARK = Layout(">QQ8sQ")
 _SIDE_SCOPES = ("sweep", "benchmark")
 
 Case = tuple[str, str, str | None, str, Persona]  # model, tool, target_host, case_id, persona
+# As `folds.rollups.CELL_COLUMNS` names them. A sum over tools has None for the tool.
+CellKey = tuple[str | None, str | None, str, str, int | None, str | None, int | None]
+Logged = (
+    Row | tuple[int, Entry]
+)  # A record with its position, from the log or straight from its append.
 
 # What a pass proves. The model had no choosing to do for a tool that was offered alone.
 NO_PROOF, ALONE, AMONG_RIVALS = range(3)
@@ -51,7 +57,8 @@ class Sample(Struct, array_like=True, gc=False):
     """What the figures need of one result, small enough to be kept."""
 
     case: Case
-    case_hash: int | None  # Of its repo and case, under any model. None for a `wild` result.
+    case_hash: int  # Of its repo and case, under any model.
+    is_wild: bool
     mark: bytes
     time: int
     category: str | None  # None for a pass.
@@ -67,14 +74,16 @@ class Result(Struct, gc=False):
 
     event: Event
     sample: Sample
+    cell: CellKey
     position: int
     received_at: int
-    time: int
     day: int
-    passed: bool
-    mark: bytes
     counted: bool  # its run is not retracted
     judged: bool  # counted, `ci`, and on the main line
+
+
+Order = tuple[int, int, str]  # Its time capped at the time of receipt, its own time, and its id.
+BEFORE_ALL: Order = (-1, -1, "")
 
 
 class Record(NamedTuple):
@@ -84,37 +93,39 @@ class Record(NamedTuple):
     body: object
     position: int
     received_at: int
-    order: tuple[int, str]
+    order: Order
 
 
-def items_of(
-    entries: Iterable[tuple[int, Entry]], rules: Rules
-) -> tuple[list[Result], list[Record]]:
-    """Takes entries with their positions."""
-    results: list[Result] = []
-    records: list[Record] = []
-    for position, entry in entries:
+def bundles(batch: Iterable[Logged], rules: Rules) -> tuple[list[list[Result]], list[list[Record]]]:
+    """The batch's results and its other records, in lists whose items no projection's key parts."""
+    results: defaultdict[object, list[Result]] = defaultdict(list)
+    records: list[list[Record]] = []
+    for logged in batch:
+        position, entry = logged[0], logged[1] if len(logged) == 2 else _entry(logged)
         received_at, time = entry.received_at or 0, entry.time
-        if not isinstance(entry, ParsedEvent):
-            order = (time, entry.record_id)
-            records.append(Record(entry.kind, entry.body, position, received_at, order))
-            continue
-        event = entry.event
-        passed = event.outcome == "pass"
-        counted = not (rules.retracted and rules.is_retracted(event.run_id, event.repo))
-        judged = (
-            counted
-            and event.mode == "ci"
-            and rules.is_main_line(event.repo, event.branch, event.run_scope)
-        )
-        # Capped, so that a runner with a wrong clock cannot stay latest for ever.
         at = time if time < received_at else received_at
-        mark = _MARK.pack(at, entry.identity[4:12], position << 8 | passed)
-        sample, day = _sample(event, mark, time), time // DAY
-        results.append(
-            Result(event, sample, position, received_at, time, day, passed, mark, counted, judged)
+        if not isinstance(entry, ParsedEvent):
+            order = (at, time, entry.record_id)
+            records.append([Record(entry.kind, entry.body, position, received_at, order)])
+            continue
+        e = entry.event
+        counted = not (rules.retracted and rules.is_retracted(e.run_id, e.repo))
+        judged = counted and e.mode == "ci" and rules.is_main_line(e.repo, e.branch, e.run_scope)
+        mark = _MARK.pack(at, time, entry.identity[4:12], position << 8 | (e.outcome == "pass"))
+        cell = (
+            e.tool,
+            e.target_host,
+            e.persona,
+            e.model,
+            e.tools_in_context,
+            e.chunk_id,
+            e.chunk_size,
         )
-    return results, records
+        day = time // DAY
+        results[e.run_id, e.repo, e.mode, day, position // BLOCK, judged].append(
+            Result(e, _sample(e, mark, time), cell, position, received_at, day, counted, judged)
+        )
+    return list(results.values()), records
 
 
 def case_of(event: Event) -> Case:
@@ -126,10 +137,10 @@ def _sample(e: Event, mark: bytes, time: int) -> Sample:
         proof = NO_PROOF
     else:
         proof = ALONE if e.tools_in_context == 1 else AMONG_RIVALS
-    case = (e.repo, e.tool, e.target_host, e.case_id, e.persona)
     return Sample(
         case_of(e),
-        short_hash(case) if e.mode == "ci" else None,
+        short_hash((e.repo, e.tool, e.target_host, e.case_id, e.persona)),
+        e.mode == "wild",
         mark,
         time,
         e.fail_category,
@@ -152,24 +163,9 @@ def commit_key(repo: str, commit: str | None, run_id: str) -> int:
     return short_hash((repo, commit) if commit else (repo, None, run_id))
 
 
-def bundles(results: Iterable[Result]) -> list[list[Result]]:
-    """A run's results for one tool. Most projections need work out a key only once for them."""
-    found: defaultdict[object, list[Result]] = defaultdict(list)
-    for result in results:
-        e = result.event
-        found[
-            e.run_id, e.repo, e.tool, e.target_host, e.persona, e.mode, e.model,
-            e.tools_in_context, e.chunk_id, e.chunk_size, result.day, result.judged,
-        ].append(result)  # fmt: skip
-    return list(found.values())
-
-
-def entries_of(rows: Iterable[Row]) -> list[tuple[int, Entry]]:
-    return [(row.position, _entry(row)) for row in rows]
-
-
-def results_of(rows: Iterable[Row], rules: Rules) -> list[Result]:
-    return items_of(entries_of(rows), rules)[0]
+def results_of(rows: Iterable[Row]) -> list[Result]:
+    """The rows' results, as if no run were retracted."""
+    return [result for bundle in bundles(rows, Rules())[0] for result in bundle]
 
 
 def _entry(row: Row) -> Entry:
@@ -185,7 +181,7 @@ def mark_time(mark: bytes) -> int:
 
 
 def mark_position(mark: bytes) -> int:
-    return int.from_bytes(mark[16:-1])
+    return int.from_bytes(mark[24:-1])
 
 
 def mark_passed(mark: bytes) -> bool:

@@ -11,6 +11,9 @@ from msgspec import Struct, msgpack
 LIVE = "floor_views"
 """The schema of the tables that serve."""
 
+BLOCK = 65_536
+"""A key's `block` is a position divided by this. It bounds how much of the log one row holds."""
+
 Key = tuple[Any, ...]
 State = TypeVar("State", bound=Struct)
 Item = TypeVar("Item")
@@ -22,8 +25,8 @@ encode = msgpack.Encoder().encode
 class Projection(Generic[State, Item]):
     """`Item` is a `Result` for a fold of events, and a `Record` for a fold of other records.
 
-    `fold` updates the state in place. It reads nothing else, and whatever the order and
-    batching of the items, the views must read the same from it.
+    `fold` updates the state in place. It reads nothing else, and gives an equal state whatever the
+    batching of the items. A key of results may use only what `items.bundles` tells apart.
     """
 
     name: str
@@ -35,8 +38,10 @@ class Projection(Generic[State, Item]):
     columns: Mapping[str, str] = field(default_factory=dict)
     derive: Callable[[Key, State], tuple[Any, ...]] = lambda key, state: ()
     indexes: Sequence[str] = ()
-    # Whether `key` tells apart results that `items.bundles` puts together.
-    finer_than_bundles: bool = False
+    # How many rows the engine may hold in memory at once.
+    rows_at_once: int = 2_000
+    # For a projection whose rows are sums of another's: that one, and how to add one of its states.
+    sums: "tuple[Projection[Any, Item], Callable[[State, Any], None]] | None" = None
 
     @property
     def table(self) -> str:
@@ -45,6 +50,9 @@ class Projection(Generic[State, Item]):
     @cached_property
     def decode(self) -> Callable[[bytes], State]:
         return msgpack.Decoder(self.state).decode
+
+
+AnyProjection = Projection[Any, Any]
 
 
 def key_hash(key: Key) -> bytes:

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import accumulate
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
@@ -12,7 +12,7 @@ from floor_contract.times import format_time
 from floor_projections.items import Sample
 
 _CARRY = 2**62  # A state holds 64-bit numbers, and 2,048 of the largest latency would not fit.
-_KEPT_CASES = 2_048  # Past that many, their number is an estimate, typically within 2%.
+KEPT_CASES = 2_048  # Past that many, their number is an estimate, typically within 2%.
 
 
 class Tally(Struct, array_like=True, gc=False):
@@ -31,6 +31,9 @@ class Tally(Struct, array_like=True, gc=False):
     cases: set[int] = set()  # The smallest hashes of its `ci` cases.
 
 
+T = TypeVar("T", bound=Tally)
+
+
 def count(tally: Tally, samples: list[Sample]) -> None:
     latencies = tally.latencies
     passed = raw = repaired = latency_sum = 0
@@ -44,7 +47,7 @@ def count(tally: Tally, samples: list[Sample]) -> None:
                 tally.unknown_cause[category] = tally.unknown_cause.get(category, 0) + 1
         raw += sample.passed_raw
         repaired += sample.passed_post_repair
-        if sample.case_hash is None:
+        if sample.is_wild:
             tally.wild += 1
         else:
             tally.cases.add(sample.case_hash)
@@ -68,39 +71,44 @@ def count(tally: Tally, samples: list[Sample]) -> None:
     _bound(tally)
 
 
-def merged(tallies: Iterable[Tally]) -> Tally:
+def merged(tallies: Iterable[T]) -> T:
     """Their sum. It is built in the first of them."""
-    rest = iter(tallies)
-    whole = next(rest, None) or Tally()
+    whole = next(rest := iter(tallies))
     for part in rest:
-        whole.total += part.total
-        whole.passed += part.passed
-        whole.passed_raw += part.passed_raw
-        whole.passed_post_repair += part.passed_post_repair
-        whole.last_seen = max(whole.last_seen, part.last_seen)
-        whole.latency_max = max(whole.latency_max, part.latency_max)
-        whole.latency_sum += part.latency_sum
-        whole.latency_carries += part.latency_carries
-        whole.wild += part.wild
-        whole.cases |= part.cases
-        _add(whole.categories, part.categories)
-        _add(whole.unknown_cause, part.unknown_cause)
-        _add(whole.latencies, part.latencies)
+        add(whole, part)
     _bound(whole)
     return whole
 
 
+def add(whole: Tally, part: Tally) -> None:
+    """Only `merged` or `count` brings the sum back within its bounds."""
+    whole.total += part.total
+    whole.passed += part.passed
+    whole.passed_raw += part.passed_raw
+    whole.passed_post_repair += part.passed_post_repair
+    whole.last_seen = max(whole.last_seen, part.last_seen)
+    whole.latency_max = max(whole.latency_max, part.latency_max)
+    whole.latency_sum += part.latency_sum
+    whole.latency_carries += part.latency_carries
+    whole.wild += part.wild
+    whole.cases |= part.cases
+    _add(whole.categories, part.categories)
+    _add(whole.unknown_cause, part.unknown_cause)
+    _add(whole.latencies, part.latencies)
+
+
 def _bound(tally: Tally) -> None:
-    carries, tally.latency_sum = divmod(tally.latency_sum, _CARRY)
-    tally.latency_carries += carries
-    if len(tally.cases) > _KEPT_CASES:
-        tally.cases = set(sorted(tally.cases)[:_KEPT_CASES])
+    if tally.latency_sum >= _CARRY:
+        carries, tally.latency_sum = divmod(tally.latency_sum, _CARRY)
+        tally.latency_carries += carries
+    if len(tally.cases) > KEPT_CASES:
+        tally.cases = set(sorted(tally.cases)[:KEPT_CASES])
 
 
 def _cases(tally: Tally) -> int:
     """Hashes are spread evenly, so how small the kept ones are tells how many there were."""
     distinct = len(tally.cases)
-    if distinct == _KEPT_CASES:
+    if distinct == KEPT_CASES:
         distinct = max(distinct, (distinct - 1) * 2**63 // max(tally.cases))
     return min(tally.total, distinct + tally.wild)
 

@@ -24,7 +24,7 @@ class TurnedAway(NamedTuple):
 
 
 class Count(NamedTuple):
-    code: str  # an error code, or "duplicate"
+    code: str  # an error code, "duplicate", or "refused" for a write that got 401 or 403
     repo: str | None
     total: int
     last_at: int
@@ -82,6 +82,12 @@ async def keep(connection: Connection, found: TurnedAway, now: int) -> None:
         "WHERE id <= (SELECT id FROM floor.rejects ORDER BY id DESC OFFSET $1 LIMIT 1)",
         KEPT_REJECTS,
     )
+
+
+async def count_refused(connection: Connection, writes: int, now: int) -> None:
+    async with connection.transaction():
+        await connection.execute("UPDATE floor.head SET revision = revision + 1")
+        await keep(connection, TurnedAway(Counter({("refused", ""): writes}), []), now)
 
 
 async def conflicting_events(connection: Connection, run_id: str, repo: str) -> list[Event]:

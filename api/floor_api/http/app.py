@@ -101,6 +101,8 @@ class _Door:
                 reply = error_reply(Refused("unavailable", "the server failed; see its log"), 500)
             finally:
                 self._requests -= 1
+            if reply.status in (401, 403) and route.method != "GET":
+                self._services.monitor.refused += 1
             seconds = time.perf_counter() - started
             self._services.metrics.observe(route.method, path, reply.status, seconds)
             return reply
@@ -157,4 +159,4 @@ async def _add_headers(request: web.Request, reply: web.StreamResponse) -> None:
     reply.headers.update(_SAFE_HEADERS)
     if origin := request.get(_ORIGIN):
         reply.headers["Access-Control-Allow-Origin"] = origin
-        reply.headers["Access-Control-Expose-Headers"] = "ETag, Retry-After"
+        reply.headers["Access-Control-Expose-Headers"] = "ETag, Retry-After, Granite-Floor-Lag"

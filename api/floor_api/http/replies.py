@@ -40,6 +40,7 @@ class Tagged(NamedTuple):
 
     body: bytes
     etag: str
+    lag: int = 0  # How many records it lacks, because the projections are stuck.
 
     @classmethod
     def of(cls, body: bytes) -> "Tagged":
@@ -52,6 +53,8 @@ def json_reply(value: object, status: int = 200) -> web.Response:
 
 def tagged_reply(request: web.Request, tagged: Tagged, content_type: str = JSON) -> web.Response:
     headers = {"ETag": tagged.etag, "Cache-Control": "no-cache"}
+    if tagged.lag:
+        headers["Granite-Floor-Lag"] = str(tagged.lag)
     known = request.headers.get("If-None-Match")
     if known and (tagged.etag in known or known == "*"):
         return web.Response(status=304, headers=headers)

@@ -16,9 +16,7 @@ from floor_contract.records.parsing import parse_record
 from floor_contract.records.record import Reason, new_record
 from floor_contract.records.redaction import REDACTION_KIND, Redaction
 from floor_contract.records.retraction import RESTORATION_KIND, RETRACTION_KIND, Retraction
-from floor_contract.times import LAST, now
-from floor_projections.decisions import last_decided
-from floor_projections.views.catalog import CatalogQuery, read_catalogs
+from floor_projections.views.catalog import CatalogQuery
 from floor_projections.views.log import EventQuery, event
 from floor_projections.views.runs import read_run
 from floor_store.deliveries import Verdict
@@ -29,15 +27,9 @@ class Recorded(Struct):
     record_id: str
 
 
-async def record(call: Call[Any], kind: str, body: Struct, after: int = 0) -> tuple[Recorded, int]:
-    """Appends a record, and gives the reply and its status.
-
-    Records take effect in order of time. This one is timed `after` the one that it replaces,
-    even if that came from a clock that runs ahead.
-    """
-    if after >= LAST:
-        raise Refused("conflict", "a record dated at the end of year 9999 stands; none can follow")
-    made = new_record(kind, body, recorded_at=max(now(), after + 1))
+async def record(call: Call[Any], kind: str, body: Struct) -> tuple[Recorded, int]:
+    """Appends a record, and gives the reply and its status."""
+    made = new_record(kind, body)
     taken = await call.services.gateway.take([parse_record(encode(made))], [])
     return Recorded(taken.verdicts[0], made["record_id"]), await call.services.status_of(taken)
 
@@ -56,11 +48,7 @@ async def put_catalog(call: Call[CatalogQuery]) -> web.Response:
     repo = call.query.repo
     call.grant.require(repo)
     body = await call.body(CatalogBody)
-    async with call.services.reader.snapshot() as connection:
-        last = (await read_catalogs(connection, repo)).get(repo)
-    catalog = Catalog(repo, body.tools, body.branch)
-    after = last.order[0] if last else 0
-    return json_reply(*await record(call, CATALOG_KIND, catalog, after))
+    return json_reply(*await record(call, CATALOG_KIND, Catalog(repo, body.tools, body.branch)))
 
 
 class RunPath(Struct):
@@ -95,9 +83,7 @@ async def _decide_run(call: Call[RunPath], kind: str, body: RestoreBody) -> web.
         raise Refused("invalid", "give repo or all_repos, not both", "all_repos")
     if repo or body.all_repos:
         call.grant.require(repo)
-    async with call.services.reader.snapshot() as connection:
-        repos = sorted(await read_run(connection, run_id, repo))
-        after = await last_decided(connection, run_id, repos)
+    repos = sorted(await call.services.reader.read(lambda c: read_run(c, run_id, repo)))
     if not body.all_repos:
         if len(repos) > 1:
             names = ", ".join(map(shown, repos[:10]))
@@ -105,7 +91,7 @@ async def _decide_run(call: Call[RunPath], kind: str, body: RestoreBody) -> web.
             raise Refused("invalid", message, "repo")
         repo = repos[0]
         call.grant.require(repo)
-    return json_reply(*await record(call, kind, Retraction(run_id, repo, body.reason), after))
+    return json_reply(*await record(call, kind, Retraction(run_id, repo, body.reason)))
 
 
 class RedactBody(Struct):

@@ -9,7 +9,6 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from floor_api.health import Health
 from floor_api.http.replies import Tagged, encode, json_reply, tagged_reply
 from floor_api.http.route import Call, Route
-from floor_contract.errors import Refused
 
 
 class Ready(Struct):
@@ -23,8 +22,7 @@ async def health(call: Call[Any]) -> web.Response:
 
 async def healthz(call: Call[Any]) -> web.Response:
     """200 while the database answers, and 503 while it does not."""
-    if not (await call.services.monitor.check()).database.connected:
-        raise Refused("unavailable", "PostgreSQL cannot be reached")
+    await call.services.reader.stamp()
     return json_reply(Ready())
 
 

@@ -9,7 +9,7 @@ from floor_contract.errors import Refused
 from floor_contract.records.reports import RULING_KIND, Judgement, Report, Ruling, apply_ruling
 from floor_contract.records.reports.parsing import parse_judgement
 from floor_contract.text import as_utf8
-from floor_contract.times import now, parse_time
+from floor_contract.times import now
 from floor_projections.views.reports import ReportQuery, report, reports
 
 
@@ -21,10 +21,9 @@ async def rule(call: Call[ReportQuery]) -> web.Response:
     call.grant.require(None)
     judgement = parse_judgement(as_utf8(await call.services.bodies.read(call.request)))
     before = await _read(call)
-    last = max((parse_time(each.at) or 0 for each in before.rulings), default=0)
     apply_ruling(before, now(), "", judgement)
     ruling = Ruling(report_id=before.report_id, **judgement.said())
-    recorded, status = await record(call, RULING_KIND, ruling, after=last)
+    recorded, status = await record(call, RULING_KIND, ruling)
     if status == 202:  # The views lag, so this is how the report is going to stand.
         return json_reply(apply_ruling(before, now(), recorded.record_id, judgement), status)
     after = await _read(call)
@@ -35,8 +34,7 @@ async def rule(call: Call[ReportQuery]) -> web.Response:
 
 
 async def _read(call: Call[ReportQuery]) -> Report:
-    async with call.services.reader.snapshot() as connection:
-        return await report(connection, call.query)
+    return await call.services.reader.read(lambda connection: report(connection, call.query))
 
 
 ROUTES = [

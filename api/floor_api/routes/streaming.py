@@ -76,7 +76,7 @@ class StreamQuery(Struct, kw_only=True):
 
 
 async def get_stream(call: Call[StreamQuery]) -> web.StreamResponse:
-    """Server-sent events, one for each result once the views show it. `id` is its position."""
+    """Server-sent events, one for each result in the log. `id` is its position."""
     filters = asdict(call.query)
     after = filters.pop("after")
     if resumed := call.request.headers.get("Last-Event-ID"):
@@ -97,8 +97,8 @@ async def get_stream(call: Call[StreamQuery]) -> web.StreamResponse:
                     reply, b": listening\n\n"
                 )  # Only a write shows that a client vanished.
                 heartbeat_at = now + _HEARTBEAT_SECONDS
-            if await follower.reached(after + 1, heartbeat_at - now):
-                upto = max(follower.position, after + 1)
+            if await follower.grown_past(after, heartbeat_at - now):
+                upto = follower.head
                 where = events_where(**filters).add("position > ?", after)
                 async for rows in _pages(call, where.add("position <= ?", upto)):
                     await _write(reply, b"".join(map(_server_sent, rows)))
@@ -129,9 +129,11 @@ async def _pages(
 async def _streaming(call: Call[Any], headers: dict[str, str]) -> AsyncIterator[web.StreamResponse]:
     streams, task = call.services.streams, asyncio.current_task()
     assert task
-    if len(streams) >= _MOST_STREAMS:
+    # Each kind has its own limit, so that open dashboards cannot lock out a backup.
+    kind = headers["Content-Type"]
+    if list(streams.values()).count(kind) >= _MOST_STREAMS:
         raise Refused("unavailable", f"{_MOST_STREAMS} streams are open already; try again later")
-    streams.add(task)
+    streams[task] = kind
     reply = web.StreamResponse(headers=headers | {"Cache-Control": "no-cache"})
     try:
         await reply.prepare(call.request)
@@ -141,7 +143,7 @@ async def _streaming(call: Call[Any], headers: dict[str, str]) -> AsyncIterator[
         if call.request.transport:
             call.request.transport.abort()
     finally:
-        streams.discard(task)
+        del streams[task]
 
 
 async def _write(reply: web.StreamResponse, data: bytes) -> None:

@@ -4,7 +4,7 @@ import uvloop
 
 from floor_cli.render.output import plural, print_json, say
 from floor_cli.replaying import configure, open_log, replay_progress
-from floor_projections.engine.rebuild import Verified, verify
+from floor_projections.engine.verify import Verified, verify
 from floor_store.read import read_head
 
 __all__ = ["configure", "run"]

@@ -1,1 +1,1 @@
-"""What moves the projections along the log: the follower, rebuild and verify."""
+"""Moves any projection along the log: following, redoing after a decision, rebuild and verify."""

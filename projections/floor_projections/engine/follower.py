@@ -1,153 +1,164 @@
-"""Keeps the live projections level with the log, and tells writers when they are."""
+"""Keeps the live projections near the log's head, and brings them level when a reader asks.
+
+Folding many records at once costs far less for each than folding a few. So new records wait until a
+reader needs them, a batch is full, or a second has passed.
+"""
 
 import asyncio
+import time
 from collections import deque
 from contextlib import suppress
 
 import structlog
 
-from floor_contract.records.parsing import Entry
-from floor_projections.engine.folding import Generation, open_generation
-from floor_projections.engine.replay import BATCH, advance, step
+from floor_projections.engine.advance import BATCH, advance
+from floor_projections.items import Logged
 from floor_projections.projection import LIVE
-from floor_projections.registry import VERSION
-from floor_store.database import Connection, Database, DatabaseAway, is_outage
+from floor_store.database import Connection, Database, DatabaseAway
 from floor_store.deliveries import Appended
 
+FROZEN_SECONDS = 4
+"""How long a stalled process may keep the checkpoint's lock. Readers wait twice as long."""
+
+_STUCK_SECONDS = 2 * FROZEN_SECONDS
 _POLL_SECONDS = 0.1  # For what other processes append. NOTIFY would take a global lock at commit.
+_LAZY_SECONDS = 1
+_REST_SECONDS = 0.05
 _RETRY_SECONDS = 0.5
 _STEP_SECONDS = 60
-_ROOM_SECONDS = 2
-_HANDED_BYTES = 12 * 1024 * 1024
+_BATCH_BYTES = 8 * 1024 * 1024
 
 log = structlog.get_logger()
 
 
 class Follower:
-    """Any number may follow one log: each batch moves the checkpoint by compare-and-set."""
-
     def __init__(self, database: Database) -> None:
-        self.position = 0
-        self.problem: str | None = None  # Why it cannot go on, while it cannot.
+        self.head = 0  # The log's last position, as far as this process has seen.
+        self.problem: str | None = None  # The error that has stopped it; None while it runs.
         self._database = database
-        self._deadline = _STEP_SECONDS
-        self._generation: Generation | None = None
+        self._position = 0
+        self._behind_since: float | None = None  # When the checkpoint last moved, if it is behind.
         self._handed: deque[tuple[Appended, int]] = deque()
         self._handed_bytes = 0
-        self._work = asyncio.Event()
-        self._waiting: list[tuple[int, asyncio.Future[bool]]] = []
+        self._is_wanted = False
+        self._woken = asyncio.Event()
+        self._stepped = asyncio.Event()
+        self._grown = asyncio.Event()
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether the projections have been behind, and have not moved, for too long to wait."""
+        return self._waited() > _STUCK_SECONDS
 
     def hand(self, appended: Appended) -> None:
         """Takes what this process has just appended, to spare reading and decoding it again."""
         size = sum([len(entry.raw) for entry in appended.stored])
-        if size and self._handed_bytes + size <= _HANDED_BYTES:
+        if size and self._handed_bytes < 2 * _BATCH_BYTES:
             self._handed.append((appended, size))
             self._handed_bytes += size
-        self._work.set()
+        self._see(appended.head)
+        if self._handed_bytes >= _BATCH_BYTES:
+            self._woken.set()
 
-    async def reached(self, position: int, seconds: float) -> bool:
-        """Waits until the views hold the log up to that position. False if they do not in time."""
-        if self.position >= position:
-            return True
-        loop = asyncio.get_running_loop()
-        waiter: asyncio.Future[bool] = loop.create_future()
-        self._waiting.append((position, waiter))
-        timer = loop.call_later(seconds, _settle, waiter, False)
-        try:
-            return await waiter
-        finally:
-            timer.cancel()
+    async def hurry(self) -> bool:
+        """Asks for a step now, and waits until one has ended. Gives False at once while stuck."""
+        if self.is_stuck:
+            return False
+        self._is_wanted = True
+        self._woken.set()
+        await _wait(self._stepped, 1)
+        return True
 
     async def make_room(self) -> None:
-        """Lets a writer in no hurry wait, briefly, until another batch can be handed over."""
-        if self._handed_bytes > _HANDED_BYTES / 2:
-            await self.reached(self.position + 1, _ROOM_SECONDS)
+        """Holds back a bulk writer while a whole batch waits, or readers would wait ever longer."""
+        while self._handed_bytes >= _BATCH_BYTES and not self.problem and await self.hurry():
+            pass
+
+    async def grown_past(self, position: int, seconds: float) -> bool:
+        """Waits until the log has a record after that position. False if it has none in time."""
+        if self.head <= position:
+            self._grown.clear()
+            await _wait(self._grown, seconds)
+        return self.head > position
 
     async def run(self) -> None:
+        deadline = _STEP_SECONDS
         while True:
+            self._woken.clear()
+            head = None
             try:
-                await self._follow()
+                async with self._database.connection(deadline) as connection:
+                    head = await self._look(connection)
+                    has_folded = await self._fold_if_due(connection, head)
             except Exception as error:
                 if self.problem is None:
                     unforeseen = not isinstance(error, DatabaseAway)
                     log.warning("projections wait", cause=str(error), exc_info=unforeseen)
-                self.problem, self._generation = str(error), None
-                self._announce(0)  # After a crash, PostgreSQL may have lost the last folds.
-                # A refold takes as long as its tools' history is, so each try gets more time.
-                self._deadline = min(self._deadline * 2, 86_400)
+                self.problem = str(error)
+                if head is None:  # The database is away, which is not the projections being stuck.
+                    self._behind_since = None
+                deadline = min(deadline * 2, 86_400)  # Redoing a huge run may need more time.
                 await asyncio.sleep(_RETRY_SECONDS)
+                continue
+            self.problem, deadline = None, _STEP_SECONDS
+            self._stepped.set()
+            self._stepped.clear()
+            if not has_folded:
+                await _wait(self._woken, _POLL_SECONDS)
+            elif head < self.head < self._position + BATCH // 10:
+                # Someone is writing. Eager readers must not keep the server folding one at a time.
+                await asyncio.sleep(_REST_SECONDS)
 
-    async def _follow(self) -> None:
-        while True:
-            self._work.clear()
-            async with self._database.connection(self._deadline) as connection:
-                behind = await self._step(connection)
-            self.problem = None
-            if not behind:
-                self._deadline = _STEP_SECONDS
-                timer = asyncio.get_running_loop().call_later(_POLL_SECONDS, self._work.set)
-                await self._work.wait()
-                timer.cancel()
-
-    async def _step(self, connection: Connection) -> bool:
-        """Folds one batch, if there is one. Gives whether to look again at once."""
-        generation = self._generation or await open_generation(connection, LIVE)
-        if generation.checkpoint.version != VERSION:
-            raise DatabaseAway("another release has rebuilt the projections; run only that one")
-        if entries := self._take_handed(generation.checkpoint.position):
-            self._generation = None
-            try:
-                self._generation = await advance(connection, generation, entries)
-            except Exception as error:
-                if is_outage(error):
-                    raise  # Any other error comes again from the log, where it is narrowed down.
-            if self._generation:
-                self._announce(self._generation.checkpoint.position)
-            return self._generation is None or bool(self._handed)
+    async def _look(self, connection: Connection) -> int:
         row = await connection.fetchrow(
-            f"SELECT head.position, checkpoint.* FROM floor.head, {LIVE}.checkpoint"
+            f"SELECT head.position, checkpoint.position FROM floor.head, {LIVE}.checkpoint"
         )
         assert row
-        head: int = row[0]
-        if row[1:] != generation.checkpoint:
-            self._generation = None
-            return True
-        position = generation.checkpoint.position
-        if position < head and not self._hands_next(position):
-            generation = await step(connection, generation, self._first_unhanded(head))
-        self._generation = generation
-        self._announce(generation.checkpoint.position)
-        return generation.checkpoint.position < head
+        self._see(row[0])
+        self._moved_to(row[1], row[0])
+        return int(row[0])
 
-    def _take_handed(self, position: int) -> list[tuple[int, Entry]]:
-        """The handed entries that follow on from that position."""
-        entries: list[tuple[int, Entry]] = []
-        while len(entries) < BATCH and self._hands_next(position):
-            appended, size = self._handed.popleft()
+    async def _fold_if_due(self, connection: Connection, head: int) -> bool:
+        is_wanted, self._is_wanted = self._is_wanted, False
+        is_full = head - self._position >= BATCH or self._handed_bytes >= _BATCH_BYTES
+        if head <= self._position or not (is_wanted or is_full or self._waited() > _LAZY_SECONDS):
+            return False
+        self._moved_to(await advance(connection, LIVE, head, self._take_handed), head)
+        return True
+
+    def _see(self, head: int) -> None:
+        if head != self.head:
+            self.head = head
+            self._grown.set()
+
+    def _moved_to(self, position: int, head: int) -> None:
+        if position >= head:
+            self._behind_since = None
+        elif position != self._position or self._behind_since is None:
+            self._behind_since = time.monotonic()
+        self._position = position
+        while self._handed and self._handed[0][0].head <= position:
+            self._handed_bytes -= self._handed.popleft()[1]
+
+    def _waited(self) -> float:
+        return 0 if self._behind_since is None else time.monotonic() - self._behind_since
+
+    def _take_handed(self, position: int) -> list[Logged]:
+        """The handed records that follow on from that position with no gap."""
+        taken: list[Logged] = []
+        while self._handed and len(taken) < BATCH:
+            appended, size = self._handed[0]
+            if appended.head - len(appended.stored) > position:
+                break
+            self._handed.popleft()
             self._handed_bytes -= size
             if appended.head > position:
-                entries += enumerate(appended.stored[position - appended.head :], position + 1)
+                taken += enumerate(appended.stored[position - appended.head :], position + 1)
                 position = appended.head
-        return entries
-
-    def _hands_next(self, position: int) -> bool:
-        return bool(self._handed) and self._first_unhanded(position + 1) <= position
-
-    def _first_unhanded(self, head: int) -> int:
-        """Where reading the log may stop: just before the handed entries, else at `head`."""
-        if not self._handed:
-            return head
-        appended, _ = self._handed[0]
-        return min(head, appended.head - len(appended.stored))
-
-    def _announce(self, position: int) -> None:
-        self.position = position
-        for wanted, waiter in self._waiting:
-            if wanted <= position:
-                _settle(waiter, True)
-        self._waiting = [each for each in self._waiting if not each[1].done()]
+        return taken
 
 
-def _settle(waiter: asyncio.Future[bool], reached: bool) -> None:
-    with suppress(asyncio.InvalidStateError):
-        waiter.set_result(reached)
+async def _wait(event: asyncio.Event, seconds: float) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()

@@ -16,7 +16,7 @@ class Arrivals(Struct, array_like=True):
 def _fold(state: Arrivals, results: list[Result]) -> None:
     state.total += len(results)
     state.wild += [result.event.mode for result in results].count("wild")
-    state.passed += sum([result.passed for result in results])
+    state.passed += sum([result.sample.category is None for result in results])
     state.last_received_at = max(state.last_received_at, *[r.received_at for r in results])
 
 

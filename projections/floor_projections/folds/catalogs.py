@@ -3,7 +3,7 @@
 from msgspec import UNSET, Struct
 
 from floor_contract.records.catalog import Catalog, CatalogTool
-from floor_projections.items import Record
+from floor_projections.items import BEFORE_ALL, Order, Record
 from floor_projections.projection import Key, Projection
 
 Tool = tuple[str, str | None]  # with its host
@@ -13,9 +13,9 @@ class Listing(Struct, array_like=True):
     """A catalog may leave the branch as it was, so the two keep their order apart."""
 
     tools: list[Tool] = []
-    order: tuple[int, str] = (-1, "")
+    order: Order = BEFORE_ALL
     branch: str | None = None
-    branch_order: tuple[int, str] = (-1, "")
+    branch_order: Order = BEFORE_ALL
 
 
 def _key(record: Record) -> Key | None:

@@ -1,5 +1,6 @@
 """A row for each run on the main line, holding its results. The gate and the milestone read it."""
 
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct, field
@@ -18,7 +19,7 @@ class RunResults(Struct, array_like=True):
 
 def _fold(state: RunResults, results: list[Result]) -> None:
     fold_run(state.run, results)
-    samples = [result.sample for result in results]
+    samples = [result.sample for result in sorted(results, key=attrgetter("position"))]
     state.samples += samples
     state.fails += [sample for sample in samples if sample.category]
     added = sum([short_hash((sample.case, sample.proof)) for sample in samples])
@@ -58,6 +59,6 @@ MAIN_RUNS = Projection(
         "fails": "bytea",
     },
     derive=derive,
-    indexes=["repo, roster, latest", "commit, latest"],
-    finer_than_bundles=True,
+    indexes=["(repo, roster, latest)", "(commit, latest)"],
+    rows_at_once=200,
 )

@@ -13,7 +13,7 @@ from floor_contract.records.reports.parsing import SUITES
 from floor_contract.records.reports.probe import ProbeReport
 from floor_contract.records.reports.smoke import SmokeReport
 from floor_contract.times import format_time
-from floor_projections.items import Record
+from floor_projections.items import Order, Record
 from floor_projections.projection import Key, Projection
 
 
@@ -23,7 +23,7 @@ class Dossier(Struct, array_like=True):
     report: str | None = None
     position: int = 0
     received_at: int = 0
-    rulings: list[tuple[int, str, Ruling]] = msgspec.field(default_factory=list)
+    rulings: list[tuple[Order, Ruling]] = msgspec.field(default_factory=list)
 
 
 class ReportRow(Struct, kw_only=True):
@@ -44,7 +44,8 @@ def standing(dossier: Dossier) -> Report | None:
     if dossier.report is None:
         return None
     fields = json.loads(dossier.report)
-    return apply_rulings(msgspec.convert(fields, SUITES[fields["suite"]]), dossier.rulings)
+    rulings = [(at, record_id, ruling) for (at, _, record_id), ruling in dossier.rulings]
+    return apply_rulings(msgspec.convert(fields, SUITES[fields["suite"]]), rulings)
 
 
 def _key(record: Record) -> Key | None:
@@ -54,11 +55,11 @@ def _key(record: Record) -> Key | None:
 def _fold(dossier: Dossier, records: list[Record]) -> None:
     for record in records:
         if isinstance(record.body, Ruling):
-            dossier.rulings.append((*record.order, record.body))
+            dossier.rulings.append((record.order, record.body))
         elif dossier.report is None or record.position < dossier.position:
             dossier.report = json.dumps(msgspec.to_builtins(record.body))
             dossier.position, dossier.received_at = record.position, record.received_at
-    dossier.rulings.sort(key=lambda ruling: ruling[:2])
+    dossier.rulings.sort(key=lambda ruling: ruling[0])
 
 
 def _derive(key: Key, dossier: Dossier) -> tuple[Any, ...]:
@@ -111,5 +112,6 @@ REPORTS: Projection[Dossier, Record] = Projection(
         "listed": "bytea",
     },
     derive=_derive,
-    indexes=("received_at, position",),
+    indexes=["(received_at, position)"],
+    rows_at_once=8,
 )

@@ -3,13 +3,13 @@
 from msgspec import Struct
 
 from floor_contract.records.retraction import RETRACTION_KIND, Retraction
-from floor_projections.items import Record
+from floor_projections.items import BEFORE_ALL, Order, Record
 from floor_projections.projection import Key, Projection
 
 
 class Standing(Struct, array_like=True):
     retracted: bool = False
-    order: tuple[int, str] = (-1, "")
+    order: Order = BEFORE_ALL
 
 
 def _key(record: Record) -> Key | None:

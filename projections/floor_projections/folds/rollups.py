@@ -1,73 +1,140 @@
-"""Tallies by every dimension that a rollup filters or groups by: for all time, and by day."""
+"""Tallies by everything that a rollup filters or groups by: by day, and summed upward.
 
-from floor_projections.items import Result
-from floor_projections.projection import Key, Projection
-from floor_projections.tally import Tally, count
+A row holds many cells, each the tally of one tool, persona, model and context. Events that are
+scattered over those then still change few rows.
+"""
 
-_DIMENSIONS = {
-    "repo": "text",
-    "tool": "text",
-    "target_host": "text",
-    "persona": "text",
-    "mode": "text",
-    "model": "text",
-    "tools_in_context": "bigint",
-    "chunk_id": "text",
-    "chunk_size": "bigint",
-}
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from heapq import nsmallest
+from typing import Any
+
+from msgspec import Raw, Struct, field, msgpack
+
+from floor_projections.items import CellKey, Result, Sample
+from floor_projections.projection import BLOCK, Projection, encode
+from floor_projections.tally import KEPT_CASES, Tally, add, count, merged
+
+CELL_COLUMNS = (
+    "tool",
+    "target_host",
+    "persona",
+    "model",
+    "tools_in_context",
+    "chunk_id",
+    "chunk_size",
+)
 
 
-class AllTime(Tally):
+class Cell(Tally):
     judged: int = 0  # How many are on the main line. The milestone finds its tools by this.
+    # The latest mark of each case of a user or an admin, by hash.
+    latest: dict[int, bytes] = field(default_factory=dict)
 
 
-def _all_time(result: Result) -> Key | None:
-    if not result.counted:
-        return None
-    e = result.event
-    context = (e.tools_in_context, e.chunk_id, e.chunk_size)
-    return (e.repo, e.tool, e.target_host, e.persona, e.mode, e.model, *context)
+decode_cell = msgpack.Decoder(Cell).decode
+decode_tally = msgpack.Decoder(Tally).decode
 
 
-def _by_day(result: Result) -> Key | None:
-    key = _all_time(result)
-    return key and (*key, result.day)
+class Cells(Struct, array_like=True, eq=False):
+    """Each cell stays encoded until it is needed."""
+
+    cells: dict[CellKey, Raw] = {}
+
+    def __eq__(self, other: Any) -> bool:
+        ours, theirs = ({k: decode_cell(v) for k, v in one.cells.items()} for one in (self, other))
+        return ours == theirs
 
 
-def _whole_day(result: Result) -> Key | None:
-    e = result.event
-    return (e.persona, e.mode, e.model, result.day) if result.counted else None
+def merged_cells(cells: Iterable[Cell]) -> Cell:
+    whole = Cell()
+    for cell in cells:
+        add(whole, cell)
+        whole.judged += cell.judged
+        _note_latest(whole, cell.latest.items())
+    return merged([whole])
 
 
-def _fold(tally: Tally, results: list[Result]) -> None:
-    count(tally, [result.sample for result in results])
+def _note_latest(cell: Cell, marks: Iterable[tuple[int, bytes]]) -> None:
+    latest = cell.latest
+    for case, mark in marks:
+        if mark > latest.get(case, b""):
+            latest[case] = mark
+    if len(latest) > KEPT_CASES:
+        cell.latest = {case: latest[case] for case in nsmallest(KEPT_CASES, latest)}
 
 
-def _fold_all_time(state: AllTime, results: list[Result]) -> None:
-    _fold(state, results)
-    state.judged += sum([result.judged for result in results])
+def _fold(state: Cells, results: list[Result]) -> None:
+    groups: defaultdict[CellKey, list[Result]] = defaultdict(list)
+    for result in results:
+        groups[result.cell].append(result)
+    for key, group in groups.items():
+        cell = Cell() if (raw := state.cells.get(key)) is None else decode_cell(raw)
+        samples = [result.sample for result in group]
+        count(cell, samples)
+        cell.judged += sum([result.judged for result in group])
+        if key[2] != "any":
+            _note_latest(cell, [(sample.case_hash, sample.mark) for sample in samples])
+        state.cells[key] = Raw(encode(cell))
 
 
-ALL_TIME = Projection(
-    "all_time",
-    _DIMENSIONS,
-    _all_time,
-    AllTime,
-    _fold_all_time,
-    columns={"judged": "bigint"},
-    derive=lambda key, state: (state.judged,),
-    indexes=["repo, tool"],
-)
+def _of_any_tool(key: CellKey) -> CellKey:
+    return None, None, key[2], key[3], None, None, None
 
-DAYS = Projection(
-    "days", _DIMENSIONS | {"day": "int"}, _by_day, Tally, _fold, indexes=["repo, tool", "day"]
-)
 
-# The sum of `days` over all repos and tools, so that a trend of everything reads few rows.
-WHOLE_DAYS = Projection(
-    "whole_days",
-    {"persona": "text", "mode": "text", "model": "text", "day": "int"},
-    _whole_day,
-    Tally,
+def _fold_whole_day(state: Cells, results: list[Result]) -> None:
+    groups: defaultdict[tuple[str, str], list[Sample]] = defaultdict(list)
+    for result in results:
+        groups[result.cell[2:4]].append(result.sample)
+    for (persona, model), samples in groups.items():
+        key = None, None, persona, model, None, None, None
+        tally = Tally() if (raw := state.cells.get(key)) is None else decode_tally(raw)
+        count(tally, samples)
+        state.cells[key] = Raw(encode(tally))
+
+
+def _adding(
+    place: Callable[[CellKey], CellKey], total: Callable[[list[Raw]], Tally]
+) -> Callable[[Cells, Iterable[Cells]], None]:
+    def add_up(whole: Cells, parts: Iterable[Cells]) -> None:
+        groups: defaultdict[CellKey, list[Raw]] = defaultdict(list)
+        for part in parts:
+            for key, raw in part.cells.items():
+                groups[place(key)].append(raw)
+        whole.cells = {key: Raw(encode(total(raws))) for key, raws in groups.items()}
+
+    return add_up
+
+
+# The block in the key bounds a row, however many events a day has or however late they come.
+DAYS: Projection[Cells, Result] = Projection(
+    "days",
+    {"repo": "text", "mode": "text", "day": "int", "block": "bigint"},
+    lambda r: (r.event.repo, r.event.mode, r.day, r.position // BLOCK) if r.counted else None,
+    Cells,
     _fold,
+    indexes=["(repo, mode, day)", "(day)"],
+    rows_at_once=200,
+)
+
+ALL_TIME: Projection[Cells, Result] = Projection(
+    "all_time",
+    {"repo": "text", "mode": "text"},
+    lambda r: (r.event.repo, r.event.mode) if r.counted else None,
+    Cells,
+    _fold,
+    indexes=["(repo)"],
+    rows_at_once=8,
+    sums=(DAYS, _adding(lambda key: key, lambda raws: merged_cells(map(decode_cell, raws)))),
+)
+
+# Over all repos and tools, so that a trend of everything reads few rows.
+WHOLE_DAYS: Projection[Cells, Result] = Projection(
+    "whole_days",
+    {"mode": "text", "day": "int"},
+    lambda r: (r.event.mode, r.day) if r.counted else None,
+    Cells,
+    _fold_whole_day,
+    rows_at_once=32,
+    sums=(DAYS, _adding(_of_any_tool, lambda raws: merged(map(decode_tally, raws)))),
 )

@@ -27,6 +27,7 @@ class Run(Struct, array_like=True):
     # Each is as the latest result that has one says, beside that result's mark.
     commit: tuple[bytes, str] | None = None
     branch: tuple[bytes, str] | None = None
+    branches: set[str] = set()  # All that its `ci` results name.
 
     @property
     def is_complete(self) -> bool:
@@ -46,13 +47,13 @@ class Run(Struct, array_like=True):
 
 def fold_run(run: Run, results: list[Result]) -> None:
     events = [result.event for result in results]
-    times = [result.time for result in results]
-    marks = [result.mark for result in results]
+    times = [result.sample.time for result in results]
+    marks = [result.sample.mark for result in results]
     run.total += len(results)
-    run.passed += sum([result.passed for result in results])
+    run.passed += [event.outcome for event in events].count("pass")
     run.started_at = min(run.started_at, *times)
     run.ended_at = max(run.ended_at, *times)
-    run.first_position = min(run.first_position, results[0].position)
+    run.first_position = min(run.first_position, *[result.position for result in results])
     run.earliest = min(run.earliest, *marks)
     run.latest = max(run.latest, *marks)
     run.models |= {event.model for event in events}
@@ -61,8 +62,13 @@ def fold_run(run: Run, results: list[Result]) -> None:
     run.scope = max(run.scope, *scopes, key=SCOPES.index)
     plans = {run.planned, *[event.run_planned for event in events]}
     run.planned = max((plan for plan in plans if plan is not None), default=None)
-    run.commit = _latest(run.commit, [(r.mark, r.event.commit) for r in results if r.event.commit])
-    run.branch = _latest(run.branch, [(r.mark, r.event.branch) for r in results if r.event.branch])
+    run.commit = _latest(
+        run.commit, [(m, e.commit) for m, e in zip(marks, events, strict=True) if e.commit]
+    )
+    run.branch = _latest(
+        run.branch, [(m, e.branch) for m, e in zip(marks, events, strict=True) if e.branch]
+    )
+    run.branches |= {e.branch for e in events if e.branch and e.mode == "ci"}
 
 
 def _latest(
@@ -72,7 +78,8 @@ def _latest(
 
 
 def _derive(key: Key, run: Run) -> tuple[Any, ...]:
-    return run_prefix(key[0]), run.first_position, run.started_at, run.ended_at
+    times = run.first_position, run.started_at, run.ended_at
+    return run_prefix(key[0]), *times, "ci" in run.modes, "wild" in run.modes, sorted(run.branches)
 
 
 RUNS = Projection(
@@ -86,7 +93,15 @@ RUNS = Projection(
         "first_position": "bigint",
         "started_at": "bigint",
         "ended_at": "bigint",
+        "ci": "boolean",
+        "wild": "boolean",
+        "branches": "text[]",
     },
     derive=_derive,
-    indexes=["run_id", "first_position", "repo, first_position"],
+    indexes=[
+        "(run_id)",
+        *("(first_position)", "(repo, first_position)"),
+        # Real use can make a run of each call, among which the CI's runs must still be found.
+        *("(first_position) WHERE ci", "(repo, first_position) WHERE ci"),
+    ],
 )

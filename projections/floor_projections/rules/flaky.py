@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable, Sequence
 
+from floor_projections.items import mark_passed
+
 WINDOW = 20
 
 
@@ -14,3 +16,9 @@ def is_confirmed(outcomes: bytes, commits: Sequence[Hashable]) -> bool:
     """Takes a case's last `WINDOW` results, and the commit of each."""
     both_on_one_commit = len(set(zip(outcomes, commits, strict=True))) > len(set(commits))
     return flips(outcomes) >= (2 if both_on_one_commit else 4)
+
+
+def window_of(history: Sequence[tuple[bytes, int]]) -> tuple[bytes, list[int]]:
+    """The outcomes and commits of the last results, given each one's mark and commit."""
+    last = history[-WINDOW:]
+    return bytes([mark_passed(mark) for mark, _ in last]), [commit for _, commit in last]

@@ -49,6 +49,9 @@ class MainRun(Struct, eq=False):
     def time(self) -> int:
         return mark_time(self.latest)
 
+    def has_a_pass(self, case: Case) -> bool:
+        return self.roster.results[case] > len(self.fails.get(case, ()))
+
 
 class _Track:
     """One tool's runs under one model, earliest first."""
@@ -96,7 +99,7 @@ class MainLine:
     def was_dropped(self, case: Case, last: MainRun) -> bool:
         """Whether any commit has dropped the case, even if it is no longer its tool's latest."""
         whole = self.tools[case[:3]].whole.values()
-        return any(self._dropped(case, last, run) for run in whole)
+        return any(self._dropped(case, last, run) for run in whole if run is not last)
 
     def _dropped(self, case: Case, last: MainRun, later: MainRun) -> bool:
         """Whether the job that ran the case has run to its end on a later commit, without it."""

@@ -1,15 +1,16 @@
 """A tool's state in the milestone, and whether its cases prove it."""
 
-from collections.abc import Sequence
-from itertools import islice
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
 from floor_contract.event import Count, Persona
 from floor_contract.times import DAY
-from floor_projections.items import ALONE, AMONG_RIVALS, Case
-from floor_projections.rules.main_line import MainLine, MainRun, Tool
+from floor_projections.items import ALONE, AMONG_RIVALS, Case, mark_time
+from floor_projections.rules.main_line import MainLine, Tool
 
 State = Literal["untested", "stale", "failing", "unsteady", "callable"]
 
@@ -22,54 +23,75 @@ class Criteria(Struct, kw_only=True):
     min_cases: Annotated[int, Meta(ge=1, le=1_000_000)] = 10
 
 
-class Tester(NamedTuple):
-    """A repo that has tested a tool. A host tool can have several."""
+class Evidence(NamedTuple):
+    """What one repo's main line shows of one tool. A host tool can have several repos."""
 
-    line: MainLine
-    is_current: bool  # The tool is still among the repo's tools.
-    has_other_tools: bool
+    runs: list[tuple[bytes, int, int]]  # Its last runs: each one's mark, results and fails.
+    failing: set[str]
+    proving: set[str]
 
 
 class Standing(NamedTuple):
-    state: State
+    """A tool's standing whatever the date, which only decides whether it is stale."""
+
+    last_run_at: int | None
+    fresh_state: State
     cases_needed: Count
-    runs: list[MainRun]  # The last few, which the tool's stats cover.
 
-    @property
-    def proven(self) -> bool:
-        return self.state == "callable" and not self.cases_needed
+    def state(self, criteria: Criteria, now: int) -> State:
+        is_stale = (
+            self.last_run_at is not None and now - self.last_run_at > criteria.stale_days * DAY
+        )
+        return "stale" if is_stale else self.fresh_state
 
 
-def standing(tool: Tool, testers: Sequence[Tester], criteria: Criteria, now: int) -> Standing:
-    def cases_in(run: MainRun) -> list[Case]:
-        return [c for c in run.roster.cases_of[tool] if criteria.persona in (None, c[4])]
+def weigher(
+    line: MainLine, criteria: Criteria, current: Collection[tuple[str, str | None]]
+) -> Callable[[Tool], Evidence]:
+    """Gives a function that weighs a tool on the line as it then is. `current` are today's."""
+    persona, enough = criteria.persona, AMONG_RIVALS if len(current) > 1 else ALONE
 
-    runs: list[MainRun] = []
-    failing: set[str] = set()
-    proving: set[str] = set()
-    for line, is_current, has_other_tools in testers:
-        runs += islice(filter(cases_in, reversed(line.tools[tool].runs)), criteria.runs)
-        enough = AMONG_RIVALS if has_other_tools else ALONE
-        for case, run in line.cases(tool).items() if is_current else ():
-            _, _, _, case_id, persona = case
-            if criteria.persona not in (None, persona):
-                continue
-            if case in run.fails:
-                failing.add(case_id)
-            elif run.roster.proof[case] >= enough and not line.was_dropped(case, run):
-                proving.add(case_id)
-    runs = sorted(runs, key=lambda run: run.latest)[-criteria.runs :]
-    results = [(run, case) for run in runs for case in cases_in(run)]
-    total = sum([run.roster.results[case] for run, case in results])
-    failed = sum([len(run.fails.get(case, ())) for run, case in results])
+    def by_tool(counts: Iterable[tuple[Case, int]]) -> Counter[Tool]:
+        sums: Counter[Tool] = Counter()
+        for case, count in counts:
+            sums[case[:3]] += count * (persona in (None, case[4]))
+        return sums
 
-    state: State
+    totals = cache(lambda roster: by_tool(roster.results.items()))
+    fails = cache(lambda run: by_tool((case, len(each)) for case, each in run.fails.items()))
+
+    def weigh(tool: Tool) -> Evidence:
+        found = Evidence([], set(), set())
+        if tool not in line.tools:
+            return found
+        for run in reversed(line.tools[tool].runs):
+            if total := totals(run.roster)[tool]:
+                found.runs.append((run.latest, total, fails(run).get(tool, 0)))
+                if len(found.runs) == criteria.runs:
+                    break
+        for case, run in line.cases(tool).items() if tool[1:] in current else ():
+            if persona in (None, case[4]):
+                if case in run.fails:
+                    found.failing.add(case[3])
+                elif run.roster.proof[case] >= enough and not line.was_dropped(case, run):
+                    found.proving.add(case[3])
+        return found
+
+    return weigh
+
+
+def last_runs_in(found: Sequence[Evidence], criteria: Criteria) -> list[tuple[bytes, int, int]]:
+    return sorted([run for each in found for run in each.runs])[-criteria.runs :]
+
+
+def standing(found: Sequence[Evidence], criteria: Criteria) -> Standing:
+    runs = last_runs_in(found, criteria)
+    failing = set().union(*[each.failing for each in found])
+    proving = set().union(*[each.proving for each in found])
+    needed = max(0, criteria.min_cases - len(proving - failing))
     if not runs:
-        state = "untested"
-    elif now - runs[-1].time > criteria.stale_days * DAY:
-        state = "stale"
-    elif failing:
-        state = "failing"
-    else:
-        state = "unsteady" if (total - failed) / total < criteria.threshold else "callable"
-    return Standing(state, max(0, criteria.min_cases - len(proving - failing)), runs)
+        return Standing(None, "untested", needed)
+    total, failed = sum([run[1] for run in runs]), sum([run[2] for run in runs])
+    is_steady = (total - failed) / total >= criteria.threshold
+    state: State = "failing" if failing else "callable" if is_steady else "unsteady"
+    return Standing(mark_time(runs[-1][0]), state, needed)

@@ -1,5 +1,8 @@
 """Views of single cases: those that fail, those that flip, and each one's last results."""
 
+from asyncio import to_thread
+from collections.abc import Iterable
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -7,19 +10,16 @@ from msgspec import Struct
 from floor_contract.event import FailCategory, Outcome, Persona
 from floor_contract.event_parsing import stored_event
 from floor_contract.times import format_time
-from floor_projections.folds.cases import CASES, CaseHistory, commits_of, marks_of, outcomes_of
-from floor_projections.items import Sample, mark_passed, mark_position, mark_time
-from floor_projections.projection import key_hash
-from floor_projections.rules.flaky import is_confirmed
-from floor_projections.rules.main_line import MainLine
+from floor_projections.items import Case, mark_passed, mark_position, mark_time
+from floor_projections.rules.flaky import WINDOW, flips, is_confirmed, window_of
+from floor_projections.rules.main_line import MainLine, MainRun
 from floor_projections.views.catalog import read_catalogs
-from floor_projections.views.main_runs import last_runs
-from floor_projections.views.queries import Filters, in_order, page
+from floor_projections.views.histories import History, ends_the_streak, fills_the_window, histories
+from floor_projections.views.per_repo import per_repo
+from floor_projections.views.queries import Filters, in_order, page, page_by_repo
 from floor_store.database import Connection
 from floor_store.read import read_at
-from floor_store.where import Where
 
-_NAMES = ("repo", "tool", "target_host", "case_id", "persona", "model")
 _BODIES_AT_ONCE = 200
 
 
@@ -32,28 +32,38 @@ class CaseNames(Struct, kw_only=True):
     model: str
 
 
-def _named(key: tuple[Any, ...]) -> dict[str, Any]:
-    return dict(zip(_NAMES, key, strict=True))
-
-
-class _Found(Struct):
-    key: tuple[Any, ...]
-    case: CaseHistory
-    flips: int
-
-    @property
-    def last(self) -> bytes:
-        return marks_of(self.case.window)[-1]
-
-
-async def _read(connection: Connection, query: Filters, where: Where) -> list[_Found]:
-    """Cases with judged results. `since` and `until` go by the latest of those."""
-    where.always("mode = 'ci'")
-    rows = await connection.fetch(
-        f"SELECT state, flips, {', '.join(_NAMES)} FROM {CASES.table} WHERE {where}", *where.values
+def _named(repo: str, case: Case) -> dict[str, Any]:
+    return dict(
+        zip(
+            ("repo", "model", "tool", "target_host", "case_id", "persona"),
+            (repo, *case),
+            strict=True,
+        )
     )
-    found = (_Found(row[2:], CASES.decode(row[0]), row[1]) for row in rows)
-    return [each for each in found if each.case.window and query.covers(mark_time(each.last))]
+
+
+def _in_order(row: CaseNames) -> tuple[Any, ...]:
+    return in_order((row.repo, row.tool, row.target_host, row.case_id, row.persona, row.model))
+
+
+def _picked(cases: Iterable[Case], query: Filters) -> set[Case]:
+    return {
+        case
+        for case in (cases if query.mode != "wild" else ())
+        if query.tool in (None, case[1])
+        and query.target_host in (None, case[2])
+        and query.persona in (None, case[4])
+    }
+
+
+def _covered(found: dict[Case, History], query: Filters) -> Iterable[tuple[Case, History]]:
+    """`since` and `until` go by a case's latest result."""
+    return (pair for pair in found.items() if query.covers(mark_time(pair[1][-1][0])))
+
+
+def _streak(history: History) -> list[bytes]:
+    """The marks of the fails since the last pass, the latest first."""
+    return list(takewhile(lambda mark: not mark_passed(mark), (m for m, _ in reversed(history))))
 
 
 class Failure(CaseNames, kw_only=True):
@@ -71,59 +81,61 @@ class Failures(Struct):
 
 
 class _Failing(NamedTuple):
-    key: tuple[Any, ...]
+    names: dict[str, Any]
+    order: tuple[Any, ...]
     streak: int
-    first: bytes  # The marks of the streak's first fail, and of the fail to show.
-    shown: bytes
+    since: int
+    position: int
 
 
 async def failures(connection: Connection, query: Filters) -> Failures:
     """Cases of current tools with a fail in their latest main-line run, longest streak first."""
-    fails = await _latest_fails(connection, query.repo, query.model)
-    where = query.where().add("key = ANY(?)", [key_hash((*key, "ci")) for key in fails])
-    failing = []
-    for found in await _read(connection, query, where):
-        marks = [sample.mark for sample in fails[found.key]]
-        # Where the last of a run's trials passed, the streak is that run's other trials.
-        streak, first = found.case.streak or len(marks), found.case.first_fail or min(marks)
-        failing.append(_Failing(found.key, streak, first, max(marks)))
-    shown, cursor = page(failing, lambda each: (-each.streak, *in_order(each.key)), query)
+    parts = per_repo(connection, _failing, query, only=query.repo)
+    shown, cursor = page([f async for _, part in parts for f in part], lambda f: f.order, query)
     rows = []
     for start in range(0, len(shown), _BODIES_AT_ONCE):
-        some = {mark_position(f.shown): f for f in shown[start : start + _BODIES_AT_ONCE]}
+        some = shown[start : start + _BODIES_AT_ONCE]
         # The detail is read from the log, and kept nowhere else, so a redaction reaches it.
-        logged = await read_at(connection, list(some))
-        rows += [_failure(each, at, logged[at].body) for at, each in some.items()]
+        logged = await read_at(connection, [failing.position for failing in some])
+        rows += [_failure(failing, logged[failing.position].body) for failing in some]
     return Failures(rows, cursor)
 
 
-async def _latest_fails(
-    connection: Connection, only_repo: str | None, only_model: str | None
-) -> dict[tuple[Any, ...], list[Sample]]:
-    """The fails in each current case's latest run, by the case's `_NAMES`."""
-    catalogs = await read_catalogs(connection, only_repo)
-    fails = {}
-    for repo, runs in (await last_runs(connection, only_repo, only_model, 1)).items():
+async def _failing(connection: Connection, repo: str, query: Filters) -> list[_Failing]:
+    catalog = (await read_catalogs(connection, repo)).get(repo)
+    listed = set(catalog.tools) if catalog else None
+    fails: dict[Case, list[bytes]] = {}  # The marks of the fails in each case's latest run.
+
+    def pick(runs: list[MainRun]) -> set[Case]:
         line = MainLine(runs)
-        listed = set(catalogs[repo].tools) if repo in catalogs else None
         for tool in {case[:3] for run in runs for case in run.fails}:
             if listed is None or tool[1:] in listed:
                 for case, run in line.cases(tool).items():
                     if case in run.fails:
-                        fails[repo, *case[1:], case[0]] = run.fails[case]
-    return fails
+                        fails[case] = [sample.mark for sample in run.fails[case]]
+        return _picked(fails, query)
+
+    rows = []
+    found = await histories(connection, repo, query.model, pick, ends_the_streak)
+    for case, history in _covered(found, query):
+        # Where the last of a run's trials passed, the streak is that run's other trials.
+        streak, names = _streak(history) or fails[case], _named(repo, case)
+        order = (-len(streak), *_in_order(CaseNames(**names)))
+        since, position = mark_time(min(streak)), mark_position(max(fails[case]))
+        rows.append(_Failing(names, order, len(streak), since, position))
+    return rows
 
 
-def _failure(failing: _Failing, position: int, body: bytes) -> Failure:
+def _failure(failing: _Failing, body: bytes) -> Failure:
     event = stored_event(body)
     return Failure(
         fail_category=event.fail_category,
         fail_sub_category=event.fail_sub_category,
         fail_detail=event.fail_detail,
-        failing_since=format_time(mark_time(failing.first)),
+        failing_since=format_time(failing.since),
         streak=failing.streak,
-        position=position,
-        **_named(failing.key),
+        position=failing.position,
+        **failing.names,
     )
 
 
@@ -143,20 +155,29 @@ class Flaky(Struct):
 
 async def flaky(connection: Connection, query: Filters) -> Flaky:
     """Cases whose outcome changed twice or more in their last 20 results, most flips first."""
-    flipping = await _read(connection, query, query.where().always("flips >= 2"))
-    shown, cursor = page(flipping, lambda found: (-found.flips, *in_order(found.key)), query)
+    parts = per_repo(connection, _flipping, query, only=query.repo)
+    rows = [row async for _, part in parts for row in part]
+    return Flaky(*page(rows, lambda row: (-row.flips, *_in_order(row)), query))
+
+
+async def _flipping(connection: Connection, repo: str, query: Filters) -> list[FlakyCase]:
+    def pick(runs: list[MainRun]) -> set[Case]:
+        return _picked({case for run in runs for case in run.fails}, query)
+
     rows = []
-    for found in shown:
-        outcomes = outcomes_of(found.case.window)
-        row = FlakyCase(
-            flips=found.flips,
-            total=len(outcomes),
-            pass_rate=sum(outcomes) / len(outcomes),
-            confirmed=is_confirmed(outcomes, commits_of(found.case.window)),
-            **_named(found.key),
-        )
-        rows.append(row)
-    return Flaky(rows, cursor)
+    found = await histories(connection, repo, query.model, pick, fills_the_window)
+    for case, history in _covered(found, query):
+        outcomes, commits = window_of(history)
+        if flips(outcomes) >= 2:
+            row = FlakyCase(
+                flips=flips(outcomes),
+                total=len(outcomes),
+                pass_rate=sum(outcomes) / len(outcomes),
+                confirmed=is_confirmed(outcomes, commits),
+                **_named(repo, case),
+            )
+            rows.append(row)
+    return rows
 
 
 class CaseResult(Struct):
@@ -178,18 +199,34 @@ class Cases(Struct):
 
 async def cases(connection: Connection, query: Filters) -> Cases:
     """Each case's last 20 main-line `ci` results."""
-    every = await _read(connection, query, query.where())
-    shown, cursor = page(every, lambda found: in_order(found.key), query)
-    rows = [
-        CaseRow(
-            streak=found.case.streak or 0,
-            flips=found.flips,
-            results=[_result(mark) for mark in marks_of(found.case.window)],
-            **_named(found.key),
+    shown, cursor = await page_by_repo(connection, _seen, lambda seen: seen.order, query)
+    return Cases(await to_thread(list, map(_case_row, shown)), cursor)
+
+
+class _Seen(NamedTuple):
+    names: dict[str, Any]
+    order: tuple[Any, ...]
+    streak: int
+    marks: list[bytes]
+
+
+async def _seen(connection: Connection, repo: str, query: Filters) -> list[_Seen]:
+    def pick(runs: list[MainRun]) -> set[Case]:
+        return _picked(
+            {case for roster in {r.roster for r in runs} for case in roster.proof}, query
         )
-        for found in shown
-    ]
-    return Cases(rows, cursor)
+
+    def seen(case: Case, history: History) -> _Seen:
+        names, marks = _named(repo, case), [mark for mark, _ in history[-WINDOW:]]
+        return _Seen(names, _in_order(CaseNames(**names)), len(_streak(history)), marks)
+
+    found = await histories(connection, repo, query.model, pick, lambda n, ok: n >= WINDOW and ok)
+    return await to_thread(list, (seen(*pair) for pair in _covered(found, query)))
+
+
+def _case_row(seen: _Seen) -> CaseRow:
+    flipped, results = flips(bytes(map(mark_passed, seen.marks))), list(map(_result, seen.marks))
+    return CaseRow(streak=seen.streak, flips=flipped, results=results, **seen.names)
 
 
 def _result(mark: bytes) -> CaseResult:

@@ -1,23 +1,31 @@
-"""Adds up the rollups' rows into whatever groups a view asks for."""
+"""Adds up the rollups' cells into whatever groups a view asks for."""
 
+import asyncio
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from msgspec import Raw
+
 from floor_contract.times import day_number
-from floor_projections.folds.rollups import ALL_TIME, DAYS, WHOLE_DAYS
+from floor_projections.folds.rollups import ALL_TIME, CELL_COLUMNS, DAYS, decode_tally
+from floor_projections.projection import AnyProjection, Key, encode
 from floor_projections.tally import Tally, merged, stats
+from floor_projections.views.per_repo import per_repo
 from floor_projections.views.queries import Filters, in_order, page
 from floor_store.database import Connection
+from floor_store.where import Where
+
+_COLUMNS = ("repo", "mode", "day", *CELL_COLUMNS)
 
 
 class Group(NamedTuple):
-    key: tuple[Any, ...]
-    states: list[bytes]
+    key: Key
+    cells: list[Raw]
     blended: set[str]
 
     def tally(self) -> Tally:
-        return merged(map(DAYS.decode, self.states))
+        return merged(map(decode_tally, self.cells))
 
     def stats(self) -> dict[str, Any]:
         return stats(self.tally())
@@ -25,33 +33,65 @@ class Group(NamedTuple):
 
 async def read_groups(
     connection: Connection,
+    repo: str | None,
     query: Filters,
     by: Sequence[str],
-    *,
-    having: str | None = None,
+    having: str = "mode",
     blending: str = "model",
+    source: AnyProjection | None = None,
 ) -> list[Group]:
-    """Groups by the columns `by`, of the rows with a `having`, noting each one's `blending`."""
-    where = query.where()
+    """A repo's cells that have a `having`, grouped `by` these columns, in order.
+
+    Each group notes its cells' values of `blending`.
+    """
+    source = source or (DAYS if query.since or query.until or "day" in by else ALL_TIME)
+    where = Where().equal(repo=repo, mode=query.mode)
     where.add("day >= ?", query.since and day_number(query.since))
     where.add("day <= ?", query.until and day_number(query.until))
-    if having:
-        where.always(f"{having} IS NOT NULL")
-    needed = {*by, blending, *(name for name, value in query.names().items() if value)}
-    if query.since or query.until:
-        needed.add("day")
-    table = next(p.table for p in (ALL_TIME, WHOLE_DAYS, DAYS) if needed <= p.key_columns.keys())
-    rows = await connection.fetch(
-        f"SELECT state, {blending}, {', '.join(by)} FROM {table} WHERE {where}", *where.values
-    )
-    states: defaultdict[tuple[Any, ...], list[bytes]] = defaultdict(list)
-    blended: defaultdict[tuple[Any, ...], set[str]] = defaultdict(set)
-    for row in rows:
-        key = row[2:]
-        states[key].append(row[0])
-        blended[key].add(row[1])
-    return [Group(key, found, blended[key]) for key, found in states.items()]
+    columns = ", ".join(name if name in source.key_columns else "NULL" for name in _COLUMNS[:3])
+    sql = f"SELECT state, {columns} FROM {source.table} WHERE {where}"
+    rows = await connection.fetch(sql, *where.values)
+    wanted = [
+        (_COLUMNS.index(name), value)
+        for name, value in query.names().items()
+        if value is not None and name in CELL_COLUMNS
+    ]
+    *places, needed, blend = map(_COLUMNS.index, (*by, having, blending))
+
+    def cells() -> Iterable[Group]:
+        for row in rows:
+            for key, raw in source.decode(row[0]).cells.items():
+                names = row[1:] + key
+                if names[needed] is not None and all(names[at] == value for at, value in wanted):
+                    yield Group(tuple([names[at] for at in places]), [raw], {names[blend]})
+
+    return await asyncio.to_thread(_joined, cells())
+
+
+async def across_repos(
+    connection: Connection, query: Filters, *grouping: Any
+) -> tuple[list[Group], str | None]:
+    """A page of groups that span repos. `grouping` is as for `read_groups`."""
+    parts = per_repo(connection, _summed, query, grouping, only=query.repo)
+    return page_of(_joined([group async for _, part in parts for group in part]), query)
 
 
 def page_of(groups: list[Group], query: Filters) -> tuple[list[Group], str | None]:
     return page(groups, lambda group: in_order(group.key), query)
+
+
+async def _summed(
+    connection: Connection, repo: str, query: Filters, grouping: tuple[Any, ...]
+) -> list[Group]:
+    groups = await read_groups(connection, repo, query, *grouping)
+    summed = (group._replace(cells=[Raw(encode(group.tally()))]) for group in groups)
+    return await asyncio.to_thread(list, summed)
+
+
+def _joined(groups: Iterable[Group]) -> list[Group]:
+    cells: defaultdict[Key, list[Raw]] = defaultdict(list)
+    blended: defaultdict[Key, set[str]] = defaultdict(set)
+    for key, some, values in groups:
+        cells[key] += some
+        blended[key] |= values
+    return [Group(key, found, blended[key]) for key, found in cells.items()]

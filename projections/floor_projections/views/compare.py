@@ -1,6 +1,7 @@
 """What changed between two runs."""
 
-from typing import Any, NamedTuple
+from asyncio import to_thread
+from typing import Any
 
 from msgspec import Struct
 
@@ -48,24 +49,26 @@ class Comparison(Struct):
     p_value: float
 
 
-class _Outcome(NamedTuple):
-    passed: bool
-    position: int
+# For each case, whether it passed, and the position of its first fail or else its first result.
+_Outcomes = dict[tuple[Any, ...], tuple[bool, int]]
 
 
 async def compare(connection: Connection, query: CompareQuery) -> Comparison:
     """The cases that regressed, were fixed, added or removed, and McNemar's exact test."""
     base, before = await _side(connection, query, "base", query.base, query.base_model)
     head, after = await _side(connection, query, "head", query.head, query.head_model)
+    return await to_thread(_compared, base, before, head, after)
 
+
+def _compared(base: Side, before: _Outcomes, head: Side, after: _Outcomes) -> Comparison:
     def listed(keys: set[tuple[Any, ...]]) -> list[ChangedCase]:
         return [
-            ChangedCase(*key, position=(after.get(key) or before[key]).position)  # type: ignore[misc]
+            ChangedCase(*key, position=(after.get(key) or before[key])[1])  # type: ignore[misc]
             for key in sorted(keys, key=in_order)
         ]
 
     changed = {key for key in before.keys() & after.keys() if before[key][0] != after[key][0]}
-    regressed = {key for key in changed if before[key].passed}
+    regressed = {key for key in changed if before[key][0]}
     return Comparison(
         regressed=listed(regressed),
         fixed=listed(changed - regressed),
@@ -79,7 +82,7 @@ async def compare(connection: Connection, query: CompareQuery) -> Comparison:
 
 async def _side(
     connection: Connection, query: CompareQuery, side: str, run_id: str, model: str | None
-) -> tuple[Side, dict[tuple[Any, ...], _Outcome]]:
+) -> tuple[Side, _Outcomes]:
     rules = await read_rules(connection)
     parts = await read_run(connection, run_id, query.repo, side)
     repos = [repo for repo in parts if not rules.is_retracted(run_id, repo)]
@@ -103,7 +106,11 @@ async def _side(
         """,
         *where.values,
     )
+    return await to_thread(_summed, run_id, model, rows)
+
+
+def _summed(run_id: str, model: str, rows: list[Any]) -> tuple[Side, _Outcomes]:
     total, failed = sum(row["total"] for row in rows), sum(row["failed"] for row in rows)
     passed = total - failed
     summary = Side(run_id, model, total, passed, failed, rate(passed, total), len(rows))
-    return summary, {row[:5]: _Outcome(not row["failed"], row["at"]) for row in rows}
+    return summary, {row[:5]: (not row["failed"], row["at"]) for row in rows}

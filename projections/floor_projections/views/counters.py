@@ -15,6 +15,7 @@ class Counters(Struct, kw_only=True):
     events_total: int
     duplicates_total: int
     conflicts_total: int
+    refused_total: int  # writes that got 401 or 403
     rejected_total: int
     rejected_by_code: dict[str, int]
     by_mode: dict[str, int]
@@ -40,6 +41,7 @@ async def counters(connection: Connection) -> Counters:
         events_total=total,
         duplicates_total=codes.pop("duplicate", 0),
         conflicts_total=codes.pop("conflict", 0),
+        refused_total=codes.pop("refused", 0),
         rejected_total=codes.total(),
         rejected_by_code=dict(sorted(codes.items())),
         by_mode={"ci": total - wild, "wild": wild},

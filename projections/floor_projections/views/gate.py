@@ -1,6 +1,6 @@
 """Gathers what the gate's rules need to judge a run."""
 
-from collections import defaultdict
+from asyncio import to_thread
 from collections.abc import Iterable
 
 from floor_contract.errors import Refused
@@ -12,7 +12,7 @@ from floor_projections.folds.runs import Run
 from floor_projections.items import Case, Rules, Sample, case_of, mark_position, results_of
 from floor_projections.projection import LIVE
 from floor_projections.rules.baselines import Precedent, changes, from_base, from_main_line
-from floor_projections.rules.flaky import WINDOW, is_confirmed
+from floor_projections.rules.flaky import is_confirmed, window_of
 from floor_projections.rules.gate import (
     ChangedCase,
     GateQuery,
@@ -23,7 +23,8 @@ from floor_projections.rules.gate import (
     verdict,
 )
 from floor_projections.rules.main_line import MainRun, Roster
-from floor_projections.views.main_runs import last_runs, main_run, runs_before, samples_of
+from floor_projections.views.histories import fills_the_window, histories
+from floor_projections.views.main_runs import main_run, runs_before
 from floor_projections.views.milestone import MilestoneQuery, milestone
 from floor_projections.views.queries import in_order
 from floor_projections.views.runs import FOLDED, find_run
@@ -86,10 +87,12 @@ async def _part(
     now: int,
 ) -> tuple[Part, list[str]]:
     samples = await _logged(connection, query.run, repo, model)
-    head = _as_main_run(query.run, repo, whole, samples)
+    head = await to_thread(_as_main_run, query.run, repo, whole, samples)
     problem, base_model = None, model
     if query.base is None:
-        precedent = from_main_line(head, await runs_before(connection, head, model))
+        precedent = await to_thread(
+            from_main_line, head, await runs_before(connection, head, model)
+        )
     else:
         base = (await find_run(connection, query.base, repo)).get(repo)
         precedent = Precedent({}, None)
@@ -100,8 +103,10 @@ async def _part(
         else:
             base_model = model if model in base.models else min(base.models)
             before = await _logged(connection, query.base, repo, base_model, model)
-            precedent = from_base(head, _as_main_run(query.base, repo, base, before))
-    found = changes(head, precedent)
+            precedent = from_base(
+                head, await to_thread(_as_main_run, query.base, repo, base, before)
+            )
+    found = await to_thread(changes, head, precedent)
     flaky: set[Case] = set()
     if query.ignore_flaky and found.regressed:
         flaky = await _flaky_without(connection, head, model, found.regressed | found.fixed)
@@ -110,7 +115,7 @@ async def _part(
         gone = await _logged(connection, precedent.peer.run_id, repo, base_model, model)
     first: dict[Case, Sample] = {}
     for side in (samples, gone):
-        for sample in sorted(side, key=lambda sample: sample.category is None):
+        for sample in sorted(side, key=lambda s: (s.category is None, mark_position(s.mark))):
             first.setdefault(sample.case, sample)
 
     def listed(cases: Iterable[Case]) -> list[ChangedCase]:
@@ -152,7 +157,7 @@ async def _logged(
     samples: list[Sample] = []
     where = events_where(run_id=run_id, repo=repo, model=model).always(FOLDED)
     async for rows in read_pages(connection, where):
-        samples += [result.sample for result in results_of(rows, Rules())]
+        samples += [result.sample for result in await to_thread(results_of, rows)]
     for sample in samples:
         sample.case = (as_model or model, *sample.case[1:])
     return samples
@@ -167,17 +172,7 @@ async def _flaky_without(
     connection: Connection, head: MainRun, model: str, cases: set[Case]
 ) -> set[Case]:
     """Which of these cases are confirmed flaky by the main line's other runs."""
-    runs = (await last_runs(connection, head.repo, model, WINDOW + 1))[head.repo]
-    others = [run for run in runs if run.run_id != head.run_id]
-    wanted = {run for case in cases for run in [r for r in others if case in r.roster][-WINDOW:]}
-    results: defaultdict[Case, list[tuple[bytes, bool, int]]] = defaultdict(list)
-    async for run, samples in samples_of(connection, wanted):
-        for sample in samples:
-            if sample.case in cases:
-                results[sample.case].append((sample.mark, sample.category is None, run.commit))
-    confirmed = set()
-    for case, found in results.items():
-        _, outcomes, commits = zip(*sorted(found)[-WINDOW:], strict=True)
-        if is_confirmed(bytes(outcomes), commits):
-            confirmed.add(case)
-    return confirmed
+    found = await histories(
+        connection, head.repo, model, lambda _: cases, fills_the_window, without=head.run_id
+    )
+    return {case for case, history in found.items() if is_confirmed(*window_of(history))}

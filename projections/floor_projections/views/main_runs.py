@@ -4,13 +4,12 @@ A run's roster is its set of cases. Of the runs that share a roster only the lat
 so these reads cost as much as the repo has had different rosters, however many runs it has had.
 """
 
-from collections import defaultdict
+from asyncio import to_thread
 from collections.abc import AsyncIterator, Iterable, Sequence
 from typing import Any
 
 from msgspec import msgpack
 
-from floor_projections.folds.arrivals import ARRIVALS
 from floor_projections.folds.main_runs import MAIN_RUNS
 from floor_projections.items import Case, Sample
 from floor_projections.projection import key_hash
@@ -20,23 +19,20 @@ from floor_store.database import Connection
 
 _RUNS = MAIN_RUNS.table
 _SAME_ROSTER = f"{_RUNS} WHERE repo = rosters.repo AND roster = rosters.roster"
-_STATES_AT_ONCE = 50
+_STATES_AT_ONCE = 25
 
 _decode_samples = msgpack.Decoder(list[Sample]).decode
 
 
 async def last_runs(
-    connection: Connection, repo: str | None, model: str | None, most: int, since: int = 2**62
-) -> dict[str, list[MainRun]]:
-    """Each repo's runs from that time on, and the last `most` of each roster before it."""
+    connection: Connection, repo: str, model: str | None, most: int, since: int = 2**62
+) -> list[MainRun]:
+    """The repo's runs from that time on, and the last `most` of each roster before it."""
     picked = f"""
         (SELECT commit FROM {_SAME_ROSTER} AND latest < $2 ORDER BY latest DESC LIMIT $3)
         UNION ALL SELECT commit FROM {_SAME_ROSTER} AND latest >= $2
     """
-    by_repo: defaultdict[str, list[MainRun]] = defaultdict(list)
-    for run in await _read(connection, model, picked, repo, since.to_bytes(8), most):
-        by_repo[run.repo].append(run)
-    return by_repo
+    return await _read(connection, model, picked, repo, since.to_bytes(8), most)
 
 
 async def runs_before(connection: Connection, head: MainRun, model: str) -> list[MainRun]:
@@ -65,7 +61,7 @@ async def _read(
     rows = await connection.fetch(
         f"""
         WITH RECURSIVE rosters (repo, roster) AS (
-            SELECT repo, -1::bigint FROM {ARRIVALS.table} WHERE $1::text IS NULL OR repo = $1
+            SELECT $1::text COLLATE "C", -1::bigint
             UNION ALL
             SELECT repo, (
                 SELECT min(roster) FROM {_RUNS}
@@ -80,10 +76,10 @@ async def _read(
     )
     examples = {row["roster"]: key_hash(row[:2]) for row in rows}
     rosters = {
-        roster: Roster(each for each in samples if model in (None, each.case[0]))
+        roster: await to_thread(Roster, (s for s in samples if model in (None, s.case[0])))
         async for roster, samples in _samples(connection, {k: r for r, k in examples.items()})
     }
-    return [main_run(row, rosters[row["roster"]], model) for row in rows]
+    return await to_thread(list, (main_run(row, rosters[row["roster"]], model) for row in rows))
 
 
 def main_run(row: Any, roster: Roster, model: str | None) -> MainRun:

@@ -1,7 +1,8 @@
 """The shares of tools that are callable and proven: now, and on each of the last days."""
 
+from asyncio import to_thread
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Iterable
 from itertools import groupby
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
@@ -9,15 +10,27 @@ from msgspec import Meta, Struct
 
 from floor_contract.event import Name
 from floor_contract.times import DAY, format_day
-from floor_projections.folds.rollups import ALL_TIME
+from floor_projections.folds.rollups import decode_cell
 from floor_projections.items import Sample
 from floor_projections.rules.main_line import MainLine, MainRun
-from floor_projections.rules.milestone import Criteria, Standing, State, Tester, standing
-from floor_projections.tally import Stats, Tally, count, rate, stats
+from floor_projections.rules.milestone import (
+    Criteria,
+    Evidence,
+    Standing,
+    State,
+    last_runs_in,
+    standing,
+    weigher,
+)
+from floor_projections.tally import Stats, Tally, count, merged, rate, stats
 from floor_projections.views.catalog import read_catalogs
+from floor_projections.views.cells import read_groups
 from floor_projections.views.main_runs import last_runs, samples_of
-from floor_projections.views.queries import in_order
+from floor_projections.views.per_repo import per_repo
+from floor_projections.views.queries import Filters
 from floor_store.database import Connection
+
+Tool = tuple[str, str | None]  # With its host. A host tool belongs to no repo, and counts once.
 
 
 class MilestoneQuery(Criteria, kw_only=True):
@@ -25,12 +38,6 @@ class MilestoneQuery(Criteria, kw_only=True):
     tool: Name | None = None
     mode: Literal["ci"] = "ci"
     model: Name | None = None
-
-
-class ToolName(NamedTuple):
-    repo: str | None  # None for a host tool, which belongs to no repo
-    tool: str
-    target_host: str | None
 
 
 class Share(Struct, kw_only=True):
@@ -74,126 +81,204 @@ class History(Struct):
     points: list[HistoryPoint]
 
 
-class _Field(NamedTuple):
-    """The model to judge, and each repo's tools with their hosts."""
+class _Hosted(NamedTuple):
+    """One repo's evidence of a host tool."""
 
-    model: str | None
-    tools: dict[str, set[tuple[str, str | None]]]
+    is_current: bool
+    evidence: Evidence
+    tallies: dict[bytes, Tally]  # By the mark of the run.
 
-    def standings(
-        self, lines: dict[str, MainLine], query: MilestoneQuery, now: int
-    ) -> dict[ToolName, Standing]:
-        testers: defaultdict[ToolName, list[Tester]] = defaultdict(list)
-        for repo, line in lines.items():
-            current = self.tools.get(repo, set())
-            for _, tool, host in line.tools:
-                tester = Tester(line, (tool, host) in current, len(current) > 1)
-                testers[ToolName(None if host else repo, tool, host)].append(tester)
-        names = {
-            ToolName(None if host else repo, tool, host)
-            for repo, tools in self.tools.items()
-            for tool, host in tools
-        }
-        return {
-            name: standing((self.model or "", *name[1:]), testers[name], query, now)
-            for name in names
-            if query.repo in (None, name.repo) and query.tool in (None, name.tool)
-        }
+
+class _Tested(NamedTuple):
+    """A repo's own tools with their standings and stats, and its evidence of host tools."""
+
+    own: list[tuple[str, Standing, dict[str, Any]]]
+    hosted: list[tuple[Tool, _Hosted]]
 
 
 async def milestone(
     connection: Connection, query: MilestoneQuery, floor_model: str | None, now: int
 ) -> Milestone:
     """Each tool's state under one model, and the shares of them that are callable and proven."""
-    field = await _field(connection, query.model or floor_model)
-    runs = await last_runs(connection, query.repo, field.model, query.runs)
-    found = field.standings({repo: MainLine(each) for repo, each in runs.items()}, query, now)
-    tallies = await _tallies(connection, found, field.model, query)
-    rows = [
-        MilestoneTool(
-            state=found[name].state,
-            proven=found[name].proven,
-            cases_needed=found[name].cases_needed,
-            **name._asdict(),
-            **stats(tallies[name]),
+    model = query.model or floor_model or await _most_tested(connection)
+    parts = per_repo(connection, _tested, query, model, only=query.repo)
+    tested = {repo: part async for repo, part in parts}
+
+    def row(
+        repo: str | None, tool: Tool, found: Standing, figures: dict[str, Any]
+    ) -> MilestoneTool:
+        state = found.state(query, now)
+        return MilestoneTool(
+            repo=repo,
+            tool=tool[0],
+            target_host=tool[1],
+            state=state,
+            proven=state == "callable" and not found.cases_needed,
+            cases_needed=found.cases_needed,
+            **figures,
         )
-        for name in sorted(found, key=in_order)
-    ]
-    by_repo: defaultdict[str, list[Standing]] = defaultdict(list)
-    for name, each in found.items():
-        if name.repo is not None:
-            by_repo[name.repo].append(each)
+
+    rows, repos = [], []
+    for tool, testers in _host_tools((part.hosted for part in tested.values()), query):
+        evidence = [each.evidence for each in testers]
+        tallies = {mark: tally for each in testers for mark, tally in each.tallies.items()}
+        tally = merged([Tally(), *(tallies[run[0]] for run in last_runs_in(evidence, query))])
+        rows.append(row(None, tool, standing(evidence, query), stats(tally)))
+    for repo, part in tested.items():
+        if own := [row(repo, (tool, None), found, figures) for tool, found, figures in part.own]:
+            repos.append(RepoShare(repo=repo, **_share(Counter((r.state, r.proven) for r in own))))
+            rows += own
     states = Counter(row.state for row in rows)
     return Milestone(
-        model=field.model,
+        model=model,
         by_state={state: states[state] for state in get_args(State)},
-        repos=[RepoShare(repo=repo, **_share(by_repo[repo])) for repo in sorted(by_repo)],
+        repos=repos,
         tools=rows,
-        **_share(found.values()),
+        **_share(Counter((row.state, row.proven) for row in rows)),
     )
 
 
-async def _tallies(
-    connection: Connection, found: dict[ToolName, Standing], model: str | None, query: Criteria
-) -> dict[ToolName, Tally]:
-    """Each tool's results in its last few runs."""
-    tools_of: defaultdict[MainRun, list[ToolName]] = defaultdict(list)
-    for name, each in found.items():
-        for run in each.runs:
-            tools_of[run].append(name)
-    tallies = {name: Tally() for name in found}
-    async for run, samples in samples_of(connection, tools_of):
+async def _tested(
+    connection: Connection, repo: str, query: MilestoneQuery, model: str | None
+) -> _Tested:
+    current = await _current_tools(connection, repo)
+    runs = await last_runs(connection, repo, model, query.runs)
+    line = await to_thread(MainLine, runs)
+    weigh = weigher(line, query, current)
+    tools = _asked_for(current, line, query)
+    found = await to_thread(dict, ((tool, weigh((model or "", *tool))) for tool in tools))
+    tools_of: defaultdict[bytes, list[Tool]] = defaultdict(list)
+    for tool, evidence in found.items():
+        for mark, _, _ in evidence.runs:
+            tools_of[mark].append(tool)
+    tallies: defaultdict[Tool, dict[bytes, Tally]] = defaultdict(dict)
+
+    def add(run: MainRun, samples: Iterable[Sample]) -> None:
         by_tool: defaultdict[tuple[Any, ...], list[Sample]] = defaultdict(list)
         for sample in samples:
             if query.persona in (None, sample.case[4]):
                 by_tool[sample.case[:3]].append(sample)
-        for name in tools_of[run]:
-            count(tallies[name], by_tool[model, *name[1:]])
-    return tallies
+        for tool in tools_of[run.latest]:
+            # Only a host tool's runs must be kept apart, since other repos' may come between.
+            count(
+                tallies[tool].setdefault(run.latest if tool[1] else b"", Tally()),
+                by_tool[model, *tool],
+            )
+
+    async for run, samples in samples_of(connection, (r for r in runs if r.latest in tools_of)):
+        await to_thread(add, run, samples)
+    own = (
+        (tool, standing([evidence], query), stats(tallies[tool, None].get(b"", Tally())))
+        for (tool, host), evidence in found.items()
+        if host is None
+    )
+    hosted = [(t, _Hosted(t in current, found[t], tallies[t])) for t in found if t[1]]
+    return _Tested(await to_thread(list, own), hosted)
+
+
+class _Day(NamedTuple):
+    own: list[tuple[Standing, int]]  # How many of the repo's own tools have each standing.
+    hosted: list[tuple[Tool, _Hosted]]
 
 
 async def history(
     connection: Connection, query: HistoryQuery, floor_model: str | None, now: int
 ) -> History:
     """The milestone at the end of each of the last UTC days, against today's tools."""
-    field = await _field(connection, query.model or floor_model)
+    model = query.model or floor_model or await _most_tested(connection)
     first = now // DAY - query.days + 1
-    runs = await last_runs(connection, query.repo, field.model, query.runs, since=first * DAY)
-    lines = {repo: MainLine() for repo in runs}
-    by_day = {
-        (repo, day): list(some)
-        for repo, each in runs.items()
-        for day, some in groupby(each, lambda run: max(run.time // DAY, first))
-    }
-    points = []
-    for day in range(first, first + query.days):
-        for repo, line in lines.items():
-            line.add(by_day.get((repo, day), ()))
-        found = field.standings(lines, query, min((day + 1) * DAY, now))
-        points.append(HistoryPoint(day=format_day(day), **_share(found.values())))
-    return History(field.model, points)
+    parts = [
+        days async for _, days in per_repo(connection, _days, query, model, first, only=query.repo)
+    ]
+
+    def point(index: int) -> HistoryPoint:
+        found = [pair for days in parts for pair in days[index].own]
+        for _, testers in _host_tools((days[index].hosted for days in parts), query):
+            found.append((standing([each.evidence for each in testers], query), 1))
+        end = min((first + index + 1) * DAY, now)
+        states: Counter[tuple[State, bool]] = Counter()
+        for each, tools in found:
+            state = each.state(query, end)
+            states[state, state == "callable" and not each.cases_needed] += tools
+        return HistoryPoint(day=format_day(first + index), **_share(states))
+
+    return History(model, await to_thread(list, map(point, range(query.days))))
 
 
-async def _field(connection: Connection, model: str | None) -> _Field:
+async def _days(
+    connection: Connection, repo: str, query: HistoryQuery, model: str | None, first: int
+) -> list[_Day]:
+    current = await _current_tools(connection, repo)
+    runs = await last_runs(connection, repo, model, query.runs, since=first * DAY)
+    by_day = {day: list(some) for day, some in groupby(runs, lambda r: max(r.time // DAY, first))}
+    line = MainLine()
+    weigh = weigher(line, query, current)
+
+    def end_of(day: int) -> _Day:
+        line.add(by_day.get(day, ()))
+        found = {tool: weigh((model or "", *tool)) for tool in _asked_for(current, line, query)}
+        own = Counter([standing([found[tool]], query) for tool in found if not tool[1]])
+        hosted = [(tool, _Hosted(tool in current, found[tool], {})) for tool in found if tool[1]]
+        return _Day(list(own.items()), hosted)
+
+    def one_pass() -> Iterable[_Day]:
+        for day in range(first, first + query.days):
+            if day == first or day in by_day:
+                last = end_of(day)
+            yield last
+
+    return await to_thread(list, one_pass())
+
+
+def _asked_for(current: set[Tool], line: MainLine, query: MilestoneQuery) -> list[Tool]:
+    """The repo's tools, and the host tools that it once tested, whose runs still count."""
+    tools = current | {tool[1:] for tool in line.tools if tool[2]}
+    return sorted((t for t in tools if query.tool in (None, t[0])), key=lambda t: t[0])
+
+
+def _host_tools(
+    repos: Iterable[list[tuple[Tool, _Hosted]]], query: MilestoneQuery
+) -> list[tuple[Tool, list[_Hosted]]]:
+    """Each host tool that some repo has now, with the evidence of every repo."""
+    testers: defaultdict[Tool, list[_Hosted]] = defaultdict(list)
+    for hosted in repos if query.repo is None else ():
+        for tool, each in hosted:
+            testers[tool].append(each)
+    return [(t, testers[t]) for t in sorted(testers) if any(e.is_current for e in testers[t])]
+
+
+async def _judged(connection: Connection, repo: str) -> list[tuple[str, str | None, str, int]]:
+    """Each tool, host and model that has results on the main line, and how many."""
+    by = ["tool", "target_host", "model"]
+    groups = await read_groups(connection, repo, Filters(mode="ci"), by)
+    counts: list[Any] = [
+        (*g.key, sum([decode_cell(cell).judged for cell in g.cells])) for g in groups
+    ]
+    return [each for each in counts if each[3]]
+
+
+async def _most_tested(connection: Connection) -> str | None:
     results: Counter[str] = Counter()
-    seen: defaultdict[str, set[tuple[str, str | None]]] = defaultdict(set)
-    for repo, tool, host, its_model, judged in await connection.fetch(
-        f"SELECT repo, tool, target_host, model, judged FROM {ALL_TIME.table} WHERE judged > 0"
-    ):
-        results[its_model] += judged
-        seen[repo].add((tool, host))
-    listed = {repo: set(each.tools) for repo, each in (await read_catalogs(connection)).items()}
-    model = model or max(sorted(results), key=results.__getitem__, default=None)
-    return _Field(model, seen | listed)
+    async for _, judged in per_repo(connection, _judged):
+        for _, _, model, number in judged:
+            results[model] += number
+    return max(sorted(results), key=results.__getitem__, default=None)
 
 
-def _share(found: Collection[Standing]) -> dict[str, Any]:
-    callable_tools = sum([each.state == "callable" for each in found])
-    proven = sum([each.proven for each in found])
+async def _current_tools(connection: Connection, repo: str) -> set[Tool]:
+    if catalog := (await read_catalogs(connection, repo)).get(repo):
+        return set(catalog.tools)
+    return {(tool, host) for tool, host, _, _ in await _judged(connection, repo)}
+
+
+def _share(states: Counter[tuple[State, bool]]) -> dict[str, Any]:
+    """Takes how many tools have each state, and are proven or not."""
+    total, proven = states.total(), states["callable", True]
+    callable_tools = proven + states["callable", False]
     return {
-        "total": len(found),
+        "total": total,
         "callable": callable_tools,
-        "share": rate(callable_tools, len(found)),
+        "share": rate(callable_tools, total),
         "proven": proven,
-        "proven_share": rate(proven, len(found)),
+        "proven_share": rate(proven, total),
     }

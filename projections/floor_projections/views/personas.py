@@ -1,23 +1,18 @@
 """Tools that work better for an admin than for a user, or the reverse."""
 
-from collections import defaultdict
+from asyncio import to_thread
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from floor_contract.statistics import fisher
-from floor_projections.decisions import read_rules
-from floor_projections.folds.cases import CASES
-from floor_projections.folds.runs import RUNS
-from floor_projections.items import MARK_BYTES
-from floor_projections.tally import Stats, Tally, stats
-from floor_projections.views.cells import read_groups
+from floor_projections.folds.rollups import Cell, decode_cell, merged_cells
+from floor_projections.items import mark_passed
+from floor_projections.tally import Stats, stats
+from floor_projections.views.cells import Group, read_groups
+from floor_projections.views.per_repo import per_repo
 from floor_projections.views.queries import Filters, page
-from floor_projections.views.runs import FOLDED
 from floor_store.database import Connection
-from floor_store.read import events_where
-
-_CASE = "repo, tool, persona, target_host, case_id"
 
 
 class PersonaGap(Struct):
@@ -36,72 +31,30 @@ class Personas(Struct):
 
 async def personas(connection: Connection, query: Filters) -> Personas:
     """Tools tested as both, widest gap first, with Fisher's test on each case's latest result."""
-    query = replace(query, persona=None)  # Every row is about both.
-    groups = {g.key: g for g in await read_groups(connection, query, ["repo", "tool", "persona"])}
-    pairs = {
-        (repo, tool): (group.tally(), groups[repo, tool, "admin"].tally())
-        for (repo, tool, persona), group in groups.items()
-        if persona == "user" and (repo, tool, "admin") in groups
-    }
-    shown, cursor = page(pairs, lambda key: (-abs(_gap(*pairs[key])), *key), query)
-    latest = await _latest_outcomes(connection, query, sorted({tool for _, tool in shown}))
-    rows = []
-    for key in shown:
-        user, admin = pairs[key]
-        p_value = fisher(_split(latest[*key, "user"]), _split(latest[*key, "admin"]))
-        both = Stats(**stats(user)), Stats(**stats(admin))
-        rows.append(PersonaGap(*key, *both, _gap(user, admin), p_value))
-    return Personas(rows, cursor)
+    both = replace(query, persona=None)  # Every row is about both.
+    parts = per_repo(connection, _gaps, both, only=query.repo)
+    rows = [row async for _, part in parts for row in part]
+    return Personas(*page(rows, lambda row: (-abs(row.gap), row.repo, row.tool), query))
 
 
-def _split(outcomes: list[bool]) -> tuple[int, int]:
-    return outcomes.count(True), outcomes.count(False)
-
-
-def _gap(user: Tally, admin: Tally) -> float:
-    return admin.passed / admin.total - user.passed / user.total
-
-
-async def _latest_outcomes(
-    connection: Connection, query: Filters, tools: list[str]
-) -> dict[tuple[str, str, str], list[bool]]:
-    """Whether each case's latest result passed, by repo, tool and persona."""
-    if query.since or query.until:
-        sql, values = await _latest_in_span(connection, query, tools)
-    else:
-        where = query.where().add("tool = ANY(?)", tools)
-        values = where.values
-        sql = (
-            f"SELECT DISTINCT ON ({_CASE}) repo, tool, persona, "
-            f"get_byte(latest, {MARK_BYTES - 1}) = 1 "
-            f"FROM {CASES.table} WHERE {where} ORDER BY {_CASE}, latest DESC"
-        )
-    outcomes: defaultdict[tuple[str, str, str], list[bool]] = defaultdict(list)
-    for repo, tool, persona, passed in await connection.fetch(sql, *values):
-        outcomes[repo, tool, persona].append(passed)
-    return outcomes
-
-
-async def _latest_in_span(
-    connection: Connection, query: Filters, tools: list[str]
-) -> tuple[str, list[object]]:
-    """No projection knows what was latest on an earlier day, so this reads those days' events."""
-    rules = await read_rules(connection)
-    start, end = query.span()
-    where = events_where(**query.names()).add("tool = ANY(?)", tools).always(FOLDED)
-    where.add("recorded_at >= ?", start).add("recorded_at < ?", end)
-    suspects = await connection.fetch(
-        f"SELECT run_id, repo FROM {RUNS.table} WHERE run_id = ANY($1)",
-        [run_id for run_id, _ in rules.retracted],
+async def _gaps(connection: Connection, repo: str, query: Filters) -> list[PersonaGap]:
+    groups = {g.key: g for g in await read_groups(connection, repo, query, ["tool", "persona"])}
+    gaps = (
+        _gap(repo, tool, group, groups[tool, "admin"])
+        for (tool, persona), group in groups.items()
+        if persona == "user" and (tool, "admin") in groups
     )
-    retracted = [run for run in suspects if rules.is_retracted(*run)]
-    run_ids, repos = (where.parameter([run[column] for run in retracted]) for column in (0, 1))
-    where.always(
-        f"(run_id, repo) NOT IN (SELECT * FROM unnest({run_ids}::text[], {repos}::text[]))"
-    )
-    sql = f"""
-        SELECT DISTINCT ON ({_CASE}) repo, tool, persona, fail_category IS NULL
-        FROM floor.log WHERE {where}
-        ORDER BY {_CASE}, least(recorded_at, received_at) DESC, substr(identity, 5, 8) DESC
-    """
-    return sql, where.values
+    return await to_thread(list, gaps)
+
+
+def _gap(repo: str, tool: str, *groups: Group) -> PersonaGap:
+    user, admin = (merged_cells(map(decode_cell, group.cells)) for group in groups)
+    gap = admin.passed / admin.total - user.passed / user.total
+    p_value = fisher(_latest(user), _latest(admin))
+    return PersonaGap(repo, tool, Stats(**stats(user)), Stats(**stats(admin)), gap, p_value)
+
+
+def _latest(cell: Cell) -> tuple[int, int]:
+    """How many cases passed, and how many failed, in their latest result."""
+    passed = sum(map(mark_passed, cell.latest.values()))
+    return passed, len(cell.latest) - passed

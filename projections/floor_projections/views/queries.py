@@ -1,8 +1,9 @@
 """The parameters that views share, and paging."""
 
 import base64
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from datetime import date
+from operator import itemgetter
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -11,8 +12,10 @@ from msgspec import Meta, Struct
 from floor_contract.errors import Refused
 from floor_contract.event import Mode, Name, Persona
 from floor_contract.limits import DEFAULT_PAGE, MAX_COUNT, MAX_PAGE
+from floor_contract.text import storable
 from floor_contract.times import DAY, day_number
-from floor_store.where import Where
+from floor_projections.views.per_repo import per_repo
+from floor_store.database import Connection
 
 T = TypeVar("T")
 Limit = Annotated[int, Meta(ge=1, le=MAX_PAGE)]
@@ -38,9 +41,6 @@ class Filters(Paged, kw_only=True):
         columns = ("repo", "tool", "target_host", "persona", "mode", "model")
         return {column: getattr(self, column) for column in columns}
 
-    def where(self) -> Where:
-        return Where().equal(**self.names())
-
     def span(self) -> tuple[int | None, int | None]:
         """The first moment of `since`, and the first one after `until`."""
         return (
@@ -60,17 +60,43 @@ def page(
 
     A cursor is the last row's place in that order, so a row that arrives shifts no page.
     """
-    ordered = sorted(((order(row), row) for row in rows), key=lambda pair: pair[0])
-    if query.cursor is not None:
+    ordered = sorted([(order(row), row) for row in rows], key=itemgetter(0))
+    if after := _place(query):
         try:
-            after = tuple(msgspec.json.decode(base64.urlsafe_b64decode(query.cursor), type=list))
             ordered = [pair for pair in ordered if pair[0] > after]
-        except (ValueError, TypeError, RecursionError):
+        except TypeError:
             raise _bad_cursor() from None
     cursor = None
     if len(ordered) > query.limit:
         cursor = base64.urlsafe_b64encode(msgspec.json.encode(ordered[query.limit - 1][0])).decode()
     return [row for _, row in ordered[: query.limit]], cursor
+
+
+async def page_by_repo(
+    connection: Connection,
+    rows_of: Callable[[Connection, str, Filters], Awaitable[list[T]]],
+    order: Callable[[T], tuple[Any, ...]],
+    query: Filters,
+) -> tuple[list[T], str | None]:
+    """As `page`, for an `order` that starts with the repo. It works out only the page's repos."""
+    start = storable(str(next(iter(_place(query)), "")))
+    rows: list[T] = []
+    later = 0  # How many of the rows are sure to come after the cursor.
+    async for repo, part in per_repo(connection, rows_of, query, only=query.repo, start=start):
+        rows += part
+        later += len(part) * (repo != start)
+        if later > query.limit:
+            break
+    return page(rows, order, query)
+
+
+def _place(query: Paged) -> tuple[Any, ...]:
+    if query.cursor is None:
+        return ()
+    try:
+        return tuple(msgspec.json.decode(base64.urlsafe_b64decode(query.cursor), type=list))
+    except (ValueError, RecursionError):
+        raise _bad_cursor() from None
 
 
 def numbered_cursor(query: Paged) -> int | None:
@@ -85,7 +111,7 @@ def numbered_cursor(query: Paged) -> int | None:
 
 def in_order(values: Iterable[object]) -> tuple[Any, ...]:
     """A sort key for names, some of which may be absent."""
-    return tuple("" if value is None else value for value in values)
+    return tuple(["" if value is None else value for value in values])
 
 
 def _bad_cursor() -> Refused:

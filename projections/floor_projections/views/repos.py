@@ -1,14 +1,15 @@
 """Who has gone silent, and whose events are turned away."""
 
 from collections import Counter
+from typing import Any
 
 from msgspec import Struct
 
 from floor_contract.times import format_time
 from floor_projections.folds.arrivals import ARRIVALS
-from floor_projections.folds.catalogs import CATALOGS
 from floor_projections.tally import Stats, Tally, stats
 from floor_projections.views.cells import read_groups
+from floor_projections.views.per_repo import per_repo
 from floor_projections.views.queries import Filters, page
 from floor_store import rejects
 from floor_store.database import Connection
@@ -29,10 +30,11 @@ class Repos(Struct):
 
 async def repos(connection: Connection, query: Filters) -> Repos:
     """Every repo that has sent anything. Filters other than `repo` narrow its stats alone."""
-    groups = {group.key[0]: group for group in await read_groups(connection, query, ["repo"])}
+    figures = {
+        repo: part async for repo, part in per_repo(connection, _stats, query, only=query.repo)
+    }
     arrivals = await connection.fetch(f"SELECT repo, state FROM {ARRIVALS.table}")
     received = {repo: ARRIVALS.decode(state).last_received_at for repo, state in arrivals}
-    listed = [row[0] for row in await connection.fetch(f"SELECT repo FROM {CATALOGS.table}")]
     rejected: Counter[str] = Counter()
     conflicts: Counter[str] = Counter()
     last_rejected: dict[str, int] = {}
@@ -43,7 +45,7 @@ async def repos(connection: Connection, query: Filters) -> Repos:
             rejected[repo] += total
             last_rejected[repo] = max(last_rejected.get(repo, 0), last_at)
 
-    names = {repo for repo in [*received, *listed, *rejected] if query.repo in (None, repo)}
+    names = {repo for repo in [*figures, *rejected] if query.repo in (None, repo)}
     shown, cursor = page(names, lambda repo: (repo,), query)
     rows = [
         RepoRow(
@@ -52,8 +54,12 @@ async def repos(connection: Connection, query: Filters) -> Repos:
             rejected=rejected[repo],
             last_rejected_at=format_time(last_rejected[repo]) if repo in last_rejected else None,
             conflicts=conflicts[repo],
-            **stats(groups[repo].tally() if repo in groups else Tally()),
+            **figures.get(repo) or stats(Tally()),
         )
         for repo in shown
     ]
     return Repos(rows, cursor)
+
+
+async def _stats(connection: Connection, repo: str, query: Filters) -> dict[str, Any] | None:
+    return next((group.stats() for group in await read_groups(connection, repo, query, [])), None)

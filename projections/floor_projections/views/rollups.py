@@ -1,16 +1,21 @@
 """The views that are tallies, grouped one way or another."""
 
+from asyncio import to_thread
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct
 
 from floor_contract.event import Mode, Persona
 from floor_contract.times import format_day
+from floor_projections.folds.rollups import WHOLE_DAYS
 from floor_projections.tally import Stats, Tally, stats
-from floor_projections.views.cells import page_of, read_groups
-from floor_projections.views.queries import Filters, page
+from floor_projections.views.cells import across_repos, page_of, read_groups
+from floor_projections.views.queries import Filters, page_by_repo
 from floor_store.database import Connection
+
+_TOOL_KEY = ("repo", "tool", "persona", "mode")
 
 
 class ToolRow(Stats, kw_only=True):
@@ -43,9 +48,12 @@ def tool_row(key: tuple[Any, ...], models: Iterable[str], tally: Tally) -> ToolR
 
 async def tools(connection: Connection, query: Filters) -> Tools:
     """Rollups by repo, tool, persona and mode."""
-    groups = await read_groups(connection, query, ["repo", "tool", "persona", "mode"])
-    shown, cursor = page_of(groups, query)
-    return Tools([tool_row(g.key, g.blended, g.tally()) for g in shown], cursor)
+    return Tools(*await page_by_repo(connection, _tools_of, attrgetter(*_TOOL_KEY), query))
+
+
+async def _tools_of(connection: Connection, repo: str, query: Filters) -> list[ToolRow]:
+    groups = await read_groups(connection, repo, query, _TOOL_KEY)
+    return await to_thread(list, (tool_row(g.key, g.blended, g.tally()) for g in groups))
 
 
 class HostToolRow(Stats, kw_only=True):
@@ -61,9 +69,9 @@ class HostTools(Struct):
 
 async def host_tools(connection: Connection, query: Filters) -> HostTools:
     """One rollup for each host tool, however many repos test it."""
-    by = ["target_host", "tool"]
-    groups = await read_groups(connection, query, by, having="target_host", blending="repo")
-    shown, cursor = page_of(groups, query)
+    shown, cursor = await across_repos(
+        connection, query, ["target_host", "tool"], "target_host", "repo"
+    )
     rows = [
         HostToolRow(target_host=g.key[0], tool=g.key[1], repos=sorted(g.blended), **g.stats())
         for g in shown
@@ -82,7 +90,7 @@ class Models(Struct):
 
 async def models(connection: Connection, query: Filters) -> Models:
     """A rollup for each model."""
-    shown, cursor = page_of(await read_groups(connection, query, ["model"]), query)
+    shown, cursor = await across_repos(connection, query, ["model"])
     return Models([ModelRow(model=g.key[0], **g.stats()) for g in shown], cursor)
 
 
@@ -97,8 +105,7 @@ class ToolCount(Struct):
 
 async def tool_count(connection: Connection, query: Filters) -> ToolCount:
     """A rollup for each number of tools in context."""
-    groups = await read_groups(connection, query, ["tools_in_context"], having="tools_in_context")
-    shown, cursor = page_of(groups, query)
+    shown, cursor = await across_repos(connection, query, ["tools_in_context"], "tools_in_context")
     points = [ToolCountPoint(tools_in_context=g.key[0], **g.stats()) for g in shown]
     return ToolCount(points, cursor)
 
@@ -116,15 +123,18 @@ class Chunks(Struct):
 
 async def chunks(connection: Connection, query: Filters) -> Chunks:
     """A rollup for each chunk of tools that shared a context, at each size that it has had."""
-    by = ["repo", "chunk_id", "chunk_size"]
-    groups = await read_groups(connection, query, by, having="chunk_id")
-    shown, cursor = page(
-        groups, lambda g: (*g.key[:2], -1 if g.key[2] is None else g.key[2]), query
-    )
-    rows = [
-        ChunkRow(repo=g.key[0], chunk_id=g.key[1], chunk_size=g.key[2], **g.stats()) for g in shown
+
+    def order(row: ChunkRow) -> tuple[Any, ...]:
+        return row.repo, row.chunk_id, -1 if row.chunk_size is None else row.chunk_size
+
+    return Chunks(*await page_by_repo(connection, _chunks_of, order, query))
+
+
+async def _chunks_of(connection: Connection, repo: str, query: Filters) -> list[ChunkRow]:
+    groups = await read_groups(connection, repo, query, ["chunk_id", "chunk_size"], "chunk_id")
+    return [
+        ChunkRow(repo=repo, chunk_id=g.key[0], chunk_size=g.key[1], **g.stats()) for g in groups
     ]
-    return Chunks(rows, cursor)
 
 
 class TrendPoint(Stats, kw_only=True):
@@ -138,5 +148,10 @@ class Trend(Struct):
 
 async def trend(connection: Connection, query: Filters) -> Trend:
     """A rollup for each UTC day that has results."""
-    shown, cursor = page_of(await read_groups(connection, query, ["day"]), query)
-    return Trend([TrendPoint(day=format_day(g.key[0]), **g.stats()) for g in shown], cursor)
+    if query.repo or query.tool or query.target_host:
+        shown, cursor = await across_repos(connection, query, ["day"])
+    else:
+        groups = await read_groups(connection, None, query, ["day"], source=WHOLE_DAYS)
+        shown, cursor = page_of(groups, query)
+    points = (TrendPoint(day=format_day(group.key[0]), **group.stats()) for group in shown)
+    return Trend(await to_thread(list, points), cursor)

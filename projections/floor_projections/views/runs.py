@@ -1,5 +1,6 @@
 """Runs: the list, and one run in full."""
 
+from asyncio import to_thread
 from collections import defaultdict
 from typing import Any
 
@@ -65,12 +66,11 @@ async def runs(connection: Connection, query: RunsQuery) -> Runs:
     where.add("first_position < ?", numbered_cursor(query))
     start, end = query.span()
     where.add("ended_at >= ?", start).add("started_at < ?", end)
-    inside = [
-        f"log.{column} = {where.parameter(value)}"
-        for column, value in query.names().items()
-        if value is not None and column != "repo"
-    ]
-    if inside:
+    if query.mode:
+        where.always(query.mode)  # Each mode is a column.
+    if query.tool or query.target_host or query.persona or query.model:
+        names = query.names().items()
+        inside = [f"log.{name} = {where.parameter(value)}" for name, value in names if value]
         where.always(
             "EXISTS (SELECT FROM floor.log WHERE identity BETWEEN prefix AND prefix || "
             f"{where.parameter(bytes([255] * 16))} AND log.repo = runs.repo "
@@ -110,7 +110,7 @@ async def run(connection: Connection, query: RunQuery) -> RunDetail:
     where = events_where(run_id=query.run_id, repo=query.repo, model=query.model).always(FOLDED)
     async for rows in read_pages(connection, where):
         groups: defaultdict[tuple[str, ...], list[Result]] = defaultdict(list)
-        for result in results_of(rows, Rules()):
+        for result in await to_thread(results_of, rows):
             e = result.event
             groups[e.repo, e.tool, e.persona, e.mode].append(result)
         for key, results in groups.items():

@@ -11,12 +11,12 @@ from floor_contract.times import format_time
 
 
 def apply_rulings(report: Report, rulings: Iterable[tuple[int, str, Judgement]]) -> Report:
-    """Takes `(recorded_at, record_id, ruling)` in any order, and never raises.
+    """Takes `(recorded_at, record_id, ruling)` in order of time, and never raises.
 
     A ruling can enter the log unchecked, even ahead of its report. One that does not fit is
     listed as void, with the reason.
     """
-    for recorded_at, record_id, judgement in sorted(rulings, key=lambda each: each[:2]):
+    for recorded_at, record_id, judgement in rulings:
         ruling = _recorded(recorded_at, record_id, judgement)
         try:
             report = _apply(report, ruling)
