@@ -5,7 +5,16 @@ from importlib import import_module
 
 from benchmarks.figures import HEADER
 
-BENCHMARKS = ["ingest", "requests", "scale", "crowding", "startup", "importing", "runner_overhead"]
+BENCHMARKS = [
+    "ingest",
+    "requests",
+    "scale",
+    "crowding",
+    "pages",
+    "startup",
+    "importing",
+    "runner_overhead",
+]
 
 parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(BENCHMARKS)}")

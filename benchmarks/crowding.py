@@ -1,13 +1,13 @@
-"""Reads about one repo's CI, beside ten times as many of its other runs."""
+"""Work on one repo's CI, beside ten times as many of its other runs."""
 
-from statistics import median
+from functools import partial
 
 import msgspec
 
 from benchmarks import workload
 from benchmarks.figures import Figure
 from benchmarks.ingest import send_in_bulk
-from benchmarks.rig import read_afresh, rig
+from benchmarks.rig import read_afresh, retract, rig, side_by_side
 
 FEW, MANY = 30_000, 300_000
 
@@ -15,18 +15,23 @@ FEW, MANY = 30_000, 300_000
 def run(rounds):
     suites = workload.events(workload.RUN_SIZE * workload.REPOS * 10)
     last = msgspec.json.decode(suites[-1])
-    routes = {"`gate`": f"gate?run={last['run_id']}"}
+    read = partial(read_afresh, repos=workload.REPOS)
+    works = {
+        "`gate`": (partial(read, route=f"gate?run={last['run_id']}"), 1.5),
+        "`runs?repo=…&mode=ci`": (
+            partial(read, route=f"runs?repo={last['repo']}&mode=ci&limit=10"),
+            1.5,
+        ),
+        "a retraction": (partial(retract, run_id=last["run_id"]), 2),
+    }
     with rig() as servers, servers.floor() as few, servers.floor() as many:
         for floor, count in ((few, FEW), (many, MANY)):
-            send_in_bulk(floor, [*_other_runs(last, count), *suites])
+            send_in_bulk(floor, [*suites, *_other_runs(last, count)])
             servers.postgres.execute("VACUUM ANALYZE", floor.database_url)
-        for name, route in routes.items():
-            taken = [
-                [read_afresh(floor, route) for floor in (many, few)] for _ in range(3 * rounds)
-            ]
-            times = map(median, zip(*taken, strict=True))
+        for name, (measure, target) in works.items():
+            times = side_by_side(3 * rounds, measure, (many, few))
             work, beside = f"{name} beside {MANY:,} other runs", f"itself beside {FEW:,}"
-            yield Figure(work, beside, *times, "ms", at_most=1.5)
+            yield Figure(work, beside, *times, "ms", at_most=target)
 
 
 def _other_runs(event, count):

@@ -12,7 +12,7 @@ from nats.js.errors import NotFoundError
 from benchmarks import load, workload
 from benchmarks.figures import Figure
 from benchmarks.peers.table import checked_identity
-from benchmarks.rig import check_rollups, connected, folded, medians, rig
+from benchmarks.rig import appended, check_rollups, connected, medians, rig
 from floor_cli.gc_tuning import rarely_collecting
 from floor_contract.addresses import API_PREFIX, STREAM, SUBJECT
 from floor_contract.event_parsing import parse_event
@@ -30,7 +30,7 @@ BULK_SENDERS = 4
 
 
 def run(rounds):
-    events = workload.events(EVENTS)
+    events, scattered = workload.events(EVENTS), workload.scattered(EVENTS)
     rebuilds = []
     with rig() as servers:
         rate = medians(
@@ -43,15 +43,17 @@ def run(rounds):
             copy_log=partial(_copy_into_log, servers, events),
             bulk=partial(_bulk_and_rebuild, servers, events, rebuilds),
             rebuild=rebuilds.pop,
+            scattered=partial(_bulk, servers, scattered),
         )
     one = "drain the bus, one event a message"
     many = f"drain the bus, {TO_A_MESSAGE} events a message"
     for work, ours, beside, theirs, target in (
         (one, "single", "a plain consumer", "plain", 15),
-        (one, "single", "FastStream in batches", "faststream", 1.5),
+        (one, "single", "FastStream in batches", "faststream", 2),
         (one, "single", "bare `COPY`", "copy", None),
         (many, "batched", "bare `COPY`", "copy", 0.3),
-        ("bulk HTTP", "bulk", "bare `COPY`", "copy", 0.3),
+        ("bulk HTTP", "bulk", "bare `COPY`", "copy", 0.35),
+        ("bulk HTTP, scattered", "scattered", "bare `COPY`", "copy", 0.2),
         ("bulk HTTP", "bulk", "bare `COPY` into the log's own table", "copy_log", None),
         ("`rebuild`", "rebuild", "our bulk HTTP", "bulk", 1),
     ):
@@ -62,9 +64,17 @@ def send_in_bulk(floor, events, already=0):
     """Gives the events a second."""
     bodies = workload.lines(events, TO_A_REQUEST)
     requests = [load.request("POST", f"{API_PREFIX}/events", body) for body in bodies]
-    seconds, _ = uvloop.run(load.send(floor.url, requests, BULK_SENDERS))
+    started = time.perf_counter()
+    uvloop.run(load.send(floor.url, requests, BULK_SENDERS))
+    floor.get("health")  # A read waits for the views.
+    seconds = time.perf_counter() - started
     check_rollups(floor, already + len(events))
     return len(events) / seconds
+
+
+def _bulk(servers, events):
+    with servers.floor() as floor:
+        return send_in_bulk(floor, events)
 
 
 def _bulk_and_rebuild(servers, events, rebuilds):
@@ -85,7 +95,8 @@ async def _rebuild(url):
 def _drain(servers, messages, count):
     with _filled_bus(servers, messages), servers.floor() as floor:
         started = time.perf_counter()
-        uvloop.run(folded(floor, count))
+        uvloop.run(appended(floor, count))
+        assert floor.get("health")["events_total"] == count
         seconds = time.perf_counter() - started
         check_rollups(floor, count)
     return count / seconds

@@ -9,10 +9,12 @@ from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from statistics import median
 from urllib.parse import urlsplit
+from uuid import uuid4
 
 import asyncpg
 
 from benchmarks.peers.table import CREATE
+from tests.support.events import event
 from tests.support.floor import Floor
 from tests.support.programs import Nats, Postgres
 
@@ -79,19 +81,38 @@ async def connected(url):
         await connection.close()
 
 
-async def folded(floor, count):
-    """Returns once the rollups hold `count` events."""
+async def appended(floor, count):
+    """Returns once the log holds `count` events."""
     async with connected(floor.database_url) as connection, asyncio.timeout(900):
-        while await connection.fetchval("SELECT position FROM floor_views.checkpoint") < count:
+        while await connection.fetchval("SELECT position FROM floor.head") < count:
             await asyncio.sleep(0.02)
 
 
-def read_afresh(floor, route):
-    """The milliseconds for an answer that the server has to work out anew."""
-    floor.post("events", "a reject, which outdates every remembered answer")
+def read_afresh(floor, route, repos):
+    """The milliseconds for an answer, after a new result from each of the first `repos` repos."""
+    news = {"mode": "wild", "run_id": uuid4().hex}
+    floor.send(event(repo=f"plug-{number:02}", **news) for number in range(repos))
+    floor.settle()
     started = time.perf_counter()
     assert floor.request("GET", route).status == 200
     return (time.perf_counter() - started) * 1_000
+
+
+def retract(floor, run_id):
+    """The milliseconds until the views show a retraction, which is then undone."""
+    floor.settle()
+    started = time.perf_counter()
+    assert floor.post(f"runs/{run_id}/retract", {"reason": "measuring"}).status == 200
+    floor.settle()
+    seconds = time.perf_counter() - started
+    floor.post(f"runs/{run_id}/restore", {})
+    return seconds * 1_000
+
+
+def side_by_side(turns, measure, floors):
+    """The median of `measure` on each floor."""
+    taken = [[measure(floor) for floor in floors] for _ in range(turns)]
+    return map(median, zip(*taken, strict=True))
 
 
 def check_rollups(floor, count):

@@ -1,13 +1,13 @@
 """The floor at 1,000,000 events beside itself at 100,000, with the same tools, cases and days."""
 
-import time
+from functools import partial
 from statistics import median
 
 from benchmarks import workload
 from benchmarks.figures import Figure
 from benchmarks.ingest import send_in_bulk
 from benchmarks.memory import peak_of_command, peak_of_process
-from benchmarks.rig import read_afresh, rig
+from benchmarks.rig import read_afresh, retract, rig, side_by_side
 from tests.support.floor import COMMAND
 
 SMALL, LARGE = 100_000, 1_000_000
@@ -31,9 +31,8 @@ def run(rounds):
         for floor in floors:  # As autovacuum would have, had the events come over 30 days.
             servers.postgres.execute("VACUUM ANALYZE", floor.database_url)
         for route in _ROLLUPS + _INSIGHT:
-            taken = [[_read(f, route) for f in floors] for _ in range(3 * rounds)]
             target = 1.5 if route in _ROLLUPS else 2
-            times = map(median, zip(*taken, strict=True))
+            times = side_by_side(3 * rounds, partial(_read, route), floors)
             yield Figure(f"`{route}` {at}", _BESIDE, *times, "ms", at_most=target)
         yield Figure(
             f"`export`'s peak memory {at}", _BESIDE, *map(_export, floors), "MB", None, 1.2
@@ -41,8 +40,8 @@ def run(rounds):
         peaks = [peak_of_process(floor.process.pid) for floor in floors]
         yield Figure(f"the server's peak memory {at}", _BESIDE, *peaks, "MB", at_most=1.2)
         yield Figure("the same", "200 MB", peaks[0], 200, "MB", at_most=1)
-        replay = LARGE / rates[0] * 1_000
-        yield Figure(f"a retraction {at}", "ingesting them all", _retract(large), replay, "ms")
+        times = side_by_side(rounds, _retract, floors)
+        yield Figure(f"a retraction {at}", _BESIDE, *times, "ms", at_most=2)
 
 
 def _fill(floor, count):
@@ -57,11 +56,11 @@ def _fill_others(servers, how_many):
             yield from _fill(floor, SMALL)
 
 
-def _read(floor, route):
+def _read(route, floor):
     if route == "compare":
-        head, base = floor.get("runs", repo="plug-00", limit=2)["runs"]
+        head, base = floor.get("runs", repo="plug-00", mode="ci", limit=2)["runs"]
         route = f"compare?base={base['run_id']}&head={head['run_id']}"
-    return read_afresh(floor, route)
+    return read_afresh(floor, route, workload.REPOS)
 
 
 def _export(floor):
@@ -69,8 +68,4 @@ def _export(floor):
 
 
 def _retract(floor):
-    run_id = floor.get("runs", limit=1)["runs"][0]["run_id"]
-    started = time.perf_counter()
-    floor.post(f"runs/{run_id}/retract", {"reason": "measuring"})
-    floor.settle()
-    return (time.perf_counter() - started) * 1_000
+    return retract(floor, floor.get("runs", mode="ci", limit=1)["runs"][0]["run_id"])

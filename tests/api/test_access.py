@@ -149,7 +149,7 @@ def test_tokens_in_a_variable_keep_their_scopes(monkeypatch, text):
     assert Settings().tokens == ["a", "b", "c:x,y", "d:z"]
 
 
-def test_a_record_from_the_end_of_time_blocks_no_other_repos_retraction(closed):
+def test_a_record_from_the_end_of_time_blocks_no_retraction(closed):
     closed.post("events", [event(repo=r, run_id="shared") for r in ("ours", "else")], token=ADMIN)
     last = {"record_id": "last", "recorded_at": "9999-12-31T23:59:59.999999Z"}
     last |= {
@@ -161,4 +161,17 @@ def test_a_record_from_the_end_of_time_blocks_no_other_repos_retraction(closed):
         closed.post("runs/shared/retract", {"reason": "x", "repo": r}, token=ADMIN)
         for r in ("else", "ours")
     ]
-    assert [reply.status for reply in replies] == [200, 409]
+    assert [reply.status for reply in replies] == [200, 200]
+    assert closed.request("GET", "tools", token=ADMIN, repo="ours").json["tools_summary"] == []
+
+
+def test_writes_that_get_401_or_403_are_counted_and_the_count_outlives_the_process(start_floor):
+    floor = start_floor("--token", SCOPED + ":mine")
+    statuses = [
+        floor.post("events", event()).status,
+        floor.request("PUT", "catalog/theirs", {"tools": []}, token=SCOPED).status,
+    ]
+    health = floor.get("health")
+    assert (statuses, health["refused_total"], health["rejected_total"]) == ([401, 403], 2, 0)
+    floor.post("events", event(), token="wrong")
+    assert floor.restart().get("health")["refused_total"] == 3

@@ -173,9 +173,10 @@ def test_every_error_is_json_even_where_there_is_no_route(filled):
 
 def test_metrics_agree_with_health(filled):
     families = text_string_to_metric_families(filled.request("GET", "/metrics").body.decode())
-    samples = {sample.name: sample.value for family in families for sample in family.samples}
-    assert samples["granite_floor_events_total"] == filled.get("health")["events_total"] == 30
-    assert samples["granite_floor_rejected_total"] == 5
+    samples = {family.name: [sample.value for sample in family.samples] for family in families}
+    assert samples["granite_floor_events"] == [filled.get("health")["events_total"]] == [30]
+    assert sum(samples["granite_floor_rejected"]) == 5
+    assert 0 in samples["granite_floor_rejected"]  # An alert then sees a code's first reject.
 
 
 def test_every_route_is_in_the_openapi_document_and_the_manual(filled):
@@ -192,11 +193,11 @@ def test_a_filtered_stream_whose_client_left_frees_its_place_while_other_events_
     for client in clients:
         client.request("GET", "/api/granite-floor/stream?repo=quiet")
     replies = [client.getresponse() for client in clients]
-    assert floor.request("GET", "records").status == 503
+    assert [floor.request("HEAD", route).status for route in ("stream", "records")] == [503, 200]
     for each in [*replies, *clients]:
         each.close()
     wait_for(
-        lambda: floor.send([event()]) and floor.request("GET", "records").status == 200, "room"
+        lambda: floor.send([event()]) and floor.request("HEAD", "stream").status == 200, "room"
     )
 
 

@@ -17,7 +17,7 @@ from tests.faults import faults
 from tests.faults.rig import busy_rig
 from tests.support.programs import Postgres
 
-_LAYOUTS = (["all"], ["api", "ingest"], ["all", "ingest"], ["api", "ingest", "ingest"])
+_LAYOUTS = (["all"], ["api", "ingest"], ["all", "all"], ["api", "ingest", "ingest"])
 _MIXES_A_ROUND = 4
 
 

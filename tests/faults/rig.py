@@ -86,7 +86,8 @@ class Rig:
         """Starts every node, and returns once all doors are in use."""
         await asyncio.gather(*(node.start() for node in self.nodes))
         headers = {"Authorization": f"Bearer {token}"} if token else None
-        senders = Senders(self.ledger, self.nodes[0].floor.url, nats_urls, self.seed, headers)
+        urls = [node.floor.url for node in self.nodes]
+        senders = Senders(self.ledger, urls, nats_urls, self.seed, headers)
         self.senders = await self.stack.enter_async_context(senders)
         self.senders.start()
         await self.senders.all_is_well()

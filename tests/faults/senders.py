@@ -30,15 +30,15 @@ async def connect_bus(urls):
 class Senders:
     """Each sends a batch again until it is acknowledged, as the emitter does."""
 
-    def __init__(self, ledger, url, nats_urls, seed, headers=None):
+    def __init__(self, ledger, urls, nats_urls, seed, headers=None):
         self.ledger = ledger
-        self._url, self._nats_urls, self._seed, self._headers = url, nats_urls, seed, headers
+        self._urls, self._nats_urls, self._seed, self._headers = urls, nats_urls, seed, headers
         self._tasks = []
         self._stopping = False
 
     async def __aenter__(self):
         self.http = aiohttp.ClientSession(
-            self._url, headers=self._headers, timeout=aiohttp.ClientTimeout(total=_HANG_SECONDS)
+            headers=self._headers, timeout=aiohttp.ClientTimeout(total=_HANG_SECONDS)
         )
         self.bus = await connect_bus(self._nats_urls)
         return self
@@ -54,7 +54,8 @@ class Senders:
     def start(self, doors=DOORS):
         self._stopping = False
         work = [self._keep_sending(door) for door in doors]
-        self._tasks = [asyncio.create_task(job) for job in (*work, self._keep_reading())]
+        work += [self._keep_reading(), *map(self._keep_witnessing, self._urls[1:])]
+        self._tasks = [asyncio.create_task(job) for job in work]
 
     async def stop(self):
         """Returns once all that was begun is acknowledged."""
@@ -99,12 +100,25 @@ class Senders:
         while not self._stopping:
             promised = len(set(self.ledger.visible))
             with suppress(aiohttp.ClientError):
-                async with self.http.get(f"{API_PREFIX}/tools") as reply:
-                    if reply.status == 200:
+                async with self.http.get(f"{self._urls[0]}{API_PREFIX}/tools") as reply:
+                    if reply.status == 200 and "Granite-Floor-Lag" not in reply.headers:
                         shown = sum(row["total"] for row in (await reply.json())["tools_summary"])
                         self._expect(shown >= promised, f"{promised} got 200; {shown} are shown")
                     self._expect(reply.status in (200, 503), f"a read got {reply.status}")
                     self.ledger.answers["read", reply.status] += 1
+            await asyncio.sleep(5 * _PACE_SECONDS)
+
+    async def _keep_witnessing(self, url):
+        """What one process has answered with 200, every other must show, or say that it cannot."""
+        while not self._stopping:
+            promised = len(set(self.ledger.visible))
+            with suppress(aiohttp.ClientError, TimeoutError):
+                async with asyncio.timeout(5), self.http.get(f"{url}{API_PREFIX}/health") as reply:
+                    health = await reply.json()
+                if health["database"]["connected"] and not health["projections"]["lag"]:
+                    shown = health["events_total"]
+                    self._expect(shown >= promised, f"elsewhere: {shown} shown of {promised}")
+                    self.ledger.answers["witness", reply.status] += 1
             await asyncio.sleep(5 * _PACE_SECONDS)
 
     async def _publish(self, items, message_id):
@@ -126,7 +140,7 @@ class Senders:
         else:
             path, body = f"{API_PREFIX}/events", "\n".join(item.text for item in items)
         try:
-            async with self.http.post(path, data=body) as reply:
+            async with self.http.post(self._urls[0] + path, data=body) as reply:
                 await reply.read()
         except aiohttp.ClientConnectorError:
             return "closed"

@@ -25,10 +25,30 @@ Appender.submit = hasty
 """
 
 
+# This one makes a process read its views without waiting for them.
+READ_WITHOUT_WAITING = """
+from floor_api.reader import Reader
+
+async def hasty(self):
+    return await self.stamp(), 0
+
+Reader.catch_up = hasty
+"""
+
+
+def patched(folder, patch):
+    (folder / "sitecustomize.py").write_text(patch)
+    return {"PYTHONPATH": os.pathsep.join([str(folder), *sys.path])}
+
+
+async def test_a_200_that_another_process_does_not_show_is_caught(start_rig, tmp_path):
+    rig = await start_rig(["api", "ingest"], env=patched(tmp_path, READ_WITHOUT_WAITING))
+    await rig.senders.hear(("witness", 200), times=5)
+    assert any(found.startswith("elsewhere:") for found in rig.ledger.broken_promises)
+
+
 async def test_an_ack_before_the_commit_is_caught(start_rig, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text(ACK_BEFORE_COMMIT)
-    path = os.pathsep.join([str(tmp_path), *sys.path])
-    rig = await start_rig(["api", "ingest"], env={"PYTHONPATH": path})
+    rig = await start_rig(["api", "ingest"], env=patched(tmp_path, ACK_BEFORE_COMMIT))
     ingester = rig.nodes[1]
     ingester.to_database.stall()
     for _ in range(2):  # The proxy may yet deliver the first; the second never leaves the process.

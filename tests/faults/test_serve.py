@@ -50,7 +50,7 @@ async def test_serve_outlives_kills_a_twin_and_a_stop_with_clients_connected(tmp
         await rig.senders.all_is_well()
 
         running = children(data_dir)
-        async with rig.senders.http.get(f"{API_PREFIX}/stream") as stream:
+        async with rig.senders.http.get(f"{rig.nodes[0].floor.url}{API_PREFIX}/stream") as stream:
             await stream.content.readline()
             async with faults.stopped(node):
                 assert all(map(has_ended, running))

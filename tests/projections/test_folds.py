@@ -3,6 +3,7 @@
 import json
 import math
 from hashlib import sha256
+from itertools import chain
 
 import pytest
 from hypothesis import given
@@ -11,8 +12,8 @@ from hypothesis import strategies as st
 from floor_contract.event_parsing import parse_event
 from floor_contract.limits import MAX_COUNT
 from floor_projections.engine.tables import create_sql
-from floor_projections.folds.rollups import DAYS
-from floor_projections.items import Rules, items_of
+from floor_projections.folds.rollups import decode_tally
+from floor_projections.items import Rules, bundles
 from floor_projections.projection import encode
 from floor_projections.registry import VERSION
 from floor_projections.tally import Tally, count, merged, stats
@@ -22,7 +23,7 @@ from tests.support.events import event
 def tally_of(events):
     entries = [(n, parse_event(json.dumps(each).encode())) for n, each in enumerate(events, 1)]
     tally = Tally()
-    count(tally, [result.sample for result in items_of(entries, Rules())[0]])
+    count(tally, [result.sample for result in chain(*bundles(entries, Rules())[0])])
     return tally
 
 
@@ -39,7 +40,7 @@ def test_percentiles_are_nearest_rank_within_two_percent_however_they_are_split(
 
 def test_latencies_that_add_up_past_64_bits_can_be_stored():
     tally = tally_of([event(latency_ms=MAX_COUNT) for _ in range(3_000)])
-    assert stats(DAYS.decode(encode(tally)))["latency_ms"].mean == MAX_COUNT
+    assert stats(decode_tally(encode(tally)))["latency_ms"].mean == MAX_COUNT
 
 
 @pytest.mark.parametrize("distinct", [1, 1_000, 2_047, 2_048, 5_000, 12_000])
@@ -71,4 +72,4 @@ def test_with_no_results_rates_are_null_and_not_zero():
 
 def test_the_tables_change_only_with_their_version():
     """If this fails, raise `registry.VERSION`, so that servers rebuild, and then this digest."""
-    assert (VERSION, sha256(create_sql("s").encode()).hexdigest()[:12]) == (2, "83127f215b76")
+    assert (VERSION, sha256(create_sql("s").encode()).hexdigest()[:12]) == (3, "abaeb21882dd")

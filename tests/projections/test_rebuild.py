@@ -4,20 +4,20 @@ from tests.support.events import event
 
 
 def test_verify_finds_a_changed_a_lost_and_a_stray_row_and_rebuild_mends_them(floor, cli, postgres):
-    floor.send([event(tool=tool) for tool in "abc"])
+    floor.send([event(repo=repo) for repo in "abc"])
     right, where = floor.get("tools"), ("--database-url", floor.database_url)
     assert cli("verify", *where).returncode == 0
     postgres.execute(
         """
-        UPDATE floor_views.all_time SET state = '\\x90' WHERE tool = 'a';
-        DELETE FROM floor_views.cases WHERE tool = 'b';
+        UPDATE floor_views.all_time SET state = '\\x90' WHERE repo = 'a';
+        DELETE FROM floor_views.days WHERE repo = 'b';
         INSERT INTO floor_views.arrivals VALUES ('stray', '\\x90', 'nobody')
         """,
         floor.database_url,
     )
     done = cli("verify", *where, "--json")
     found = {each["projection"]: each["rows"] for each in json.loads(done.stdout)["differences"]}
-    assert (done.returncode, found) == (1, {"all_time": 1, "cases": 1, "arrivals": 1})
+    assert (done.returncode, found) == (1, {"all_time": 1, "days": 1, "arrivals": 1})
 
     assert cli("rebuild", *where).returncode == 0
     assert cli("verify", *where).returncode == 0

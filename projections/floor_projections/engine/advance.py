@@ -59,13 +59,11 @@ async def _fold_or_halve(connection: Connection, schema: str, batch: Sequence[Lo
             await _fold_or_halve(connection, schema, batch[:half])
             await _fold_or_halve(connection, schema, batch[half:])
             return
-        position = batch[0][0]
-        log.error("record skipped by the projections", position=position, exc_info=error)
+        position, cause = batch[0][0], repr(error)[:500]
+        log.error("record skipped by the projections", position=position, cause=cause)
         with suppress(Exception):
             await _fold(connection, schema, batch, COUNTERS, [])
-        await connection.execute(
-            f"INSERT INTO {schema}.skipped VALUES ($1, $2)", position, repr(error)[:500]
-        )
+        await connection.execute(f"INSERT INTO {schema}.skipped VALUES ($1, $2)", position, cause)
 
 
 async def _fold(

@@ -90,11 +90,14 @@ async def page_by_repo(
     return page(rows, order, query)
 
 
+_Place = list[str | int | float]
+
+
 def _place(query: Paged) -> tuple[Any, ...]:
     if query.cursor is None:
         return ()
     try:
-        return tuple(msgspec.json.decode(base64.urlsafe_b64decode(query.cursor), type=list))
+        return tuple(msgspec.json.decode(base64.urlsafe_b64decode(query.cursor), type=_Place))
     except (ValueError, RecursionError):
         raise _bad_cursor() from None
 
