@@ -162,7 +162,8 @@ def test_a_record_from_the_end_of_time_blocks_no_retraction(closed):
         for r in ("else", "ours")
     ]
     assert [reply.status for reply in replies] == [200, 200]
-    assert closed.request("GET", "tools", token=ADMIN, repo="ours").json["tools_summary"] == []
+    runs = closed.request("GET", "runs", token=ADMIN).json["runs"]
+    assert [run["retracted"] for run in runs if run["run_id"] == "shared"] == [True, True]
 
 
 def test_writes_that_get_401_or_403_are_counted_and_the_count_outlives_the_process(start_floor):
