@@ -79,7 +79,8 @@ def _decode_carefully(raw: bytes) -> tuple[Event, Event]:
     if isinstance(kind, str) and kind != EVENT_KIND:
         message = f"event_kind must be {EVENT_KIND}; got {shown(kind)}"
         raise Refused("unknown-kind", message, "event_kind")
-    event = shaped(value, Event)
+    # Only an escape can spell a NUL or half a surrogate pair.
+    event = shaped(value, Event, is_storable=b"\\u" not in raw)
     return event, msgspec.structs.replace(event, **{n: value.get(n) for n in _IDENTITY_NAMES})
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from floor_contract.errors import FloorError, Unreachable
 from floor_emitter.address import Address
-from floor_emitter.receipt import Receipt, conflicts_in_words
+from floor_emitter.receipt import Receipt, conflicts_in_words, warn_of
 from floor_emitter.spool import Batch, Spool, Unreadable
 from floor_emitter.transport import posting
 from floor_emitter.transport.retries import Transient, persist
@@ -98,12 +98,8 @@ class Courier:
 
     def _keep_forbidden(self, batch: Batch, receipt: Receipt) -> None:
         """Jobs with differently scoped tokens may share a spool: leave each the others' lines."""
-        forbidden = set()
-        for rejection in receipt.rejected:
-            if rejection.code == "forbidden":
-                forbidden.add(rejection.origin)
-            else:
-                self._warn(f"{rejection.origin}: {rejection.message}")
+        forbidden = {each.origin for each in receipt.rejected if each.code == "forbidden"}
+        warn_of([each for each in receipt.rejected if each.code != "forbidden"], self._warn)
         if lines := [line for line in batch.lines if line.origin in forbidden]:
             self._left.add(self._spool.keep(Batch(batch.route, lines)))
             self._warn(f"{len(lines)} stay in {self._spool.folder} for a token that may send them")

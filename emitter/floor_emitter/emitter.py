@@ -12,7 +12,7 @@ from floor_contract.limits import MAX_BODY_EVENTS
 from floor_emitter.address import resolve
 from floor_emitter.courier import Courier
 from floor_emitter.lines import Sendable, checked
-from floor_emitter.receipt import Line, Receipt, Route, conflicts_in_words
+from floor_emitter.receipt import Line, Receipt, Route, conflicts_in_words, warn_of
 from floor_emitter.spool import Batch, Spool
 
 _BATCH_BYTES = 4 * 1024 * 1024
@@ -109,8 +109,7 @@ class Emitter:
             told, self._told = self._told, receipt
             if not self._pending_bytes:
                 atexit.unregister(self._close_unattended)
-        for rejection in receipt.rejected[len(told.rejected) :]:
-            self._warn(f"{rejection.origin}: {rejection.message}")
+        warn_of(receipt.rejected[len(told.rejected) :], self._warn)
         if receipt.conflicts > told.conflicts:
             self._warn(conflicts_in_words(receipt.conflicts))
         if receipt.spooled > told.spooled:

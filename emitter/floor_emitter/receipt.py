@@ -1,5 +1,6 @@
 """What became of the things that were sent."""
 
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -7,6 +8,8 @@ from msgspec import Struct
 from floor_contract.errors import FloorError
 
 Route = Literal["events", "records"]
+
+MOST_WARNINGS = 100  # Of rejects. Past that, one line says how many more there were.
 
 
 class Line(NamedTuple):
@@ -29,6 +32,7 @@ class Receipt(Struct, frozen=True, kw_only=True):
     """Each event or record is in exactly one of the counts, or in `rejected`.
 
     `resent` stands apart: it counts what earlier runs left in the spool and is now delivered.
+    `unlisted` counts rejects beyond those in `rejected`; an `Emitter` lists all of its own.
     `problem` is why something is still undelivered.
     """
 
@@ -40,6 +44,7 @@ class Receipt(Struct, frozen=True, kw_only=True):
     spooled: int = 0
     withheld: int = 0
     resent: int = 0
+    unlisted: int = 0
     problem: FloorError | None = None
 
     @property
@@ -52,7 +57,7 @@ class Receipt(Struct, frozen=True, kw_only=True):
             "queued on the bus": self.queued,
             "duplicate" if self.duplicates == 1 else "duplicates": self.duplicates,
             "conflict" if self.conflicts == 1 else "conflicts": self.conflicts,
-            "rejected": len(self.rejected),
+            "rejected": len(self.rejected) + self.unlisted,
             "spooled": self.spooled,
             "withheld by the dry run": self.withheld,
             "sent from the spool": self.resent,
@@ -72,8 +77,16 @@ class Receipt(Struct, frozen=True, kw_only=True):
             spooled=self.spooled + later.spooled,
             withheld=self.withheld + later.withheld,
             resent=self.resent + later.resent,
+            unlisted=self.unlisted + later.unlisted,
             problem=later.problem or self.problem,
         )
+
+
+def warn_of(rejections: Sequence[Rejection], warn: Callable[[str], None]) -> None:
+    for rejection in rejections[:MOST_WARNINGS]:
+        warn(f"{rejection.origin}: {rejection.message}")
+    if len(rejections) > MOST_WARNINGS:
+        warn(f"and {len(rejections) - MOST_WARNINGS:,} more that the server rejected")
 
 
 def conflicts_in_words(count: int) -> str:

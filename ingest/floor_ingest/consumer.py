@@ -20,6 +20,8 @@ from floor_store.deliveries import Delivery
 _PULL_MESSAGES = 2_500
 _PULL_BYTES = 2_200_000  # More than the largest message.
 _PULL_SECONDS = 2
+_MOST_REJECTS = 20_000  # A reject can take a hundred times the memory of the text that caused it.
+_USUAL_BYTES = 4_096
 _UPKEEP_SECONDS = 1
 _RETRY_SECONDS = 0.5
 
@@ -36,7 +38,10 @@ class Consumer:
         self._deliveries: list[Delivery] = []
         self._acks: list[str] = []
         self._bytes = 0
+        self._rejects = 0
+        self._is_screening = False
         self._arrived = asyncio.Event()
+        self._taken = asyncio.Event()  # What had arrived has gone to be committed.
         self._wanted = asyncio.Event()  # A reason to look whether to pull again.
         self._pulls = 0
         self._owed = 0  # How many messages the last pull may still bring.
@@ -61,9 +66,20 @@ class Consumer:
         tokens = reply.split(".")
         at = 3 if len(tokens) == 9 else 5
         receipt = (tokens[at], int(tokens[at + 2]))
-        self._deliveries.append(from_message(message.data, message.headers, receipt))
+        self._is_screening = True
+        try:
+            while self._rejects >= _MOST_REJECTS:
+                self._taken.clear()
+                await self._taken.wait()
+            delivery = await from_message(message.data, message.headers, receipt)
+            if delivery.rejects or len(message.data) > _USUAL_BYTES:
+                await asyncio.sleep(0)  # nats-py hands over all that it holds without a pause.
+        finally:
+            self._is_screening = False
+        self._deliveries.append(delivery)
         self._acks.append(reply)
         self._bytes += len(message.data)
+        self._rejects += len(delivery.rejects)
         self._arrived.set()
         self._owed -= 1
         if not self._owed:
@@ -76,7 +92,8 @@ class Consumer:
         inbox, subscribed = self._bus.client.new_inbox(), None
         while True:
             self._wanted.clear()
-            standing = self._owed > 0 and time.monotonic() < self._pull_ends
+            # However long a pull's messages take to screen, no more pile up behind them.
+            standing = self._is_screening or (self._owed > 0 and time.monotonic() < self._pull_ends)
             room = len(self._acks) <= _PULL_MESSAGES and self._bytes <= _PULL_BYTES
             if self._name and room and not standing and self._bus.client.is_connected:
                 self._pulls += 1
@@ -101,7 +118,8 @@ class Consumer:
             await self._arrived.wait()
             self._arrived.clear()
             deliveries, acks = self._deliveries, self._acks
-            self._deliveries, self._acks, self._bytes = [], [], 0
+            self._deliveries, self._acks, self._bytes, self._rejects = [], [], 0, 0
+            self._taken.set()
             self._wanted.set()
             while True:
                 try:

@@ -28,15 +28,15 @@ def to_message(delivery: Delivery) -> tuple[bytes, dict[str, str]]:
     return b"\n".join(one_line(entry.raw) for entry in delivery.entries), headers
 
 
-def from_message(data: bytes, headers: dict[str, str] | None, receipt: Receipt) -> Delivery:
+async def from_message(data: bytes, headers: dict[str, str] | None, receipt: Receipt) -> Delivery:
     """`receipt` is the stream's own for this message."""
     found = _RECEIPT_FORM.fullmatch(headers.get(_RECEIPT, "")) if headers else None
     if not headers or not found:
-        return Delivery("nats", receipt, *screen_message(data))
+        return Delivery("nats", receipt, *await screen_message(data))
     receipt = (found[1], int(found[2]))
     if _HOLDS in headers:
         return Delivery("http", receipt, [], _rejects_in(data))
-    return Delivery("http", receipt, *screen_message(data))
+    return Delivery("http", receipt, *await screen_message(data))
 
 
 def _rejects_in(data: bytes) -> list[Reject]:

@@ -1,10 +1,13 @@
-"""From bytes to what may enter the log and what is turned away. No I/O."""
+"""From bytes to what may enter the log and what is turned away.
 
+It does no I/O, and waits only to let other tasks run.
+"""
+
+import asyncio
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+from time import monotonic
 
 import msgspec
 
@@ -22,25 +25,16 @@ from floor_store.excerpts import EXCERPT_BYTES, excerpt_of, may_hold_a_prompt
 Parser = Callable[[bytes], Entry]
 
 _NEWLINE = ord("\n")
+_SPLIT_IN_PLACE_BYTES = 16 * 1024
+_TURN_SECONDS = 0.002  # Then other tasks get the event loop, so that a commit is not held up.
 _REPO = re.compile(rb'\\?"repo\\?"\s*:\s*\\?"([^"\\]{1,256})\\?"')
-
-
-@dataclass
-class Body:
-    """The text that some values came from."""
-
-    raw: bytes
-
-    @cached_property
-    def may_hold_a_prompt(self) -> bool:
-        return may_hold_a_prompt(self.raw)
 
 
 def parse_enveloped(raw: bytes) -> Entry:
     return parse_event(open_envelope(raw))
 
 
-def screen_message(data: bytes) -> tuple[list[Entry], list[Reject]]:
+async def screen_message(data: bytes) -> tuple[list[Entry], list[Reject]]:
     """A bus message: one event, one envelope, or several of them."""
     try:
         if _NEWLINE not in data:
@@ -48,27 +42,33 @@ def screen_message(data: bytes) -> tuple[list[Entry], list[Reject]]:
     except Refused:
         pass
     try:
-        values = values_in(data)
+        entries, rejects = await screen(data, _parse_either)
     except Refused as refusal:
         return [], [reject_of(refusal, data)]
-    entries, rejects = screen(values, _parse_either, Body(data))
     return entries, list(rejects.values())
 
 
-def screen(
-    values: Iterable[bytes], parse: Parser, body: Body, start: int = 0
-) -> tuple[list[Entry], dict[int, Reject]]:
-    """The valid entries, and the rejects by their index, which begins at `start`."""
+async def screen(body: bytes, parse: Parser) -> tuple[list[Entry], dict[int, Reject]]:
+    """The valid entries, and the rejects by their index. Raises `Refused` for the whole body."""
+    # Odd layouts are slow to split, and in a thread they hold up no other task.
+    large = len(body) > _SPLIT_IN_PLACE_BYTES
+    values = await asyncio.to_thread(values_in, body) if large else values_in(body)
     entries: list[Entry] = []
     rejects: dict[int, Reject] = {}
-    for index, raw in enumerate(values, start):
+    turn_ends = monotonic() + _TURN_SECONDS
+    for index, raw in enumerate(values):
         try:
             entries.append(parse(raw))
         except Refused as refusal:
-            rejects[index] = reject = reject_of(refusal, raw)
-            # A line break in a prompt cuts its event into pieces, which show no sign of being one.
-            if "event_kind" not in reject.excerpt and body.may_hold_a_prompt:
-                reject.excerpt = ""
+            rejects[index] = reject_of(refusal, raw)
+        if monotonic() > turn_ends:
+            await asyncio.sleep(0)
+            turn_ends = monotonic() + _TURN_SECONDS
+    # A line break in a prompt cuts its event into pieces, which show no sign of being one.
+    pieces = [reject for reject in rejects.values() if "event_kind" not in reject.excerpt]
+    if pieces and may_hold_a_prompt(body):
+        for piece in pieces:
+            piece.excerpt = ""
     return entries, rejects
 
 

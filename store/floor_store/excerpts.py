@@ -5,7 +5,9 @@ import re
 EXCERPT_BYTES = 2_000
 
 # Where a person's words may begin. An escape or a NUL could spell these names another way.
-_PRIVATE = re.compile(rb"replay_bundle|user_prompt|\\u00[4-7]|\x00")
+_PRIVATE_WORDS = (b"replay_bundle", b"user_prompt", b"\0")
+_ESCAPE = re.compile(rb"\\u00[4-7]")
+_PRIVATE = re.compile(b"|".join([*_PRIVATE_WORDS, _ESCAPE.pattern]))
 
 
 def excerpt_of(raw: bytes, *, ci: bool) -> str:
@@ -16,4 +18,5 @@ def excerpt_of(raw: bytes, *, ci: bool) -> str:
 
 
 def may_hold_a_prompt(body: bytes) -> bool:
-    return _PRIVATE.search(body) is not None
+    # Several plain searches are many times faster than one for the pattern.
+    return any(word in body for word in _PRIVATE_WORDS) or _ESCAPE.search(body) is not None

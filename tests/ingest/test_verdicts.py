@@ -125,8 +125,8 @@ WILD = json.dumps(event(mode="wild", replay_bundle={"user_prompt": "PRIVATE"}))
         WILD.replace("}}", '}, "replay_bundle": null}'),
     ],
 )
-def test_no_excerpt_holds_a_prompt_unless_the_event_is_known_to_be_ci(raw):
-    entries, rejects = screen_message(raw.encode())
+async def test_no_excerpt_holds_a_prompt_unless_the_event_is_known_to_be_ci(raw):
+    entries, rejects = await screen_message(raw.encode())
     assert (entries, bool(rejects)) == ([], True)
     assert "PRIVATE" not in repr(rejects)
 

@@ -1,6 +1,5 @@
 """The routes that take events and records."""
 
-import asyncio
 from collections.abc import Iterable
 from typing import Any, NoReturn
 
@@ -19,11 +18,8 @@ from floor_contract.records.catalog import Catalog
 from floor_contract.records.parsing import Entry, parse_record
 from floor_contract.records.retraction import Retraction
 from floor_contract.text import as_utf8
-from floor_ingest.screening import Body, Parser, parse_enveloped, reject_of, screen, values_in
+from floor_ingest.screening import Parser, parse_enveloped, reject_of, screen
 from floor_store.deliveries import Reject, Verdict
-
-_SPLIT_IN_PLACE_BYTES = 128 * 1024
-_VALUES_A_TURN = 250  # Then other tasks get the event loop, so that a commit is not held up.
 
 
 class Envelope(Struct, kw_only=True):
@@ -85,7 +81,11 @@ async def post_records(call: Call[Any]) -> web.Response:
 
 
 async def _take_many(call: Call[Any], parse: Parser) -> web.Response:
-    entries, rejects = await _screened(call, lambda raw: _permitted(parse(raw), call.grant))
+    try:
+        body = await call.services.bodies.read(call.request)
+        entries, rejects = await screen(body, lambda raw: _permitted(parse(raw), call.grant))
+    except Refused as refusal:
+        await _turn_away(call, refusal)
     taken = await call.services.gateway.take(entries, _owned(rejects.values(), call.grant))
     status = await call.services.status_of(taken)
     count = taken.verdicts.count
@@ -94,24 +94,6 @@ async def _take_many(call: Call[Any], parse: Parser) -> web.Response:
         count("stored"), count("duplicate"), count("conflict"), count("queued"), rejected
     )
     return json_reply(counts, 422 if rejected else status)
-
-
-async def _screened(call: Call[Any], parse: Parser) -> tuple[list[Entry], dict[int, Reject]]:
-    try:
-        body = Body(await call.services.bodies.read(call.request))
-        # Odd layouts are slow to split, and in a thread they hold up no other request.
-        large = len(body.raw) > _SPLIT_IN_PLACE_BYTES
-        values = await asyncio.to_thread(values_in, body.raw) if large else values_in(body.raw)
-    except Refused as refusal:
-        await _turn_away(call, refusal)
-    entries: list[Entry] = []
-    rejects: dict[int, Reject] = {}
-    for start in range(0, len(values), _VALUES_A_TURN):
-        good, bad = screen(values[start : start + _VALUES_A_TURN], parse, body, start)
-        entries += good
-        rejects |= bad
-        await asyncio.sleep(0)
-    return entries, rejects
 
 
 def _permitted(entry: Entry, grant: Grant) -> Entry:

@@ -10,9 +10,11 @@ from floor_cli.render.output import print_json, progress, say, warn
 from floor_contract.errors import BadInput, Refused
 from floor_emitter import Emitter, Receipt, Rejection
 from floor_emitter.event_files import read_frames
+from floor_emitter.receipt import MOST_WARNINGS
 from floor_emitter.spool import Spool
 
 _STEP = 1_000
+_MOST_LISTED = 1_000
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,21 +36,28 @@ def run(args: argparse.Namespace) -> int:
     _check_usage(args)
     emitter = Emitter(args.url, args.token, batch_size=5_000, dry_run=args.dry_run, warn=warn)
     invalid: list[Rejection] = []
+    invalid_total = 0
     unreadable: list[str] = []
     try:
         for origin, raw in _shown(_values(args.files, unreadable)):
             try:
                 emitter.emit(raw, origin=origin)
             except Refused as refusal:
-                warn(f"{origin}: {refusal}")
-                invalid.append(Rejection(origin, refusal.code, refusal.field, refusal.message))
+                invalid_total += 1
+                if invalid_total <= MOST_WARNINGS:
+                    warn(f"{origin}: {refusal}")
+                if invalid_total <= _MOST_LISTED:
+                    invalid.append(Rejection(origin, refusal.code, refusal.field, refusal.message))
     except BadInput as error:
         unreadable.append(str(error))
-    receipt = Receipt(rejected=tuple(invalid)) + emitter.close()
+    if invalid_total > MOST_WARNINGS:
+        warn(f"and {invalid_total - MOST_WARNINGS:,} more that are invalid")
+    receipt = Receipt(rejected=tuple(invalid), unlisted=invalid_total - len(invalid))
+    receipt += emitter.close()
     if args.json:
         print_json(_as_json(receipt))
     elif emitter.dry_run:
-        say(f"{receipt.withheld:,} valid, {len(receipt.rejected):,} rejected")
+        say(f"{receipt.withheld:,} valid, {invalid_total:,} rejected")
     elif receipt.delivered or receipt.rejected or receipt.resent or not receipt.problem:
         say(str(receipt))
     if args.spool:
@@ -104,13 +113,14 @@ def _shown(values: Iterator[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:
 def _as_json(receipt: Receipt) -> dict[str, object]:
     counts = ("stored", "duplicates", "conflicts", "queued", "spooled", "withheld", "resent")
     rejected = []
-    for rejection in receipt.rejected:
+    for rejection in receipt.rejected[:_MOST_LISTED]:
         file, _, line = rejection.origin.rpartition(":")
         verdict = {"code": rejection.code, "field": rejection.field, "message": rejection.message}
         rejected.append({"file": file, "line": int(line), **verdict})
     return {
         **{name: getattr(receipt, name) for name in counts},
         "rejected": rejected,
+        "rejected_total": len(receipt.rejected) + receipt.unlisted,
         "problem": receipt.problem and str(receipt.problem),
     }
 

@@ -3,7 +3,8 @@
 import json
 import re
 from decimal import Decimal
-from typing import Any, TypeVar, get_args
+from functools import cache, lru_cache
+from typing import Any, NamedTuple, TypeVar, get_args
 
 import msgspec
 from msgspec import inspect
@@ -19,16 +20,29 @@ _PLACE = re.compile(r" - at `\$([^`]*)`$")
 _NAMED = re.compile(r"^Object (missing required|contains unknown) field `(.*?)`(?: - at|$)", re.S)
 _STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
 _SHOWN = 60
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
+_type_info = cache(inspect.type_info)
 # msgspec sorts a choice's values. These read better as they were written.
 _IN_ORDER = {frozenset(get_args(one)): get_args(one) for one in (Persona, Outcome, Scope)}
 
 
-def shaped(value: object, shape: type[T], *, from_text: bool = False) -> T:
+class _Fault(NamedTuple):
+    """What one of msgspec's errors says of any value. `steps` lead to the part at fault."""
+
+    field: str
+    wanted: str
+    steps: tuple[str | int, ...]
+
+
+def shaped(
+    value: object, shape: type[T], *, from_text: bool = False, is_storable: bool = False
+) -> T:
     """The value as that type, its strings storable. Raises `invalid`, naming the field.
 
-    `from_text` is for a query string, in which numbers come as text.
+    `from_text` is for a query string, in which numbers come as text. `is_storable` says that the
+    strings are so already, which saves a walk through the value.
     """
-    clean = _storable(value)
+    clean = value if is_storable else _storable(value)
     try:
         return msgspec.convert(clean, shape, strict=not from_text)
     except msgspec.ValidationError as error:
@@ -41,7 +55,7 @@ def shown(value: object) -> str:
         return type_name(value)
     if isinstance(value, str) and len(value) > _SHOWN:
         return f"a string of {len(value):,} characters"
-    text = str(value) if isinstance(value, Decimal) else json.dumps(value, ensure_ascii=False)
+    text = str(value) if isinstance(value, Decimal) else _as_json(value)
     return storable(text[: 2 * _SHOWN])
 
 
@@ -61,23 +75,29 @@ def _explained(error: str, value: Any, shape: type) -> Refused:
     if named and named[1] == "contains unknown":
         field = f"{place}.{named[2][:_SHOWN]}".lstrip(".")
         return Refused("invalid", f"{shown(field)} is not a field here; leave it out", field)
+    field, wanted, steps = _fault(f"{place}.{named[2]}" if named else place, shape)
     if named:
-        place += f".{named[2]}"
-    wanted: Any = inspect.type_info(shape)
+        return Refused("invalid", f"{field} is missing; it must be {wanted}", field)
+    for step in steps:
+        value = value[step] if isinstance(step, int) else value.get(step)
+    # Text in place of an object may be a person's prompt, which no message may repeat.
+    got = type_name(value) if wanted == "an object" else shown(value)
+    return Refused("invalid", f"{field or 'the body'} must be {wanted}; got {got}", field or None)
+
+
+@lru_cache(maxsize=1_024)
+def _fault(place: str, shape: type) -> _Fault:
+    wanted: Any = _type_info(shape)
+    steps: list[str | int] = []
     for key, index in _STEP.findall(place):
         for option in getattr(wanted, "types", [wanted]):
             if key and isinstance(option, inspect.StructType):
                 wanted = next(field.type for field in option.fields if field.encode_name == key)
-                value = value.get(key)
+                steps.append(key)
             elif index and isinstance(option, inspect.ListType):
-                wanted, value = option.item_type, value[int(index)]
-    field = place.lstrip(".")
-    if named:
-        return Refused("invalid", f"{field} is missing; it must be {_described(wanted)}", field)
-    # Text in place of an object may be a person's prompt, which no message may repeat.
-    got = type_name(value) if _described(wanted) == "an object" else shown(value)
-    message = f"{field or 'the body'} must be {_described(wanted)}; got {got}"
-    return Refused("invalid", message, field or None)
+                wanted = option.item_type
+                steps.append(int(index))
+    return _Fault(place.lstrip("."), _described(wanted), tuple(steps))
 
 
 def _described(wanted: object) -> str:

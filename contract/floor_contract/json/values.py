@@ -3,14 +3,17 @@
 import json
 import re
 from decimal import Decimal, InvalidOperation
+from itertools import accumulate
 from typing import Any, NoReturn
 
 import msgspec
 
 from floor_contract.errors import Refused
-from floor_contract.limits import MAX_DEPTH
+from floor_contract.limits import MAX_DEPTH, MAX_EVENT_BYTES
 
-_NOT_A_BRACKET = re.compile(rb'"(?>[^"\\]++|\\.)*+"?|[^"{}\[\]]++', re.DOTALL)
+_STEPS = bytes.maketrans(b"{[]}", b"\x01\x01\xff\xff")  # As signed bytes: one deeper, one back.
+_NO_BRACKET_OR_QUOTE = bytes(set(range(256)) - set(b'{[]}"'))
+_OBJECT_START = re.compile(rb"\s*+\{")
 _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 _members = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
@@ -19,9 +22,7 @@ def load(raw: bytes, depth: int = MAX_DEPTH) -> Any:
     """The value, with half surrogate pairs kept and numbers exact: `1.0` is 1, `0.1` a Decimal."""
     check_depth(raw, depth)
     try:
-        return json.loads(
-            raw.decode(), parse_int=_number, parse_float=_number, parse_constant=_no_constant
-        )
+        return _decode(raw.decode())
     except UnicodeDecodeError as error:
         raise Refused("malformed", f"the text must be UTF-8; byte {error.start} is not") from None
     except json.JSONDecodeError as error:
@@ -30,6 +31,9 @@ def load(raw: bytes, depth: int = MAX_DEPTH) -> Any:
 
 
 def load_object(raw: bytes, what: str, depth: int = MAX_DEPTH) -> dict[str, Any]:
+    if len(raw) > MAX_EVENT_BYTES and not _OBJECT_START.match(raw):
+        check_depth(raw[:MAX_EVENT_BYTES], depth)
+        raise Refused("malformed", f"{what} must be a JSON object, and so start with {{")
     value = load(raw, depth)
     if not isinstance(value, dict):
         raise Refused("malformed", f"{what} must be a JSON object; got {type_name(value)}")
@@ -43,7 +47,10 @@ def members(raw: bytes, what: str) -> dict[str, bytes]:
     try:
         found = {key: bytes(value) for key, value in _members(masked).items()}
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        load_object(raw, what)
+        # The careful reader words the fault better, but is too slow for a large text.
+        if len(raw) <= MAX_EVENT_BYTES:
+            load_object(raw, what)
+        check_depth(raw if isinstance(error, RecursionError) else raw[:MAX_EVENT_BYTES])
         raise Refused("malformed", f"not valid JSON: {error}") from None
     if masked != raw:
         start = 0
@@ -59,11 +66,11 @@ def members(raw: bytes, what: str) -> dict[str, bytes]:
 def check_depth(raw: bytes, limit: int = MAX_DEPTH) -> None:
     if raw.count(b"{") + raw.count(b"[") <= limit:
         return
-    depth = 0
-    for bracket in _NOT_A_BRACKET.sub(b"", raw):
-        depth += 1 if bracket in b"{[" else -1
-        if depth > limit:
-            raise Refused("too-large", f"JSON may nest {limit} deep at most; this goes deeper")
+    unescaped = raw.replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = unescaped.translate(_STEPS, _NO_BRACKET_OR_QUOTE).replace(b'""', b"")
+    outside_strings = b"".join(marks.split(b'"')[::2])
+    if limit + 1 in accumulate(memoryview(outside_strings).cast("b")):
+        raise Refused("too-large", f"JSON may nest {limit} deep at most; this goes deeper")
 
 
 def same_value(first: bytes, second: bytes) -> bool:
@@ -86,6 +93,10 @@ def _same(first: Any, second: Any) -> bool:
     return bool(first == second)
 
 
+def _whole_number(text: str) -> int | Decimal:
+    return int(text) if len(text) < 19 else _number(text)
+
+
 def _number(text: str) -> int | Decimal:
     try:
         number = Decimal(text)
@@ -98,3 +109,8 @@ def _number(text: str) -> int | Decimal:
 
 def _no_constant(name: str) -> NoReturn:
     raise Refused("malformed", f"not valid JSON: {name} is no JSON value; send a number or null")
+
+
+_decode = json.JSONDecoder(
+    parse_int=_whole_number, parse_float=_number, parse_constant=_no_constant
+).decode

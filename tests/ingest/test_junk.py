@@ -1,0 +1,82 @@
+"""Junk costs little, and holds up nothing else."""
+
+import asyncio
+import json
+
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from floor_contract.errors import Refused
+from floor_contract.event_parsing import parse_event
+from floor_contract.json import values
+from floor_contract.limits import MAX_BODY_BYTES
+from floor_ingest.screening import parse_enveloped, screen_message
+from tests.ingest.test_verdicts import publish
+from tests.support.events import event
+
+TRICKY = st.text('[]{}"\\a', max_size=6)
+NESTED = st.recursive(TRICKY, lambda inner: st.lists(inner) | st.dictionaries(TRICKY, inner))
+
+
+def depth_of(value):
+    if isinstance(value, str):
+        return 0
+    return 1 + max(map(depth_of, value.values() if isinstance(value, dict) else value), default=0)
+
+
+@given(NESTED)
+def test_depth_counts_the_brackets_outside_strings(value):
+    raw = json.dumps([value]).encode()
+    values.check_depth(raw, depth_of(value) + 1)
+    with pytest.raises(Refused, match="deep"):
+        values.check_depth(raw, depth_of(value))
+
+
+def test_a_type_is_not_described_anew_for_each_reject(monkeypatch):
+    with pytest.raises(Refused):
+        parse_event(b"{}")
+    monkeypatch.setattr(msgspec.inspect, "multi_type_info", None)
+    for latency in (1.5, -1):
+        with pytest.raises(Refused, match=f"latency_ms must be a whole number .*; got {latency}"):
+            parse_event(json.dumps(event(latency_ms=latency)).encode())
+
+
+@pytest.mark.parametrize(
+    ("start", "filler", "code"),
+    [(b"", b"[", "too-large"), (b'{"a":', b"[", "too-large"), (b'{"a":[', b"1,", "malformed")],
+)
+def test_a_huge_broken_envelope_is_refused_without_building_it(monkeypatch, start, filler, code):
+    monkeypatch.setattr(values, "load", None)
+    with pytest.raises(Refused) as refusal:
+        parse_enveloped((start + filler * MAX_BODY_BYTES)[:MAX_BODY_BYTES])
+    assert refusal.value.code == code
+
+
+async def test_other_tasks_run_while_a_large_message_is_screened():
+    screening = asyncio.create_task(screen_message(b"{}\n" * 5_000))
+    turns = 0
+    while not screening.done():
+        turns += 1
+        await asyncio.sleep(0)
+    assert (len(screening.result()[1]), turns > 2) == (5_000, True)
+
+
+def test_a_message_of_one_event_is_screened_without_a_pause():
+    with pytest.raises(StopIteration):
+        screen_message(json.dumps(event()).encode()).send(None)
+
+
+async def test_messages_full_of_rejects_are_counted_exactly_and_spare_the_next(floor):
+    health = await publish(floor, [*["{}\n" * 20_000] * 3, "[" * 2**20, json.dumps(event())])
+    assert (health["events_total"], health["rejected_total"]) == (1, 60_001)
+
+
+def test_emit_names_the_first_invalid_events_and_counts_the_rest(cli):
+    junk = "junk\n" * 1_500 + json.dumps(event())
+    done = cli("emit", "-", "--dry-run", "--json", input=junk)
+    answer = json.loads(done.stdout)
+    assert (done.returncode, len(answer["rejected"]), answer["rejected_total"]) == (1, 1_000, 1_500)
+    assert (done.stderr.count("stdin:"), "and 1,400 more" in done.stderr) == (100, True)
+    assert "1 valid, 1,500 rejected" in cli("emit", "-", "--dry-run", input=junk).stdout
