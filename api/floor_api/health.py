@@ -84,6 +84,7 @@ class Monitor:
         found = [
             not connected and "PostgreSQL cannot be reached",
             pending is None and "NATS cannot be reached, or cannot hold the stream",
+            self._bus.problem and f"NATS hands out no messages: {self._bus.problem}",
             connected and self._appender.problem and f"appends fail: {self._appender.problem}",
             connected and self._follower.problem and f"projections wait: {self._follower.problem}",
             connected and stuck and "the projections are not moving",

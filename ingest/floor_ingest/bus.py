@@ -15,7 +15,7 @@ import structlog
 from nats import errors
 from nats.aio.client import Client
 from nats.js import api
-from nats.js.errors import NotFoundError
+from nats.js.errors import APIError, NotFoundError
 
 from floor_contract.addresses import STREAM, SUBJECT
 from floor_contract.errors import BadInput, Unreachable
@@ -24,6 +24,7 @@ from floor_contract.limits import MAX_BUS_MESSAGE_BYTES
 MOST_UNACKED = 40_000
 
 _REQUEST_SECONDS = 3
+_UNACKED_LIMIT = re.compile(r"max ack pending exceeds system limit of (\d+)")
 _LIFE = re.compile(r"life ([0-9a-f]+)")
 
 log = structlog.get_logger()
@@ -46,6 +47,7 @@ class BusSettings:
 class Bus:
     def __init__(self, settings: BusSettings) -> None:
         self.client = Client()
+        self.problem: str | None = None  # The limit for which NATS refuses pulls, or None.
         self._revival: asyncio.Task[None] | None = None
         self._closing = False
         self._settings = settings
@@ -95,18 +97,7 @@ class Bus:
                     info = await self._streams.consumer_info(STREAM, self._consumer)
                     return info
             name = f"ingest-{await self._ensure_stream()}"
-            info = await self._streams.add_consumer(
-                STREAM,
-                durable_name=name,
-                # On NATS 2.9, a purge that names no subject spares a filtered consumer. Any other
-                # forgets all that it has handed out, and a crash would then lose those messages.
-                filter_subject=SUBJECT,
-                # Acknowledging all up to one message would ack another ingester's too.
-                ack_policy=api.AckPolicy.EXPLICIT,
-                ack_wait=self._settings.ack_wait,
-                max_deliver=-1,
-                max_ack_pending=MOST_UNACKED,
-            )
+            info = await self._add_consumer(name, MOST_UNACKED)
             self._consumer = name
             return info
 
@@ -140,6 +131,28 @@ class Bus:
     async def purge_below(self, sequence: int) -> None:
         with self.asking():
             await self._streams.purge_stream(STREAM, seq=sequence)
+
+    async def _add_consumer(self, name: str, most_unacked: int) -> api.ConsumerInfo:
+        try:
+            info: api.ConsumerInfo = await self._streams.add_consumer(
+                STREAM,
+                durable_name=name,
+                # On NATS 2.9, a purge that names no subject spares a filtered consumer. Any other
+                # forgets all that it has handed out, and a crash would then lose those messages.
+                filter_subject=SUBJECT,
+                # Acknowledging all up to one message would ack another ingester's too.
+                ack_policy=api.AckPolicy.EXPLICIT,
+                ack_wait=self._settings.ack_wait,
+                max_deliver=-1,
+                max_ack_pending=most_unacked,
+            )
+        except APIError as error:
+            # The server, the account and the stream can each have a limit; an error names one.
+            limit = _UNACKED_LIMIT.search(error.description or "")
+            if not limit or int(limit[1]) >= most_unacked:
+                raise
+            return await self._add_consumer(name, int(limit[1]))
+        return info
 
     async def _ensure_stream(self) -> str:
         """Gives the name of the stream's life."""

@@ -44,6 +44,7 @@ class Consumer:
         self._taken = asyncio.Event()  # What had arrived has gone to be committed.
         self._wanted = asyncio.Event()  # A reason to look whether to pull again.
         self._pulls = 0
+        self._batch = _PULL_MESSAGES  # Less where NATS has a lower `max_request_batch`.
         self._owed = 0  # How many messages the last pull may still bring.
         self._pull_ends = 0.0
 
@@ -58,10 +59,15 @@ class Consumer:
         if not reply:  # The server says that a pull has ended.
             if message.subject.endswith(f".{self._pulls}"):
                 status = (message.headers or {}).get("Description", "")
-                spent = "MaxBytes" in status or "Timeout" in status
+                if status.startswith("Exceeded MaxRequestBatch of "):
+                    self._batch = int(status.rpartition(" ")[2])
+                else:
+                    self._bus.problem = status if status.startswith("Exceeded") else None
+                spent = "Exceeds MaxBytes" in status or "Timeout" in status
                 self._pull_ends = 0 if spent else time.monotonic() + _RETRY_SECONDS
                 self._wanted.set()
             return
+        self._bus.problem = None
         # $JS.ACK.[domain.account.]stream.consumer.deliveries.sequence.…
         tokens = reply.split(".")
         at = 3 if len(tokens) == 9 else 5
@@ -87,8 +93,7 @@ class Consumer:
 
     async def _pull(self) -> None:
         """Keeps one pull standing, as long as there is room for what it may bring."""
-        expires = _PULL_SECONDS * 10**9
-        request = {"batch": _PULL_MESSAGES, "max_bytes": _PULL_BYTES, "expires": expires}
+        request = {"max_bytes": _PULL_BYTES, "expires": _PULL_SECONDS * 10**9}
         inbox, subscribed = self._bus.client.new_inbox(), None
         while True:
             self._wanted.clear()
@@ -97,7 +102,7 @@ class Consumer:
             room = len(self._acks) <= _PULL_MESSAGES and self._bytes <= _PULL_BYTES
             if self._name and room and not standing and self._bus.client.is_connected:
                 self._pulls += 1
-                self._owed = _PULL_MESSAGES
+                self._owed = request["batch"] = self._batch
                 # A pull to a server that restarted, or to a deleted consumer, ends in silence.
                 self._pull_ends = time.monotonic() + _PULL_SECONDS + 1
                 with suppress(BusAway), self._bus.asking():

@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import TYPE_CHECKING, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import asyncpg
 
 from floor_contract.errors import BadInput, Unreachable
+from floor_store.database_url import for_asyncpg
 
 if TYPE_CHECKING:
     Connection: TypeAlias = asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
@@ -22,10 +23,8 @@ REFUSED_DATA = (
     asyncpg.PLPGSQLError,
 )
 _OUTAGES = (asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError, OSError)
-_CONNECT_SECONDS = 3
 
 _SESSION = {
-    "application_name": "granite-floor",
     "jit": "off",
     # Planning a small write afresh takes longer than running it. But a plan cached while a table
     # was still empty would go on scanning it as it grows, were it not held to the indexes.
@@ -35,6 +34,19 @@ _SESSION = {
     "enable_mergejoin": "off",
     "lock_timeout": "2s",
 }
+
+# Set by a query, since a pooler refuses settings that come with the login. With
+# `synchronous_commit` off, a crash loses what was committed; any other value is the operator's to
+# choose. It is set even so, or a reload of the server's settings could turn it off later.
+_SET_UP = """
+    SELECT set_config(key, value, false) FROM jsonb_each_text(
+        jsonb_build_object(
+            'synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'),
+            'granite_floor.in_use', 'yes'
+        ) || jsonb_object($1::text[], $2::text[])
+    )
+"""
+_IS_SHARED = "SELECT current_setting('granite_floor.in_use', true) = 'yes'"
 
 # No timeout ends a session whose client froze halfway through COPY, so those who wait end it.
 _EVICT_FROZEN = """
@@ -53,18 +65,19 @@ class DatabaseAway(Unreachable):
 class Database:
     """A pool that connects on demand. `settings` are PostgreSQL's, for each of its sessions.
 
+    A commit waits for the disk, unless `settings` has a `synchronous_commit` that says otherwise.
     A process that stalls for `frozen_seconds` inside a transaction loses it, and so its locks.
     """
 
     def __init__(self, url: str, size: int = 1, frozen_seconds: int = 10, **settings: str) -> None:
         settings["idle_in_transaction_session_timeout"] = f"{frozen_seconds}s"
+        self._url = url
         self._frozen_seconds = frozen_seconds
+        self._settings = _SESSION | settings
         self._pool = asyncpg.create_pool(
-            url,
             min_size=0,
             max_size=size,
-            timeout=_CONNECT_SECONDS,
-            server_settings=_SESSION | settings,
+            connect=self._connect,
             reset=_keep_session,
             max_queries=2**62,
         )
@@ -102,6 +115,25 @@ class Database:
                 deadline.cancel()
             with suppress(*_OUTAGES):
                 await self._pool.release(connection)
+
+    async def _connect(self, *_: object, **options: Any) -> "asyncpg.Connection[asyncpg.Record]":
+        url, seconds = for_asyncpg(self._url)
+        named = {"application_name": "granite-floor"}
+        async with asyncio.timeout(seconds):
+            connection: asyncpg.Connection[asyncpg.Record] = await asyncpg.connect(
+                url, timeout=seconds, server_settings=named, **options
+            )
+            try:
+                if await connection.fetchval(_IS_SHARED):
+                    raise DatabaseAway(
+                        "a pooler shares PostgreSQL's sessions between clients; connect directly, "
+                        "or through one in session mode that resets each session"
+                    )
+                await connection.execute(_SET_UP, [*self._settings], [*self._settings.values()])
+            except BaseException:
+                connection.terminate()
+                raise
+        return connection
 
     async def _acquire(self, seconds: float | None) -> Connection:
         try:

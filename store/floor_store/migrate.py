@@ -2,10 +2,14 @@
 
 from importlib.resources import files
 
+import structlog
+
 from floor_contract.errors import BadInput
 from floor_store.database import Connection
 
 _OLDEST_POSTGRES = 14
+
+log = structlog.get_logger()
 
 
 def migrations() -> list[str]:
@@ -44,3 +48,5 @@ async def _check_server(connection: Connection) -> None:
     encoding = await connection.fetchval("SHOW server_encoding")
     if encoding != "UTF8":
         raise BadInput(f"the database's encoding must be UTF8; this one's is {encoding}")
+    if await connection.fetchval("SHOW fsync") == "off":  # No session can set this for itself.
+        log.warning("PostgreSQL runs with fsync off, so a power cut can lose stored events")
