@@ -2,8 +2,10 @@
 
 import asyncio
 import json
+import re
 
 import msgspec
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -52,6 +54,22 @@ def test_a_huge_broken_envelope_is_refused_without_building_it(monkeypatch, star
     with pytest.raises(Refused) as refusal:
         parse_enveloped((start + filler * MAX_BODY_BYTES)[:MAX_BODY_BYTES])
     assert refusal.value.code == code
+
+
+def test_every_route_that_takes_a_body_refuses_a_huge_nest_cheaply(floor):
+    server = psutil.Process(floor.process.pid)
+    routes = [
+        (method.upper(), re.sub("{.*?}", "1", path))
+        for path, operations in floor.get("/openapi.json")["paths"].items()
+        for method, operation in operations.items()
+        if "requestBody" in operation
+    ]
+    assert len(routes) >= 8
+    for method, path in routes:
+        before = server.cpu_times().user
+        assert b'"too-large"' in floor.request(method, path, b"[" * MAX_BODY_BYTES).body, path
+        assert server.cpu_times().user - before < 3, path
+    assert floor.request("PUT", "catalog/wide", {"tools": [[]] * 2**21}).status == 413
 
 
 async def test_other_tasks_run_while_a_large_message_is_screened():

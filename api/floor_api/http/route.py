@@ -15,6 +15,7 @@ from floor_contract.addresses import API_PREFIX
 from floor_contract.errors import Refused
 from floor_contract.json.shapes import shaped, shown
 from floor_contract.json.values import load_object
+from floor_contract.limits import MAX_RECORD_BYTES
 from floor_contract.text import as_utf8, storable
 from floor_store.database import Connection
 
@@ -37,6 +38,8 @@ class Call(Generic[Query]):
 
     async def body(self, shape: type[T]) -> T:
         raw = await self.services.bodies.read(self.request)
+        if len(raw) > MAX_RECORD_BYTES:  # It is to become one record, and is slow to decode.
+            raise Refused("too-large", f"this body may be {MAX_RECORD_BYTES:,} bytes at most")
         return shaped(load_object(as_utf8(raw).strip() or b"{}", "the body"), shape)
 
 
