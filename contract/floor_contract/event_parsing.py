@@ -1,7 +1,5 @@
 """From the text of one event to a verdict on it."""
 
-from typing import Any
-
 import msgspec
 
 from floor_contract.errors import Refused
@@ -10,6 +8,7 @@ from floor_contract.identity import event_identity
 from floor_contract.json.shapes import shaped, shown
 from floor_contract.json.values import load_object
 from floor_contract.limits import MAX_DEPTH, MAX_EVENT_BYTES
+from floor_contract.privacy import check_privacy
 from floor_contract.times import parse_time
 
 _decode = msgspec.json.Decoder(Event).decode
@@ -45,8 +44,7 @@ def parse_event(raw: bytes) -> ParsedEvent:
             else "has no time zone; it must end in Z or an offset"
         )
         raise _invalid("timestamp", f"{rule}, such as 2026-05-24T11:30:00Z", event.timestamp)
-    if event.mode == "wild":
-        _check_privacy(event.replay_bundle, raw)
+    check_privacy(event, raw)
     _check_rules(event)
     return ParsedEvent(event, raw, event_identity(exact, time), time)
 
@@ -103,21 +101,6 @@ def _check_rules(event: Event) -> None:
     first, listed = event.fail_sub_category, event.fail_sub_categories
     if first and listed and listed[0] != first:
         raise _invalid("fail_sub_categories", "must start with fail_sub_category", listed[0])
-
-
-def _check_privacy(bundle: dict[str, Any] | None, raw: bytes) -> None:
-    # Of a key that is given twice only the last is decoded, but both would be stored.
-    shadowed = b'"user_prompt"' in raw and raw.count(b'"replay_bundle"') > 1
-    if shadowed or (
-        bundle is not None
-        and (bundle.get("user_prompt") is not None or bundle.get("user_prompt_hash") is None)
-    ):
-        raise Refused(
-            "privacy",
-            "a wild event's replay_bundle must have user_prompt_hash and no user_prompt, "
-            "so that real users' words stay out",
-            "replay_bundle",
-        )
 
 
 def _invalid(field: str, rule: str, value: object) -> Refused:
