@@ -10,7 +10,7 @@ from floor_contract.event_parsing import ParsedEvent
 from floor_contract.json.values import same_value
 from floor_contract.records.parsing import Entry, parse_record
 from floor_contract.records.record import record_line
-from floor_contract.records.redaction import REDACTION_KIND
+from floor_contract.records.redaction import Redaction
 from floor_store import receipts, redaction, rejects
 from floor_store.database import REFUSED_DATA, Connection
 from floor_store.deliveries import Appended, Delivery, Source, Verdict
@@ -122,12 +122,15 @@ async def _append(
     revised = bool(refused)
     if len(fresh) < len(entries) or any(delivery.rejects for delivery in deliveries):
         counted = await receipts.already_counted(connection, deliveries)
-        await rejects.keep(connection, rejects.turned_away(deliveries, verdicts, counted), now)
+        found = rejects.turned_away(deliveries, verdicts, counted)
+        if found.rejects:
+            await redaction.cut_short(connection, (reject for _, reject in found.rejects))
+        await rejects.keep(connection, found, now)
         revised = True
-    for entry in stored:
-        if not isinstance(entry, ParsedEvent) and entry.kind == REDACTION_KIND:
-            await redaction.carry_out(connection, entry)
-            revised = True
+    bodies = (entry.body for entry in stored if not isinstance(entry, ParsedEvent))
+    if redactions := [body for body in bodies if isinstance(body, Redaction)]:
+        await redaction.carry_out(connection, redactions)
+        revised = True
 
     head += len(stored)
     await connection.execute(

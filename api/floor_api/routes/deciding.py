@@ -113,7 +113,7 @@ class RedactBody(Struct):
 
 
 async def redact(call: Call[EventQuery]) -> web.Response:
-    """Erases an event's fail_detail, replay_bundle and unknown fields, for good."""
+    """Erases an event's fail_detail, replay_bundle, audit reasons and unknown fields, for good."""
     body = await call.body(RedactBody)
     async with call.services.reader.snapshot() as connection:
         logged = await event(connection, call.query)

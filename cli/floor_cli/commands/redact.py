@@ -25,6 +25,6 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json(answer)
     else:
-        say(f"Event {args.position} lost its fail_detail, replay_bundle and unknown fields.")
+        say(f"Event {args.position} lost its free text, such as fail_detail and replay_bundle.")
         say("Exports and backups made before now still hold them.")
     return 0
