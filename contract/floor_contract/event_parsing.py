@@ -24,6 +24,7 @@ class ParsedEvent(msgspec.Struct, gc=False):
     identity: bytes
     time: int
     received_at: int | None = None  # Set where it comes from an export.
+    namesakes: tuple[bytes, ...] = ()  # Other identities that its record's id could stand for.
 
 
 def parse_event(raw: bytes) -> ParsedEvent:

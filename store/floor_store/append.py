@@ -97,7 +97,7 @@ async def retry_set_aside(connection: Connection, now: int) -> Appended | None:
 def _may_go_express(deliveries: Sequence[Delivery], entries: list[Entry]) -> bool:
     return (
         0 < len(entries) <= _EXPRESS_MOST
-        and all(isinstance(entry, ParsedEvent) for entry in entries)
+        and all(isinstance(entry, ParsedEvent) and not entry.namesakes for entry in entries)
         and not any(delivery.rejects for delivery in deliveries)
         and len({entry.identity for entry in entries}) == len(entries)
     )
@@ -110,10 +110,11 @@ async def _append(
     head: int = await connection.fetchval("SELECT position FROM floor.head FOR UPDATE")
     identities = [entry.identity for entry in entries]
     known = await connection.fetch(
-        "SELECT identity, body FROM floor.log WHERE identity = ANY($1)", identities
+        "SELECT identity, kind, body FROM floor.log WHERE identity = ANY($1)",
+        identities + [other for entry in entries for other in entry.namesakes],
     )
     redacted = await redaction.among(connection, identities)
-    verdicts, fresh = _judge(entries, {row[0]: row[1] for row in known}, redacted)
+    verdicts, fresh = _judge(entries, {row[0]: (row[1], row[2]) for row in known}, redacted)
 
     refused: dict[bytes, str] = {}
     stored = await _copy(connection, fresh, head, refused)
@@ -144,23 +145,28 @@ async def _append(
 
 
 def _judge(
-    entries: list[Entry], bodies: dict[bytes, bytes], redacted: set[bytes]
+    entries: list[Entry], known: dict[bytes, tuple[str, bytes]], redacted: set[bytes]
 ) -> tuple[list[Verdict], list[Entry]]:
-    """The first with an identity stands. Gives the verdicts, and the entries to store."""
+    """The first with an identity stands. Gives the verdicts, and the entries to store.
+
+    `known` has the kind and body of each identity that is taken.
+    """
     verdicts: list[Verdict] = []
     fresh: list[Entry] = []
     for entry in entries:
-        first = bodies.get(entry.identity)
-        if first is None:
-            if entry.identity in redacted and isinstance(entry, ParsedEvent):
-                entry.raw = redaction.erased(entry.raw)
-            bodies[entry.identity] = entry.raw
+        kind = EVENT_KIND if isinstance(entry, ParsedEvent) else entry.kind
+        is_redacted = kind == EVENT_KIND and entry.identity in redacted
+        if is_redacted:
+            entry.raw = redaction.erased(entry.raw)
+        if first := known.get(entry.identity):
+            same = is_redacted or (first[0] == kind and same_value(first[1], entry.raw))
+            verdicts.append("duplicate" if same else "conflict")
+        elif entry.namesakes and not known.keys().isdisjoint(entry.namesakes):
+            verdicts.append("conflict")
+        else:
+            known[entry.identity] = (kind, entry.raw)
             fresh.append(entry)
             verdicts.append("stored")
-        elif entry.identity in redacted or same_value(first, entry.raw):
-            verdicts.append("duplicate")
-        else:
-            verdicts.append("conflict")
     return verdicts, fresh
 
 

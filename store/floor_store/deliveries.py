@@ -13,7 +13,7 @@ Receipt = tuple[str, int]
 
 
 class Reject(Struct, gc=False):
-    """Something turned away. A conflict also keeps its `identity` and whole `body`."""
+    """Something turned away. A conflict also keeps its whole `body`, and an event's `identity`."""
 
     code: Code
     field: str | None

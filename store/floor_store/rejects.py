@@ -7,7 +7,11 @@ from typing import NamedTuple
 from floor_contract.event import Event
 from floor_contract.event_parsing import ParsedEvent, stored_event
 from floor_contract.identity import run_prefix
+from floor_contract.json.shapes import shown
 from floor_contract.limits import KEPT_REJECTS
+from floor_contract.records.catalog import Catalog
+from floor_contract.records.parsing import Entry
+from floor_contract.records.retraction import Retraction
 from floor_store.database import Connection
 from floor_store.deliveries import Delivery, Receipt, Reject, Source, Verdict
 from floor_store.excerpts import excerpt_of
@@ -46,16 +50,26 @@ def turned_away(
         for entry, verdict in zip(delivery.entries, verdicts[start:end], strict=True):
             if isinstance(entry, ParsedEvent) and verdict == "duplicate":
                 found.counts["duplicate", entry.event.repo] += 1
-            elif isinstance(entry, ParsedEvent) and verdict == "conflict":
-                repo, raw = entry.event.repo, entry.raw
-                excerpt = excerpt_of(raw, ci=entry.event.mode == "ci")
-                rejects.append(
-                    Reject("conflict", None, _CONFLICT, repo, excerpt, entry.identity, raw)
-                )
+            elif verdict == "conflict":
+                rejects.append(_conflict(entry))
         for reject in rejects:
             found.counts[reject.code, reject.repo or ""] += 1
             found.rejects.append((delivery.source, reject))
     return found
+
+
+def _conflict(entry: Entry) -> Reject:
+    raw = entry.raw
+    if isinstance(entry, ParsedEvent):
+        message = f"{_CONFLICT}, and its own record_id" if entry.namesakes else _CONFLICT
+        excerpt = excerpt_of(raw, ci=entry.event.mode == "ci")
+        return Reject("conflict", None, message, entry.event.repo, excerpt, entry.identity, raw)
+    message = (
+        f"a different record with the id {shown(entry.record_id)} came first, and stands; "
+        f"give this {entry.kind} its own record_id"
+    )
+    repo = entry.body.repo if isinstance(entry.body, Catalog | Retraction) else None
+    return Reject("conflict", "record_id", message, repo, excerpt_of(raw, ci=False), body=raw)
 
 
 async def keep(connection: Connection, found: TurnedAway, now: int) -> None:

@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from floor_contract.event_parsing import parse_event
+from floor_contract.identity import record_identity
 from floor_contract.limits import MAX_BODY_BYTES
 from tests.support.events import event
 
@@ -139,3 +141,37 @@ def test_a_record_id_seen_before_changes_nothing(shared_floor):
     assert (reply.status, counts) == (422, [1, 1, 1])
     assert [r["code"] for r in reply.json["rejected"]] == ["unknown-kind", "invalid"]
     assert shared_floor.get("catalog/once")["tools"] == ["a"]
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_a_record_that_reuses_an_id_is_a_conflict_that_is_counted_and_listed(floor, together):
+    def record(kind, record_id, body):
+        head = {"record_kind": f"granite-floor.{kind}.v1", "record_id": record_id}
+        return head | {"recorded_at": "2026-01-01T00:00Z", "body": body}
+
+    result, body = event(), {"run_id": "run-1", "repo": "plug-notes", "reason": "broken"}
+    event_id = parse_event(json.dumps(result).encode()).identity.hex()
+    one = record_identity("one").hex()
+    first = [
+        record("event", event_id, result),
+        record("retraction", "one", body),
+        record("redaction", "aimed at no event", {"event_id": one, "reason": "a mistake"}),
+    ]
+    reusing = [
+        record("restoration", "one", body),
+        record("retraction", "one", body | {"reason": "slow"}),
+        record("restoration", event_id, body),
+        record("event", "one", event()),
+        record("event", event_id, event()),
+    ]
+    if not together:
+        floor.send(first, "records")
+    counts = floor.send([*first, *reusing], "records")
+    assert (counts["stored" if together else "duplicates"], counts["conflicts"]) == (3, 5)
+    assert floor.send(reusing[-1:], "records")["conflicts"] == 1
+
+    health = floor.get("health")
+    assert [health[f"{name}_total"] for name in ("events", "conflicts", "rejected")] == [1, 6, 0]
+    listed = [(r["code"], r["repo"], r["event"]) for r in floor.get("rejects")["rejects"][:0:-1]]
+    assert listed == [("conflict", "plug-notes", each["body"]) for each in reusing]
+    assert floor.get("runs")["runs"][0]["retracted"] is True

@@ -1,5 +1,7 @@
 """From the text of one record to a verdict on it."""
 
+import re
+
 import msgspec
 
 from floor_contract.errors import Refused
@@ -24,6 +26,7 @@ class ParsedRecord(msgspec.Struct, gc=False):
     identity: bytes
     time: int
     received_at: int | None = None
+    namesakes: tuple[bytes, ...] = ()  # The identity of an event that would have the same id.
 
 
 Entry = ParsedEvent | ParsedRecord
@@ -40,6 +43,7 @@ class _Whole(_Head, kw_only=True):
     body: msgspec.Raw
 
 
+_EVENT_ID = re.compile("[0-9a-f]{48}")
 _decode = msgspec.json.Decoder(_Whole).decode
 
 
@@ -52,6 +56,8 @@ def parse_record(raw: bytes) -> Entry:
     if head.record_kind == EVENT_KIND:
         event = parse_event(body)
         event.received_at = received_at
+        if head.record_id != event.identity.hex():
+            event.namesakes = (record_identity(head.record_id), *_event_named(head.record_id))
         return event
     if head.record_kind not in KINDS:
         kinds = ", ".join([EVENT_KIND, *KINDS])
@@ -69,7 +75,12 @@ def parse_record(raw: bytes) -> Entry:
         identity=record_identity(head.record_id),
         time=recorded_at,
         received_at=received_at,
+        namesakes=_event_named(head.record_id),
     )
+
+
+def _event_named(record_id: str) -> tuple[bytes, ...]:
+    return (bytes.fromhex(record_id),) if _EVENT_ID.fullmatch(record_id) else ()
 
 
 def _open(raw: bytes) -> tuple[_Head, bytes]:
