@@ -20,6 +20,8 @@ from floor_store.deliveries import Delivery
 _PULL_MESSAGES = 2_500
 _PULL_BYTES = 2_200_000  # More than the largest message.
 _PULL_SECONDS = 2
+_MOST_REJECTS = 20_000  # A reject can take a hundred times the memory of the text that caused it.
+_USUAL_BYTES = 4_096
 _UPKEEP_SECONDS = 1
 _RETRY_SECONDS = 0.5
 
@@ -36,9 +38,13 @@ class Consumer:
         self._deliveries: list[Delivery] = []
         self._acks: list[str] = []
         self._bytes = 0
+        self._rejects = 0
+        self._is_screening = False
         self._arrived = asyncio.Event()
+        self._taken = asyncio.Event()  # What had arrived has gone to be committed.
         self._wanted = asyncio.Event()  # A reason to look whether to pull again.
         self._pulls = 0
+        self._batch = _PULL_MESSAGES  # Less where NATS has a lower `max_request_batch`.
         self._owed = 0  # How many messages the last pull may still bring.
         self._pull_ends = 0.0
 
@@ -53,17 +59,33 @@ class Consumer:
         if not reply:  # The server says that a pull has ended.
             if message.subject.endswith(f".{self._pulls}"):
                 status = (message.headers or {}).get("Description", "")
-                spent = "MaxBytes" in status or "Timeout" in status
+                if status.startswith("Exceeded MaxRequestBatch of "):
+                    self._batch = int(status.rpartition(" ")[2])
+                else:
+                    self._bus.problem = status if status.startswith("Exceeded") else None
+                spent = "Exceeds MaxBytes" in status or "Timeout" in status
                 self._pull_ends = 0 if spent else time.monotonic() + _RETRY_SECONDS
                 self._wanted.set()
             return
+        self._bus.problem = None
         # $JS.ACK.[domain.account.]stream.consumer.deliveries.sequence.…
         tokens = reply.split(".")
         at = 3 if len(tokens) == 9 else 5
         receipt = (tokens[at], int(tokens[at + 2]))
-        self._deliveries.append(from_message(message.data, message.headers, receipt))
+        self._is_screening = True
+        try:
+            while self._rejects >= _MOST_REJECTS:
+                self._taken.clear()
+                await self._taken.wait()
+            delivery = await from_message(message.data, message.headers, receipt)
+            if delivery.rejects or len(message.data) > _USUAL_BYTES:
+                await asyncio.sleep(0)  # nats-py hands over all that it holds without a pause.
+        finally:
+            self._is_screening = False
+        self._deliveries.append(delivery)
         self._acks.append(reply)
         self._bytes += len(message.data)
+        self._rejects += len(delivery.rejects)
         self._arrived.set()
         self._owed -= 1
         if not self._owed:
@@ -71,16 +93,16 @@ class Consumer:
 
     async def _pull(self) -> None:
         """Keeps one pull standing, as long as there is room for what it may bring."""
-        expires = _PULL_SECONDS * 10**9
-        request = {"batch": _PULL_MESSAGES, "max_bytes": _PULL_BYTES, "expires": expires}
+        request = {"max_bytes": _PULL_BYTES, "expires": _PULL_SECONDS * 10**9}
         inbox, subscribed = self._bus.client.new_inbox(), None
         while True:
             self._wanted.clear()
-            standing = self._owed > 0 and time.monotonic() < self._pull_ends
+            # However long a pull's messages take to screen, no more pile up behind them.
+            standing = self._is_screening or (self._owed > 0 and time.monotonic() < self._pull_ends)
             room = len(self._acks) <= _PULL_MESSAGES and self._bytes <= _PULL_BYTES
             if self._name and room and not standing and self._bus.client.is_connected:
                 self._pulls += 1
-                self._owed = _PULL_MESSAGES
+                self._owed = request["batch"] = self._batch
                 # A pull to a server that restarted, or to a deleted consumer, ends in silence.
                 self._pull_ends = time.monotonic() + _PULL_SECONDS + 1
                 with suppress(BusAway), self._bus.asking():
@@ -101,7 +123,8 @@ class Consumer:
             await self._arrived.wait()
             self._arrived.clear()
             deliveries, acks = self._deliveries, self._acks
-            self._deliveries, self._acks, self._bytes = [], [], 0
+            self._deliveries, self._acks, self._bytes, self._rejects = [], [], 0, 0
+            self._taken.set()
             self._wanted.set()
             while True:
                 try:
