@@ -9,8 +9,9 @@ from floor_api.metrics import Metrics
 from floor_api.reader import Reader
 from floor_contract.errors import Refused
 from floor_ingest.bus import Bus, BusAway
-from floor_ingest.gateway import Gateway, Taken
+from floor_ingest.gateway import Gateway
 from floor_projections.engine.follower import Follower
+from floor_store.deliveries import Verdict
 
 _BULK = 100
 _CATCH_UP_SECONDS = 2
@@ -29,12 +30,12 @@ class Services:
     # Each open stream with its media type. They are ended at shutdown.
     streams: dict[asyncio.Task[object], str] = field(default_factory=dict)
 
-    async def status_of(self, taken: Taken) -> int:
+    async def status_of(self, verdicts: list[Verdict]) -> int:
         """200 if the next read will show what was taken; 202 if it is safe but may not show."""
-        if len(taken.verdicts) >= _BULK:
+        if len(verdicts) >= _BULK:
             await self.follower.make_room()
         is_held_up = self.follower.problem or self.follower.is_stuck
-        return 202 if is_held_up or "queued" in taken.verdicts else 200
+        return 202 if is_held_up or "queued" in verdicts else 200
 
     async def catch_up(self) -> bool:
         """Returns once the views hold all that was accepted before now, or raises `unavailable`.

@@ -19,17 +19,10 @@ _RETRY_SET_ASIDE_SECONDS = 5
 log = structlog.get_logger()
 
 
-class Committed(NamedTuple):
-    """A verdict for each entry. The views include them all once they have reached `head`."""
-
-    verdicts: list[Verdict]
-    head: int
-
-
 class _Job(NamedTuple):
     deliveries: Sequence[Delivery]
     size: int
-    done: asyncio.Future[Committed]
+    done: asyncio.Future[list[Verdict]]
 
 
 class Appender:
@@ -40,8 +33,8 @@ class Appender:
         self._jobs: deque[_Job] = deque()
         self._work = asyncio.Event()
 
-    def submit(self, deliveries: Sequence[Delivery]) -> asyncio.Future[Committed]:
-        """Resolves after the commit, or raises `DatabaseAway`. Callers bound what they submit."""
+    def submit(self, deliveries: Sequence[Delivery]) -> asyncio.Future[list[Verdict]]:
+        """Gives verdicts after the commit, or raises `DatabaseAway`. Callers bound the size."""
         size = sum([len(delivery.entries) for delivery in deliveries])
         job = _Job(deliveries, size, asyncio.get_running_loop().create_future())
         self._jobs.append(job)
@@ -82,7 +75,7 @@ class Appender:
         for job in jobs:
             start, end = end, end + job.size
             if not job.done.cancelled():
-                job.done.set_result(Committed(appended.verdicts[start:end], appended.head))
+                job.done.set_result(appended.verdicts[start:end])
 
     def _fail(self, jobs: list[_Job], error: Exception) -> None:
         outage = isinstance(error, DatabaseAway)

@@ -3,7 +3,6 @@
 import itertools
 import os
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from floor_contract.errors import Refused
 from floor_contract.event_parsing import ParsedEvent
@@ -19,13 +18,6 @@ _PART_BYTES = MAX_BUS_MESSAGE_BYTES - 4_096  # The limit counts headers.
 _REJECTS_A_PART = 64
 
 
-class Taken(NamedTuple):
-    """A verdict for each entry, and the position that the views must reach to show them."""
-
-    verdicts: list[Verdict]
-    head: int | None
-
-
 class Gateway:
     def __init__(self, appender: Appender, bus: Bus) -> None:
         self._appender = appender
@@ -33,7 +25,7 @@ class Gateway:
         self._origin = f"gateway-{os.urandom(8).hex()}"
         self._sequence = itertools.count(1)
 
-    async def take(self, entries: list[Entry], rejects: list[Reject]) -> Taken:
+    async def take(self, entries: list[Entry], rejects: list[Reject]) -> list[Verdict]:
         """Returns once all are safe. Raises `unavailable`, after which a resend is safe too."""
         # An export's `received_at`, and records other than events, cannot go by the bus.
         may_queue = all(isinstance(e, ParsedEvent) and e.received_at is None for e in entries)
@@ -42,7 +34,7 @@ class Gateway:
             for part in _parts(entries, rejects)
         ]
         try:
-            return Taken(*await self._appender.submit(deliveries))
+            return await self._appender.submit(deliveries)
         except DatabaseAway as away:
             cause = str(away)
         if not may_queue:
@@ -52,7 +44,7 @@ class Gateway:
                 await self._bus.publish(*to_message(delivery))
         except BusAway as away:
             raise Refused("unavailable", f"{cause}, and {away}; send this again later") from None
-        return Taken(["queued"] * len(entries), None)
+        return ["queued"] * len(entries)
 
 
 def _parts(

@@ -9,7 +9,7 @@ from tests.faults.checker import violations
 # Python runs this as it starts. It makes every append answer before it has committed.
 ACK_BEFORE_COMMIT = """
 import asyncio
-from floor_ingest.appender import Appender, Committed
+from floor_ingest.appender import Appender
 
 submit = Appender.submit
 
@@ -18,7 +18,7 @@ def hasty(self, deliveries):
     if not any(delivery.source == "nats" for delivery in deliveries):
         return done
     early = asyncio.get_running_loop().create_future()
-    early.set_result(Committed([], 0))
+    early.set_result([])
     return early
 
 Appender.submit = hasty

@@ -30,8 +30,8 @@ class Recorded(Struct):
 async def record(call: Call[Any], kind: str, body: Struct) -> tuple[Recorded, int]:
     """Appends a record, and gives the reply and its status."""
     made = new_record(kind, body)
-    taken = await call.services.gateway.take([parse_record(encode(made))], [])
-    return Recorded(taken.verdicts[0], made["record_id"]), await call.services.status_of(taken)
+    verdicts = await call.services.gateway.take([parse_record(encode(made))], [])
+    return Recorded(verdicts[0], made["record_id"]), await call.services.status_of(verdicts)
 
 
 class CatalogBody(Struct, forbid_unknown_fields=True):

@@ -66,8 +66,8 @@ async def post_message(call: Call[Any]) -> web.Response:
         entry = _permitted(parse_enveloped(raw), call.grant)
     except Refused as refusal:
         await _turn_away(call, refusal, raw)
-    taken = await call.services.gateway.take([entry], [])
-    return json_reply(Status(taken.verdicts[0]), await call.services.status_of(taken))
+    verdicts = await call.services.gateway.take([entry], [])
+    return json_reply(Status(verdicts[0]), await call.services.status_of(verdicts))
 
 
 async def post_events(call: Call[Any]) -> web.Response:
@@ -86,9 +86,9 @@ async def _take_many(call: Call[Any], parse: Parser) -> web.Response:
         entries, rejects = await screen(body, lambda raw: _permitted(parse(raw), call.grant))
     except Refused as refusal:
         await _turn_away(call, refusal)
-    taken = await call.services.gateway.take(entries, _owned(rejects.values(), call.grant))
-    status = await call.services.status_of(taken)
-    count = taken.verdicts.count
+    verdicts = await call.services.gateway.take(entries, _owned(rejects.values(), call.grant))
+    status = await call.services.status_of(verdicts)
+    count = verdicts.count
     rejected = [Rejected(index, r.code, r.field, r.message) for index, r in rejects.items()]
     counts = Counts(
         count("stored"), count("duplicate"), count("conflict"), count("queued"), rejected
