@@ -8,6 +8,7 @@ from benchmarks.figures import HEADER
 BENCHMARKS = [
     "ingest",
     "requests",
+    "rejects",
     "scale",
     "crowding",
     "pages",

@@ -1,6 +1,5 @@
 """What folds are fed: results, and the other records."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import blake2b
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, msgpack
 
-from floor_contract.event import EVENT_KIND, MAIN_BRANCHES, Event, Persona
+from floor_contract.event import EVENT_KIND, MAIN_BRANCHES, Event, Persona, Scope
 from floor_contract.event_parsing import ParsedEvent, stored_event
 from floor_contract.records.kinds import decode_body
 from floor_contract.records.parsing import Entry, ParsedRecord
@@ -26,9 +25,6 @@ _SIDE_SCOPES = ("sweep", "benchmark")
 Case = tuple[str, str, str | None, str, Persona]  # model, tool, target_host, case_id, persona
 # As `folds.rollups.CELL_COLUMNS` names them. A sum over tools has None for the tool.
 CellKey = tuple[str | None, str | None, str, str, int | None, str | None, int | None]
-Logged = (
-    Row | tuple[int, Entry]
-)  # A record with its position, from the log or straight from its append.
 
 # What a pass proves. The model had no choosing to do for a tool that was offered alone.
 NO_PROOF, ALONE, AMONG_RIVALS = range(3)
@@ -52,6 +48,13 @@ class Rules(NamedTuple):
             branch in MAIN_BRANCHES or (repo, branch) in self.branches
         )
 
+    def apply_to(self, batch: list["Results"]) -> list["Results"]:
+        for results in batch:
+            results.counted = not self.is_retracted(results.run_id, results.repo)
+            is_main_line = self.is_main_line(results.repo, results.branch, results.scope)
+            results.judged = results.counted and results.mode == "ci" and is_main_line
+        return batch
+
 
 class Sample(Struct, array_like=True, gc=False):
     """What the figures need of one result, small enough to be kept."""
@@ -69,17 +72,24 @@ class Sample(Struct, array_like=True, gc=False):
     proof: int
 
 
-class Result(Struct, gc=False):
-    """An event in the log, with what several folds need of it worked out once."""
+class Results(Struct, gc=False):
+    """Some results of one run that neither a rule nor a projection's key tells apart."""
 
-    event: Event
-    sample: Sample
-    cell: CellKey
-    position: int
-    received_at: int
+    run_id: str
+    repo: str
+    mode: str
+    branch: str | None
+    scope: Scope | None
+    commit: str | None
+    planned: int | None
     day: int
-    counted: bool  # its run is not retracted
-    judged: bool  # counted, `ci`, and on the main line
+    block: int
+    first_position: int
+    received_at: int = 0  # The latest.
+    samples: list[Sample] = []
+    cells: dict[CellKey, list[Sample]] = {}  # The same samples.
+    counted: bool = True  # Its run is not retracted.
+    judged: bool = False  # It is counted, `ci`, and on the main line.
 
 
 Order = tuple[int, int, str]  # Its time capped at the time of receipt, its own time, and its id.
@@ -96,40 +106,56 @@ class Record(NamedTuple):
     order: Order
 
 
-def bundles(batch: Iterable[Logged], rules: Rules) -> tuple[list[list[Result]], list[list[Record]]]:
-    """The batch's results and its other records, in lists whose items no projection's key parts."""
-    results: defaultdict[object, list[Result]] = defaultdict(list)
-    records: list[list[Record]] = []
-    for logged in batch:
-        position, entry = logged[0], logged[1] if len(logged) == 2 else _entry(logged)
+class Batch(NamedTuple):
+    """A stretch of the log. It holds no event's text, and so takes little memory."""
+
+    end: int  # Its last position.
+    results: list[Results]
+    records: list[Record]
+
+
+def batch_of(entries: Iterable[tuple[int, Entry]]) -> Batch:
+    """Takes each entry with its position, in the order of the log."""
+    found: dict[object, Results] = {}
+    records: list[Record] = []
+    position = 0
+    for position, entry in entries:
         received_at, time = entry.received_at or 0, entry.time
         at = time if time < received_at else received_at
         if not isinstance(entry, ParsedEvent):
             order = (at, time, entry.record_id)
-            records.append([Record(entry.kind, entry.body, position, received_at, order)])
+            records.append(Record(entry.kind, entry.body, position, received_at, order))
             continue
         e = entry.event
-        counted = not (rules.retracted and rules.is_retracted(e.run_id, e.repo))
-        judged = counted and e.mode == "ci" and rules.is_main_line(e.repo, e.branch, e.run_scope)
+        shared = (
+            e.run_id, e.repo, e.mode, e.branch, e.run_scope, e.commit, e.run_planned,
+            time // DAY, position // BLOCK,
+        )  # fmt: skip
+        if (results := found.get(shared)) is None:
+            results = found[shared] = Results(*shared, position)
+        if received_at > results.received_at:
+            results.received_at = received_at
         mark = _MARK.pack(at, time, entry.identity[4:12], position << 8 | (e.outcome == "pass"))
-        cell = (
-            e.tool,
-            e.target_host,
-            e.persona,
-            e.model,
-            e.tools_in_context,
-            e.chunk_id,
-            e.chunk_size,
-        )
-        day = time // DAY
-        results[e.run_id, e.repo, e.mode, day, position // BLOCK, judged].append(
-            Result(e, _sample(e, mark, time), cell, position, received_at, day, counted, judged)
-        )
-    return list(results.values()), records
+        sample = _sample(e, mark, time)
+        model, tool, host, _, persona = sample.case
+        cell = tool, host, persona, model, e.tools_in_context, e.chunk_id, e.chunk_size
+        results.samples.append(sample)
+        results.cells.setdefault(cell, []).append(sample)
+    return Batch(position, list(found.values()), records)
+
+
+def read_batch(rows: Iterable[Row]) -> Batch:
+    return batch_of((row.position, _entry(row)) for row in rows)
 
 
 def case_of(event: Event) -> Case:
     return event.model, event.tool, event.target_host, event.case_id, event.persona
+
+
+@lru_cache(maxsize=16_384)
+def _known(repo: str, case: Case) -> tuple[Case, int]:
+    """The case as first seen, so that its samples share their names, and its hash."""
+    return case, short_hash((repo, *case[1:]))
 
 
 def _sample(e: Event, mark: bytes, time: int) -> Sample:
@@ -137,9 +163,10 @@ def _sample(e: Event, mark: bytes, time: int) -> Sample:
         proof = NO_PROOF
     else:
         proof = ALONE if e.tools_in_context == 1 else AMONG_RIVALS
+    case, case_hash = _known(e.repo, case_of(e))
     return Sample(
-        case_of(e),
-        short_hash((e.repo, e.tool, e.target_host, e.case_id, e.persona)),
+        case,
+        case_hash,
         e.mode == "wild",
         mark,
         time,
@@ -152,7 +179,6 @@ def _sample(e: Event, mark: bytes, time: int) -> Sample:
     )
 
 
-@lru_cache(maxsize=16_384)
 def short_hash(names: tuple[object, ...]) -> int:
     """63 bits, which PostgreSQL's bigint holds."""
     return int.from_bytes(blake2b(msgpack.encode(names), digest_size=8).digest()) >> 1
@@ -161,11 +187,6 @@ def short_hash(names: tuple[object, ...]) -> int:
 def commit_key(repo: str, commit: str | None, run_id: str) -> int:
     """Runs that name no commit never share one."""
     return short_hash((repo, commit) if commit else (repo, None, run_id))
-
-
-def results_of(rows: Iterable[Row]) -> list[Result]:
-    """The rows' results, as if no run were retracted."""
-    return [result for bundle in bundles(rows, Rules())[0] for result in bundle]
 
 
 def _entry(row: Row) -> Entry:

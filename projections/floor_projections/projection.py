@@ -23,10 +23,10 @@ encode = msgpack.Encoder().encode
 
 @dataclass(frozen=True, eq=False)
 class Projection(Generic[State, Item]):
-    """`Item` is a `Result` for a fold of events, and a `Record` for a fold of other records.
+    """`Item` is `Results` for a fold of events, and a `Record` for a fold of other records.
 
     `fold` updates the state in place. It reads nothing else, and gives an equal state whatever the
-    batching of the items. A key of results may use only what `items.bundles` tells apart.
+    batching of the items.
     """
 
     name: str

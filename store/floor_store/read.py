@@ -23,17 +23,14 @@ class Row(NamedTuple):
 def events_where(
     *,
     run_id: str | None = None,
-    case_id: str | None = None,
     outcome: str | None = None,
-    mode: str | None = None,
     **columns: object,
 ) -> Where:
     """Selects events, spelling each condition so that the log's indexes serve it."""
-    where = Where("record_id IS NULL").equal(run_id=run_id, mode=mode, **columns)
+    where = Where("record_id IS NULL").equal(run_id=run_id, **columns)
     if run_id is not None:
         where.add("identity >= ?", run_prefix(run_id))
         where.add("identity <= ?", run_prefix(run_id) + b"\xff" * 16)
-    where.add("left(case_id, 128) = left(?, 128) AND case_id = ?", case_id)
     if outcome is not None:
         where.always(f"fail_category IS {'NOT NULL' if outcome == 'fail' else 'NULL'}")
     return where

@@ -3,7 +3,6 @@
 import json
 import math
 from hashlib import sha256
-from itertools import chain
 
 import pytest
 from hypothesis import given
@@ -13,7 +12,7 @@ from floor_contract.event_parsing import parse_event
 from floor_contract.limits import MAX_COUNT
 from floor_projections.engine.tables import create_sql
 from floor_projections.folds.rollups import decode_tally
-from floor_projections.items import Rules, bundles
+from floor_projections.items import batch_of
 from floor_projections.projection import encode
 from floor_projections.registry import VERSION
 from floor_projections.tally import Tally, count, merged, stats
@@ -23,7 +22,8 @@ from tests.support.events import event
 def tally_of(events):
     entries = [(n, parse_event(json.dumps(each).encode())) for n, each in enumerate(events, 1)]
     tally = Tally()
-    count(tally, [result.sample for result in chain(*bundles(entries, Rules())[0])])
+    for results in batch_of(entries).results:
+        count(tally, results.samples)
     return tally
 
 

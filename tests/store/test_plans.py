@@ -16,8 +16,8 @@ RARE = {
     "run_id": "log_identity_key",
     "repo": "log_by_repo",
     "tool": "log_by_tool",
-    "model": "log_by_model",
-    "case_id": "log_by_case",
+    "model": "log_by_names",
+    "case_id": "log_by_names",
     "target_host": "log_by_host",
 }
 

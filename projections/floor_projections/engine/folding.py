@@ -14,14 +14,13 @@ async def fold(
     connection: Connection,
     schema: str,
     projections: Iterable[AnyProjection],
-    bundles: Sequence[list[Any]],
+    items: Sequence[Any],
 ) -> None:
-    """The items of one bundle share a key in every projection."""
     for projection in projections:
         groups: defaultdict[Key, list[Any]] = defaultdict(list)
-        for bundle in bundles:
-            if (key := projection.key(bundle[0])) is not None:
-                groups[key] += bundle
+        for item in items:
+            if (key := projection.key(item)) is not None:
+                groups[key].append(item)
         keys = list(groups)
         for start in range(0, len(keys), projection.rows_at_once):
             some = keys[start : start + projection.rows_at_once]

@@ -8,11 +8,12 @@ import asyncio
 import time
 from collections import deque
 from contextlib import suppress
+from typing import NamedTuple
 
 import structlog
 
 from floor_projections.engine.advance import BATCH, advance
-from floor_projections.items import Logged
+from floor_projections.items import Batch, batch_of
 from floor_projections.projection import LIVE
 from floor_store.database import Connection, Database, DatabaseAway
 from floor_store.deliveries import Appended
@@ -26,9 +27,15 @@ _LAZY_SECONDS = 1
 _REST_SECONDS = 0.05
 _RETRY_SECONDS = 0.5
 _STEP_SECONDS = 60
-_BATCH_BYTES = 8 * 1024 * 1024
+_BATCH_BYTES = 10 * 1024 * 1024
 
 log = structlog.get_logger()
+
+
+class _Handed(NamedTuple):
+    after: int  # The position before its first.
+    size: int  # Of the records' text.
+    batch: Batch
 
 
 class Follower:
@@ -38,7 +45,7 @@ class Follower:
         self._database = database
         self._position = 0
         self._behind_since: float | None = None  # When the checkpoint last moved, if it is behind.
-        self._handed: deque[tuple[Appended, int]] = deque()
+        self._handed: deque[_Handed] = deque()
         self._handed_bytes = 0
         self._is_wanted = False
         self._woken = asyncio.Event()
@@ -54,7 +61,9 @@ class Follower:
         """Takes what this process has just appended, to spare reading and decoding it again."""
         size = sum([len(entry.raw) for entry in appended.stored])
         if size and self._handed_bytes < 2 * _BATCH_BYTES:
-            self._handed.append((appended, size))
+            after = appended.head - len(appended.stored)
+            batch = batch_of(enumerate(appended.stored, after + 1))
+            self._handed.append(_Handed(after, size, batch))
             self._handed_bytes += size
         self._see(appended.head)
         if self._handed_bytes >= _BATCH_BYTES:
@@ -120,7 +129,7 @@ class Follower:
 
     async def _fold_if_due(self, connection: Connection, head: int) -> bool:
         is_wanted, self._is_wanted = self._is_wanted, False
-        is_full = head - self._position >= BATCH or self._handed_bytes >= _BATCH_BYTES
+        is_full = head - self._position >= 2 * BATCH or self._handed_bytes >= _BATCH_BYTES
         if head <= self._position or not (is_wanted or is_full or self._waited() > _LAZY_SECONDS):
             return False
         self._moved_to(await advance(connection, LIVE, head, self._take_handed), head)
@@ -137,25 +146,23 @@ class Follower:
         elif position != self._position or self._behind_since is None:
             self._behind_since = time.monotonic()
         self._position = position
-        while self._handed and self._handed[0][0].head <= position:
-            self._handed_bytes -= self._handed.popleft()[1]
+        while self._handed and self._handed[0].after < position:
+            self._handed_bytes -= self._handed.popleft().size
 
     def _waited(self) -> float:
         return 0 if self._behind_since is None else time.monotonic() - self._behind_since
 
-    def _take_handed(self, position: int) -> list[Logged]:
+    def _take_handed(self, position: int) -> Batch | None:
         """The handed records that follow on from that position with no gap."""
-        taken: list[Logged] = []
-        while self._handed and len(taken) < BATCH:
-            appended, size = self._handed[0]
-            if appended.head - len(appended.stored) > position:
-                break
-            self._handed.popleft()
+        taken = Batch(position, [], [])
+        while self._handed and self._handed[0].after <= taken.end:
+            after, size, batch = self._handed.popleft()
             self._handed_bytes -= size
-            if appended.head > position:
-                taken += enumerate(appended.stored[position - appended.head :], position + 1)
-                position = appended.head
-        return taken
+            if after == taken.end:
+                taken.results.extend(batch.results)
+                taken.records.extend(batch.records)
+                taken = taken._replace(end=batch.end)
+        return taken if taken.end > position else None
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> None:

@@ -11,7 +11,7 @@ from floor_contract.times import DAY
 from floor_projections.decisions import read_rules, runs_touched
 from floor_projections.engine import tables
 from floor_projections.engine.folding import fold
-from floor_projections.items import Rules, bundles
+from floor_projections.items import Rules, read_batch
 from floor_projections.projection import BLOCK, AnyProjection, Key, key_hash
 from floor_projections.registry import HEEDING_RULES
 from floor_store.database import Connection
@@ -57,8 +57,8 @@ async def _refold(
     if block is not None:
         where.add("position >= ?", block * BLOCK).add("position < ?", (block + 1) * BLOCK)
     async for page in read_pages(connection, where):
-        results, _ = await asyncio.to_thread(bundles, page, rules)
-        await fold(connection, schema, [projection], results)
+        batch = await asyncio.to_thread(read_batch, page)
+        await fold(connection, schema, [projection], rules.apply_to(batch.results))
 
 
 async def _add_up(connection: Connection, schema: str, projection: AnyProjection, key: Key) -> None:

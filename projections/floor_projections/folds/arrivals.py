@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from floor_projections.items import Result
+from floor_projections.items import Results
 from floor_projections.projection import Projection
 
 
@@ -13,13 +13,12 @@ class Arrivals(Struct, array_like=True):
     last_received_at: int = 0
 
 
-def _fold(state: Arrivals, results: list[Result]) -> None:
-    state.total += len(results)
-    state.wild += [result.event.mode for result in results].count("wild")
-    state.passed += sum([result.sample.category is None for result in results])
-    state.last_received_at = max(state.last_received_at, *[r.received_at for r in results])
+def _fold(state: Arrivals, batch: list[Results]) -> None:
+    for results in batch:
+        state.total += len(results.samples)
+        state.wild += len(results.samples) * (results.mode == "wild")
+        state.passed += [sample.category for sample in results.samples].count(None)
+        state.last_received_at = max(state.last_received_at, results.received_at)
 
 
-ARRIVALS = Projection(
-    "arrivals", {"repo": "text"}, lambda result: (result.event.repo,), Arrivals, _fold
-)
+ARRIVALS = Projection("arrivals", {"repo": "text"}, lambda r: (r.repo,), Arrivals, _fold)

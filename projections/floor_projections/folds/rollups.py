@@ -7,12 +7,13 @@ scattered over those then still change few rows.
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from heapq import nsmallest
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Raw, Struct, field, msgpack
 
-from floor_projections.items import CellKey, Result, Sample
-from floor_projections.projection import BLOCK, Projection, encode
+from floor_projections.items import CellKey, Results, Sample
+from floor_projections.projection import Projection, encode
 from floor_projections.tally import KEPT_CASES, Tally, add, count, merged
 
 CELL_COLUMNS = (
@@ -31,6 +32,8 @@ class Cell(Tally):
     # The latest mark of each case of a user or an admin, by hash.
     latest: dict[int, bytes] = field(default_factory=dict)
 
+
+_CASE_AND_MARK = attrgetter("case_hash", "mark")
 
 decode_cell = msgpack.Decoder(Cell).decode
 decode_tally = msgpack.Decoder(Tally).decode
@@ -64,28 +67,29 @@ def _note_latest(cell: Cell, marks: Iterable[tuple[int, bytes]]) -> None:
         cell.latest = {case: latest[case] for case in nsmallest(KEPT_CASES, latest)}
 
 
-def _fold(state: Cells, results: list[Result]) -> None:
-    groups: defaultdict[CellKey, list[Result]] = defaultdict(list)
-    for result in results:
-        groups[result.cell].append(result)
-    for key, group in groups.items():
-        cell = Cell() if (raw := state.cells.get(key)) is None else decode_cell(raw)
-        samples = [result.sample for result in group]
-        count(cell, samples)
-        cell.judged += sum([result.judged for result in group])
-        if key[2] != "any":
-            _note_latest(cell, [(sample.case_hash, sample.mark) for sample in samples])
-        state.cells[key] = Raw(encode(cell))
+def _fold(state: Cells, batch: list[Results]) -> None:
+    changed: dict[CellKey, Cell] = {}
+    for results in batch:
+        for key, samples in results.cells.items():
+            if (cell := changed.get(key)) is None:
+                raw = state.cells.get(key)
+                cell = changed[key] = Cell() if raw is None else decode_cell(raw)
+            count(cell, samples)
+            cell.judged += len(samples) * results.judged
+            if key[2] != "any":
+                _note_latest(cell, map(_CASE_AND_MARK, samples))
+    state.cells |= {key: Raw(encode(cell)) for key, cell in changed.items()}
 
 
 def _of_any_tool(key: CellKey) -> CellKey:
     return None, None, key[2], key[3], None, None, None
 
 
-def _fold_whole_day(state: Cells, results: list[Result]) -> None:
+def _fold_whole_day(state: Cells, batch: list[Results]) -> None:
     groups: defaultdict[tuple[str, str], list[Sample]] = defaultdict(list)
-    for result in results:
-        groups[result.cell[2:4]].append(result.sample)
+    for results in batch:
+        for cell, samples in results.cells.items():
+            groups[cell[2:4]] += samples
     for (persona, model), samples in groups.items():
         key = None, None, persona, model, None, None, None
         tally = Tally() if (raw := state.cells.get(key)) is None else decode_tally(raw)
@@ -107,20 +111,20 @@ def _adding(
 
 
 # The block in the key bounds a row, however many events a day has or however late they come.
-DAYS: Projection[Cells, Result] = Projection(
+DAYS: Projection[Cells, Results] = Projection(
     "days",
     {"repo": "text", "mode": "text", "day": "int", "block": "bigint"},
-    lambda r: (r.event.repo, r.event.mode, r.day, r.position // BLOCK) if r.counted else None,
+    lambda r: (r.repo, r.mode, r.day, r.block) if r.counted else None,
     Cells,
     _fold,
     indexes=["(repo, mode, day)", "(day)"],
     rows_at_once=200,
 )
 
-ALL_TIME: Projection[Cells, Result] = Projection(
+ALL_TIME: Projection[Cells, Results] = Projection(
     "all_time",
     {"repo": "text", "mode": "text"},
-    lambda r: (r.event.repo, r.event.mode) if r.counted else None,
+    lambda r: (r.repo, r.mode) if r.counted else None,
     Cells,
     _fold,
     indexes=["(repo)"],
@@ -129,10 +133,10 @@ ALL_TIME: Projection[Cells, Result] = Projection(
 )
 
 # Over all repos and tools, so that a trend of everything reads few rows.
-WHOLE_DAYS: Projection[Cells, Result] = Projection(
+WHOLE_DAYS: Projection[Cells, Results] = Projection(
     "whole_days",
     {"mode": "text", "day": "int"},
-    lambda r: (r.event.mode, r.day) if r.counted else None,
+    lambda r: (r.mode, r.day) if r.counted else None,
     Cells,
     _fold_whole_day,
     rows_at_once=32,

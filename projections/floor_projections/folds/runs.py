@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from floor_contract.event import Scope
 from floor_contract.identity import run_prefix
-from floor_projections.items import Result
+from floor_projections.items import Results
 from floor_projections.projection import Key, Projection
 
 SCOPES: tuple[Scope, ...] = get_args(Scope)
@@ -45,36 +45,30 @@ class Run(Struct, array_like=True):
         return self.planned is not None and self.total >= self.due
 
 
-def fold_run(run: Run, results: list[Result]) -> None:
-    events = [result.event for result in results]
-    times = [result.sample.time for result in results]
-    marks = [result.sample.mark for result in results]
-    run.total += len(results)
-    run.passed += [event.outcome for event in events].count("pass")
-    run.started_at = min(run.started_at, *times)
-    run.ended_at = max(run.ended_at, *times)
-    run.first_position = min(run.first_position, *[result.position for result in results])
-    run.earliest = min(run.earliest, *marks)
-    run.latest = max(run.latest, *marks)
-    run.models |= {event.model for event in events}
-    run.modes |= {event.mode for event in events}
-    scopes: set[Scope] = {event.run_scope or "full" for event in events}
-    run.scope = max(run.scope, *scopes, key=SCOPES.index)
-    plans = {run.planned, *[event.run_planned for event in events]}
-    run.planned = max((plan for plan in plans if plan is not None), default=None)
-    run.commit = _latest(
-        run.commit, [(m, e.commit) for m, e in zip(marks, events, strict=True) if e.commit]
-    )
-    run.branch = _latest(
-        run.branch, [(m, e.branch) for m, e in zip(marks, events, strict=True) if e.branch]
-    )
-    run.branches |= {e.branch for e in events if e.branch and e.mode == "ci"}
-
-
-def _latest(
-    known: tuple[bytes, str] | None, found: list[tuple[bytes, str]]
-) -> tuple[bytes, str] | None:
-    return max([*found, known] if known else found, default=None)
+def fold_run(run: Run, batch: list[Results]) -> None:
+    for results in batch:
+        samples = results.samples
+        times, marks = [sample.time for sample in samples], [sample.mark for sample in samples]
+        latest = max(marks)
+        run.total += len(samples)
+        run.passed += [sample.category for sample in samples].count(None)
+        run.started_at = min(run.started_at, *times)
+        run.ended_at = max(run.ended_at, *times)
+        run.first_position = min(run.first_position, results.first_position)
+        run.earliest = min(run.earliest, *marks)
+        run.latest = max(run.latest, latest)
+        run.models.update([cell[3] for cell in results.cells])
+        run.modes.add(results.mode)
+        if results.scope:
+            run.scope = max(run.scope, results.scope, key=SCOPES.index)
+        if results.planned is not None:
+            run.planned = max(run.planned or 0, results.planned)
+        if results.commit and (not run.commit or latest > run.commit[0]):
+            run.commit = latest, results.commit
+        if results.branch and (not run.branch or latest > run.branch[0]):
+            run.branch = latest, results.branch
+        if results.branch and results.mode == "ci":
+            run.branches.add(results.branch)
 
 
 def _derive(key: Key, run: Run) -> tuple[Any, ...]:
@@ -85,7 +79,7 @@ def _derive(key: Key, run: Run) -> tuple[Any, ...]:
 RUNS = Projection(
     "runs",
     {"run_id": "text", "repo": "text"},
-    lambda result: (result.event.run_id, result.event.repo),
+    lambda results: (results.run_id, results.repo),
     Run,
     fold_run,
     columns={

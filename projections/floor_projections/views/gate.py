@@ -9,7 +9,7 @@ from floor_contract.records.parsing import parse_record
 from floor_projections.decisions import read_rules
 from floor_projections.folds.main_runs import RunResults, derive
 from floor_projections.folds.runs import Run
-from floor_projections.items import Case, Rules, Sample, case_of, mark_position, results_of
+from floor_projections.items import Case, Rules, Sample, case_of, mark_position, read_batch
 from floor_projections.projection import LIVE
 from floor_projections.rules.baselines import Precedent, changes, from_base, from_main_line
 from floor_projections.rules.flaky import is_confirmed, window_of
@@ -157,7 +157,8 @@ async def _logged(
     samples: list[Sample] = []
     where = events_where(run_id=run_id, repo=repo, model=model).always(FOLDED)
     async for rows in read_pages(connection, where):
-        samples += [result.sample for result in await to_thread(results_of, rows)]
+        batch = await to_thread(read_batch, rows)
+        samples += [sample for results in batch.results for sample in results.samples]
     for sample in samples:
         sample.case = (as_model or model, *sample.case[1:])
     return samples

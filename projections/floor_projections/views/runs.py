@@ -12,13 +12,13 @@ from floor_contract.json.shapes import shown
 from floor_contract.times import format_time
 from floor_projections.decisions import read_rules
 from floor_projections.folds.runs import RUNS, SCOPES, Run, fold_run
-from floor_projections.items import Result, Rules, results_of
+from floor_projections.items import Rules, read_batch
 from floor_projections.projection import LIVE
 from floor_projections.tally import Tally, count, rate
 from floor_projections.views.queries import Filters, numbered_cursor
 from floor_projections.views.rollups import ToolRow, tool_row
 from floor_store.database import Connection
-from floor_store.read import events_where, read_pages
+from floor_store.read import Row, events_where, read_pages
 from floor_store.where import Where
 
 FOLDED = (
@@ -105,18 +105,20 @@ async def run(connection: Connection, query: RunQuery) -> RunDetail:
     """One run's figures and rollups, over all its repos and models or one of each."""
     whole = await read_run(connection, query.run_id, query.repo)
     parts: defaultdict[str, Run] = defaultdict(Run)
-    tallies: defaultdict[tuple[str, ...], Tally] = defaultdict(Tally)
-    models: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
+    tallies: defaultdict[tuple[Any, ...], Tally] = defaultdict(Tally)
+    models: defaultdict[tuple[Any, ...], set[str]] = defaultdict(set)
     where = events_where(run_id=query.run_id, repo=query.repo, model=query.model).always(FOLDED)
+
+    def add(rows: list[Row]) -> None:
+        for results in read_batch(rows).results:
+            fold_run(parts[results.repo], [results])
+            for (tool, _, persona, model, _, _, _), samples in results.cells.items():
+                key = results.repo, tool, persona, results.mode
+                count(tallies[key], samples)
+                models[key].add(model)
+
     async for rows in read_pages(connection, where):
-        groups: defaultdict[tuple[str, ...], list[Result]] = defaultdict(list)
-        for result in await to_thread(results_of, rows):
-            e = result.event
-            groups[e.repo, e.tool, e.persona, e.mode].append(result)
-        for key, results in groups.items():
-            fold_run(parts[key[0]], results)
-            count(tallies[key], [result.sample for result in results])
-            models[key] |= {result.event.model for result in results}
+        await to_thread(add, rows)
     if not parts:
         message = f"run {shown(query.run_id)} has no results for model {shown(query.model)}"
         raise Refused("not-found", message, "model")
