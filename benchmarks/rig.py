@@ -89,8 +89,8 @@ async def appended(floor, count):
 
 
 def read_afresh(floor, route, repos):
-    """The milliseconds for an answer, after a new result from each of the first `repos` repos."""
-    news = {"mode": "wild", "run_id": uuid4().hex}
+    """The milliseconds for an answer, after a CI result from each of the first `repos` repos."""
+    news = {"branch": "news", "model": "news", "run_id": uuid4().hex}
     floor.send(event(repo=f"plug-{number:02}", **news) for number in range(repos))
     floor.settle()
     started = time.perf_counter()

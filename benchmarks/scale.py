@@ -58,7 +58,7 @@ def _fill_others(servers, how_many):
 
 def _read(route, floor):
     if route == "compare":
-        head, base = floor.get("runs", repo="plug-00", mode="ci", limit=2)["runs"]
+        head, base = floor.get("runs", repo="plug-00", model=workload.MODEL, limit=2)["runs"]
         route = f"compare?base={base['run_id']}&head={head['run_id']}"
     return read_afresh(floor, route, workload.REPOS)
 
@@ -68,4 +68,4 @@ def _export(floor):
 
 
 def _retract(floor):
-    return retract(floor, floor.get("runs", mode="ci", limit=1)["runs"][0]["run_id"])
+    return retract(floor, floor.get("runs", model=workload.MODEL, limit=1)["runs"][0]["run_id"])

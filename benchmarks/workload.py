@@ -11,6 +11,7 @@ from floor_contract.times import DAY, SECOND, format_time, now
 REPOS, TOOLS, CASES = 27, 20, 8
 RUN_SIZE = TOOLS * CASES
 DAYS = 30
+MODEL = "granite-4-h-tiny-4bit"
 _CATEGORIES = ["schema-issue", "hallucination", "silent-fail", "text-leak"]
 
 
@@ -57,7 +58,7 @@ def _run(chance, repo, start):
             "outcome": "fail" if fails else "pass",
             "fail_category": chance.choice(_CATEGORIES) if fails else None,
             "fail_detail": "title: required, and the call left it out" if fails else None,
-            "model": "granite-4-h-tiny-4bit",
+            "model": MODEL,
             "latency_ms": int(chance.lognormvariate(7, 0.5)),
             "timestamp": format_time(start // 1_000 * 1_000 + index * SECOND),
             "tools_in_context": 10,

@@ -11,7 +11,7 @@ def test_verify_finds_a_changed_a_lost_and_a_stray_row_and_rebuild_mends_them(fl
         """
         UPDATE floor_views.all_time SET state = '\\x90' WHERE repo = 'a';
         DELETE FROM floor_views.days WHERE repo = 'b';
-        INSERT INTO floor_views.arrivals VALUES ('stray', '\\x90', 'nobody')
+        INSERT INTO floor_views.arrivals VALUES ('stray', '\\x90', 0, 0, 'nobody')
         """,
         floor.database_url,
     )

@@ -26,7 +26,11 @@ async def redo(connection: Connection, schema: str, old: Rules, upto: int) -> No
     """Brings tables that hold the log up to `upto` from the `old` rules to the present ones."""
     rules = await read_rules(connection, schema)
     runs = await runs_touched(connection, schema, old, rules)
-    for projection in HEEDING_RULES if runs else ():
+    if not runs:
+        return
+    # A plan made for any values would look for a run among all of its repo's events.
+    await connection.execute("SET LOCAL plan_cache_mode = force_custom_plan")
+    for projection in HEEDING_RULES:
         columns = ", ".join(_COMPUTED.get(name, name) for name in projection.key_columns)
         keys: set[Key] = set()
         for run_id, repo in runs:

@@ -21,4 +21,12 @@ def _fold(state: Arrivals, batch: list[Results]) -> None:
         state.last_received_at = max(state.last_received_at, results.received_at)
 
 
-ARRIVALS = Projection("arrivals", {"repo": "text"}, lambda r: (r.repo,), Arrivals, _fold)
+ARRIVALS = Projection(
+    "arrivals",
+    {"repo": "text"},
+    lambda r: (r.repo,),
+    Arrivals,
+    _fold,
+    columns={"total": "bigint", "ci": "bigint"},
+    derive=lambda key, state: (state.total, state.total - state.wild),
+)

@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from floor_contract.event import FailCategory, Outcome, Persona
 from floor_contract.event_parsing import stored_event
@@ -44,6 +45,10 @@ def _named(repo: str, case: Case) -> dict[str, Any]:
 
 def _in_order(row: CaseNames) -> tuple[Any, ...]:
     return in_order((row.repo, row.tool, row.target_host, row.case_id, row.persona, row.model))
+
+
+def _of_ci(query: Filters) -> Filters:
+    return replace(query, mode=query.mode or "ci")
 
 
 def _picked(cases: Iterable[Case], query: Filters) -> set[Case]:
@@ -90,7 +95,7 @@ class _Failing(NamedTuple):
 
 async def failures(connection: Connection, query: Filters) -> Failures:
     """Cases of current tools with a fail in their latest main-line run, longest streak first."""
-    parts = per_repo(connection, _failing, query, only=query.repo)
+    parts = per_repo(connection, _failing, _of_ci(query), only=query.repo)
     shown, cursor = page([f async for _, part in parts for f in part], lambda f: f.order, query)
     rows = []
     for start in range(0, len(shown), _BODIES_AT_ONCE):
@@ -155,7 +160,7 @@ class Flaky(Struct):
 
 async def flaky(connection: Connection, query: Filters) -> Flaky:
     """Cases whose outcome changed twice or more in their last 20 results, most flips first."""
-    parts = per_repo(connection, _flipping, query, only=query.repo)
+    parts = per_repo(connection, _flipping, _of_ci(query), only=query.repo)
     rows = [row async for _, part in parts for row in part]
     return Flaky(*page(rows, lambda row: (-row.flips, *_in_order(row)), query))
 
@@ -199,7 +204,7 @@ class Cases(Struct):
 
 async def cases(connection: Connection, query: Filters) -> Cases:
     """Each case's last 20 main-line `ci` results."""
-    shown, cursor = await page_by_repo(connection, _seen, lambda seen: seen.order, query)
+    shown, cursor = await page_by_repo(connection, _seen, lambda seen: seen.order, _of_ci(query))
     return Cases(await to_thread(list, map(_case_row, shown)), cursor)
 
 

@@ -32,6 +32,8 @@ from floor_store.database import Connection
 
 Tool = tuple[str, str | None]  # With its host. A host tool belongs to no repo, and counts once.
 
+_CI = Filters(mode="ci")
+
 
 class MilestoneQuery(Criteria, kw_only=True):
     repo: Name | None = None
@@ -247,10 +249,12 @@ def _host_tools(
     return [(t, testers[t]) for t in sorted(testers) if any(e.is_current for e in testers[t])]
 
 
-async def _judged(connection: Connection, repo: str) -> list[tuple[str, str | None, str, int]]:
+async def _judged(
+    connection: Connection, repo: str, query: Filters = _CI
+) -> list[tuple[str, str | None, str, int]]:
     """Each tool, host and model that has results on the main line, and how many."""
     by = ["tool", "target_host", "model"]
-    groups = await read_groups(connection, repo, Filters(mode="ci"), by)
+    groups = await read_groups(connection, repo, query, by)
     counts: list[Any] = [
         (*g.key, sum([decode_cell(cell).judged for cell in g.cells])) for g in groups
     ]
@@ -259,7 +263,7 @@ async def _judged(connection: Connection, repo: str) -> list[tuple[str, str | No
 
 async def _most_tested(connection: Connection) -> str | None:
     results: Counter[str] = Counter()
-    async for _, judged in per_repo(connection, _judged):
+    async for _, judged in per_repo(connection, _judged, _CI):
         for _, _, model, number in judged:
             results[model] += number
     return max(sorted(results), key=results.__getitem__, default=None)

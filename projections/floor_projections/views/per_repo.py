@@ -22,7 +22,7 @@ _parts: LRUCache[Any, tuple[str, Any, int]] = LRUCache(12 * 1024 * 1024, lambda 
 # While a repo's revision stays the same, so do its rows in every projection. A restored backup can
 # bring old numbers back with new content, but not without restarting PostgreSQL.
 _REVISIONS = f"""
-    SELECT repo, concat(arrivals.state, md5(catalogs.state), (
+    SELECT repo, concat(CASE WHEN $3 THEN ci ELSE total END, '/', md5(catalogs.state), (
         SELECT concat(generation, pg_postmaster_start_time(), (
             SELECT md5(string_agg(state, '' ORDER BY key)) FROM {LIVE}.retractions
         )) FROM {LIVE}.checkpoint
@@ -41,9 +41,11 @@ async def per_repo(
     """Gives `work_out(connection, repo, *arguments)` for each repo in order, from `start` on.
 
     Nobody may change a part. Nor may a part depend on a query's `repo`, `limit` or `cursor`.
+    Where a query's `mode` is `ci`, `wild` events outdate no part.
     """
     question = work_out, encode([_unpaged(argument) for argument in arguments])
-    for repo, revision in await connection.fetch(_REVISIONS, only, start):
+    is_of_ci = any(getattr(argument, "mode", None) == "ci" for argument in arguments)
+    for repo, revision in await connection.fetch(_REVISIONS, only, start, is_of_ci):
         kept = _parts.get((question, repo))
         if kept is None or kept[0] != revision:
             part = await work_out(connection, repo, *arguments)
