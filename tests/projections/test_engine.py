@@ -1,8 +1,12 @@
 """What the engine promises of order, of undoing, and of views that cannot move."""
 
+import time
+
 import asyncpg
 
 from floor_contract.times import DAY, SECOND, format_time, now
+from floor_projections.engine.folding import in_thread
+from floor_store.database import Database
 from tests.support.events import event
 
 
@@ -65,3 +69,10 @@ async def test_while_the_views_are_stuck_writes_get_202_and_reads_say_what_they_
         await connection.close()
     assert floor.settle()["events_total"] == 2
     assert "Granite-Floor-Lag" not in floor.request("GET", "tools").headers
+
+
+async def test_a_long_fold_is_not_taken_for_a_frozen_process(postgres):
+    database = Database(postgres.create_database(), frozen_seconds=2)
+    async with database, database.connection() as connection, connection.transaction():
+        await in_thread(connection, time.sleep, 2.5)
+        assert await connection.fetchval("SELECT 1") == 1

@@ -1,13 +1,12 @@
 """Moves a schema's tables along the log. A record that breaks a fold is skipped, and noted."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 
 import structlog
 
 from floor_contract.event import EVENT_KIND
 from floor_projections.decisions import read_rules
-from floor_projections.engine.folding import fold
+from floor_projections.engine.folding import fold, in_thread
 from floor_projections.engine.redo import redo
 from floor_projections.items import Batch, read_batch
 from floor_projections.projection import AnyProjection
@@ -56,7 +55,7 @@ async def advance(
 
 async def _fold_or_halve(connection: Connection, schema: str, rows: list[Row]) -> None:
     async def attempt(projections: list[AnyProjection]) -> None:
-        await _fold(connection, schema, await asyncio.to_thread(read_batch, rows), projections)
+        await _fold(connection, schema, await in_thread(connection, read_batch, rows), projections)
 
     if not (fault := await _fault_in(attempt(OF_RESULTS))):
         return

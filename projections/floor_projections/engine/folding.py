@@ -2,12 +2,22 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
 
 from floor_projections.engine import tables
 from floor_projections.projection import AnyProjection, Key
 from floor_store.database import Connection
+
+T = TypeVar("T")
+
+
+async def in_thread(connection: Connection, work: Callable[..., T], *arguments: object) -> T:
+    """Keeps the transaction busy meanwhile. PostgreSQL ends an idle one, taking it for frozen."""
+    running = asyncio.create_task(asyncio.to_thread(work, *arguments))
+    while not (await asyncio.wait([running], timeout=0.5))[0]:
+        await connection.execute("SELECT")
+    return running.result()
 
 
 async def fold(
@@ -25,7 +35,7 @@ async def fold(
         for start in range(0, len(keys), projection.rows_at_once):
             some = keys[start : start + projection.rows_at_once]
             stored = await tables.load(connection, schema, projection, some)
-            rows = await asyncio.to_thread(_folded, projection, some, stored, groups)
+            rows = await in_thread(connection, _folded, projection, some, stored, groups)
             await tables.save(connection, schema, projection, rows)
 
 

@@ -4,13 +4,12 @@ A maximum cannot be subtracted from. So a row is folded afresh from its own stre
 a row that is a sum is added up afresh from its parts.
 """
 
-import asyncio
 from typing import Any
 
 from floor_contract.times import DAY
 from floor_projections.decisions import read_rules, runs_touched
 from floor_projections.engine import tables
-from floor_projections.engine.folding import fold
+from floor_projections.engine.folding import fold, in_thread
 from floor_projections.items import Rules, read_batch
 from floor_projections.projection import BLOCK, AnyProjection, Key, key_hash
 from floor_projections.registry import HEEDING_RULES
@@ -61,7 +60,7 @@ async def _refold(
     if block is not None:
         where.add("position >= ?", block * BLOCK).add("position < ?", (block + 1) * BLOCK)
     async for page in read_pages(connection, where):
-        batch = await asyncio.to_thread(read_batch, page)
+        batch = await in_thread(connection, read_batch, page)
         await fold(connection, schema, [projection], rules.apply_to(batch.results))
 
 
@@ -72,5 +71,5 @@ async def _add_up(connection: Connection, schema: str, projection: AnyProjection
     sql = f"SELECT state FROM {schema}.{parts.name} WHERE {where}"
     if rows := await connection.fetch(sql, *where.values):
         whole = projection.state()
-        await asyncio.to_thread(add, whole, (parts.decode(row[0]) for row in rows))
+        await in_thread(connection, add, whole, (parts.decode(row[0]) for row in rows))
         await tables.save(connection, schema, projection, [tables.row_of(projection, key, whole)])

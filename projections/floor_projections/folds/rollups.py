@@ -68,17 +68,20 @@ def _note_latest(cell: Cell, marks: Iterable[tuple[int, bytes]]) -> None:
 
 
 def _fold(state: Cells, batch: list[Results]) -> None:
-    changed: dict[CellKey, Cell] = {}
+    groups: defaultdict[CellKey, list[Sample]] = defaultdict(list)
+    judged: defaultdict[CellKey, int] = defaultdict(int)
     for results in batch:
         for key, samples in results.cells.items():
-            if (cell := changed.get(key)) is None:
-                raw = state.cells.get(key)
-                cell = changed[key] = Cell() if raw is None else decode_cell(raw)
-            count(cell, samples)
-            cell.judged += len(samples) * results.judged
-            if key[2] != "any":
-                _note_latest(cell, map(_CASE_AND_MARK, samples))
-    state.cells |= {key: Raw(encode(cell)) for key, cell in changed.items()}
+            groups[key] += samples
+            if results.judged:
+                judged[key] += len(samples)
+    for key, samples in groups.items():
+        cell = Cell() if (raw := state.cells.get(key)) is None else decode_cell(raw)
+        count(cell, samples)
+        cell.judged += judged.get(key, 0)
+        if key[2] != "any":
+            _note_latest(cell, map(_CASE_AND_MARK, samples))
+        state.cells[key] = Raw(encode(cell))
 
 
 def _of_any_tool(key: CellKey) -> CellKey:
