@@ -27,10 +27,15 @@ def events_where(
     **columns: object,
 ) -> Where:
     """Selects events, spelling each condition so that the log's indexes serve it."""
-    where = Where("record_id IS NULL").equal(run_id=run_id, **columns)
-    if run_id is not None:
+    where = Where("record_id IS NULL")
+    if run_id is None:
+        where.equal(**columns)
+    else:
         where.add("identity >= ?", run_prefix(run_id))
         where.add("identity <= ?", run_prefix(run_id) + b"\xff" * 16)
+        # No other index may serve. With old statistics, one could lead through a whole repo.
+        for name, value in (columns | {"run_id": run_id}).items():
+            where.add(f"{name} || '' = ?", value)
     if outcome is not None:
         where.always(f"fail_category IS {'NOT NULL' if outcome == 'fail' else 'NULL'}")
     return where

@@ -19,21 +19,18 @@ from floor_store.where import Where
 
 # The key columns that the log does not have under the same name.
 _COMPUTED = {"day": f"recorded_at / {DAY}", "block": f"position / {BLOCK}"}
+_UP_TO = "position + 0 <= ?"  # Spelt so that the planner does not read the log from its start.
 
 
 async def redo(connection: Connection, schema: str, old: Rules, upto: int) -> None:
     """Brings tables that hold the log up to `upto` from the `old` rules to the present ones."""
     rules = await read_rules(connection, schema)
     runs = await runs_touched(connection, schema, old, rules)
-    if not runs:
-        return
-    # A plan made for any values would look for a run among all of its repo's events.
-    await connection.execute("SET LOCAL plan_cache_mode = force_custom_plan")
-    for projection in HEEDING_RULES:
+    for projection in HEEDING_RULES if runs else ():
         columns = ", ".join(_COMPUTED.get(name, name) for name in projection.key_columns)
         keys: set[Key] = set()
         for run_id, repo in runs:
-            where = events_where(run_id=run_id, repo=repo).add("position <= ?", upto)
+            where = events_where(run_id=run_id, repo=repo).add(_UP_TO, upto)
             sql = f"SELECT DISTINCT {columns} FROM floor.log WHERE {where}"
             keys.update(map(tuple, await connection.fetch(sql, *where.values)))
         sql = f"DELETE FROM {schema}.{projection.name} WHERE key = ANY($1)"
@@ -55,7 +52,7 @@ async def _refold(
 ) -> None:
     named: dict[str, Any] = dict(zip(projection.key_columns, key, strict=True))
     day, block = named.pop("day", None), named.pop("block", None)
-    where = events_where(**named).add(f"{_COMPUTED['day']} = ?", day).add("position <= ?", upto)
+    where = events_where(**named).add(f"{_COMPUTED['day']} = ?", day).add(_UP_TO, upto)
     where.always(f"position NOT IN (SELECT position FROM {schema}.skipped)")
     if block is not None:
         where.add("position >= ?", block * BLOCK).add("position < ?", (block + 1) * BLOCK)
