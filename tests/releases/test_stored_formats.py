@@ -5,7 +5,7 @@ from pathlib import Path
 
 from floor_store.migrate import migrations
 
-RELEASED_MIGRATIONS = ["cfb409bed106"]
+RELEASED_MIGRATIONS = ["cfb409bed106", "2708d97c9d02"]
 EXPORT = (Path(__file__).parents[1] / "cases" / "export-v1.jsonl").read_bytes()
 
 
