@@ -1,6 +1,7 @@
 """Runs views on one snapshot of the database, and remembers their answers until it changes."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from contextlib import asynccontextmanager, suppress
 from typing import Generic, NamedTuple, TypeVar
@@ -8,7 +9,8 @@ from typing import Generic, NamedTuple, TypeVar
 from cachetools import LRUCache
 
 from floor_api.http.replies import Tagged
-from floor_projections.engine.follower import Follower
+from floor_contract.errors import Refused
+from floor_projections.engine.follower import STUCK_SECONDS, Follower
 from floor_projections.projection import LIVE
 from floor_store.database import Connection, Database
 
@@ -79,14 +81,19 @@ class Reader:
         Gives the stamp, and how many of those records the views lack: none, unless they are stuck.
         """
         stamp = await self.stamp()
-        head = stamp.head
+        head, moved = stamp.head, time.monotonic()
         while stamp.position < min(head, stamp.head) and await self._follower.hurry():
-            stamp = await self.stamp()
+            before, stamp = stamp.position, await self.stamp()
+            if stamp.position != before:
+                moved = time.monotonic()
+            elif time.monotonic() - moved > STUCK_SECONDS:  # The follower cannot even connect.
+                break
         return stamp, max(0, min(head, stamp.head) - stamp.position)
 
     async def read(self, view: Callable[[Connection], Awaitable[T]]) -> T:
         """Runs a view on all that the log holds now, without remembering its answer."""
-        await self.catch_up()
+        if lag := (await self.catch_up())[1]:
+            raise _behind(lag)
         async with self.snapshot() as connection:
             return await view(connection)
 
@@ -114,7 +121,12 @@ class Reader:
         else:
             if (key, stamp) not in self._under_way:
                 self._under_way[key, stamp] = asyncio.create_task(self._work_out(key, stamp, view))
-            tagged = await asyncio.shield(self._under_way[key, stamp])
+            try:
+                tagged = await asyncio.shield(self._under_way[key, stamp])
+            except Refused as refusal:
+                if lag and refusal.code == "not-found":  # It may be among what the views lack.
+                    raise _behind(lag) from None
+                raise
         return tagged._replace(lag=lag) if lag else tagged
 
     async def _work_out(
@@ -137,6 +149,10 @@ class Reader:
             )
         assert row
         return Stamp(*row)
+
+
+def _behind(lag: int) -> Refused:
+    return Refused("unavailable", f"the views lack the log's last {lag:,} records; try again later")
 
 
 def _is_cancelled() -> bool:

@@ -72,7 +72,7 @@ async def read_page(
 
 def is_full(page: list[Row], limit: int, size: int = PAGE_BYTES) -> bool:
     """Whether more rows may follow this page."""
-    return len(page) == limit or sum(len(row.body) for row in page) >= size
+    return len(page) >= limit or sum(len(row.body) for row in page) >= size
 
 
 async def read_pages(

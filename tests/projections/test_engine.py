@@ -1,12 +1,20 @@
 """What the engine promises of order, of undoing, and of views that cannot move."""
 
+import asyncio
+import json
 import time
 
 import asyncpg
 
+from floor_api.reader import Reader
+from floor_contract.event_parsing import parse_event
 from floor_contract.times import DAY, SECOND, format_time, now
 from floor_projections.engine.folding import in_thread
+from floor_projections.engine.follower import Follower
+from floor_projections.engine.rebuild import prepare
 from floor_store.database import Database
+from floor_store.deliveries import Appended
+from floor_store.migrate import migrate
 from tests.support.events import event
 
 
@@ -64,6 +72,8 @@ async def test_while_the_views_are_stuck_writes_get_202_and_reads_say_what_they_
         assert (reply.json["tools_summary"], reply.headers["Granite-Floor-Lag"]) == ([], "1")
         assert floor.post("events", event()).status == 202
         assert floor.request("GET", "gate", run="held").status == 503
+        assert floor.request("GET", "runs/held").status == 503
+        assert floor.post("runs/held/retract", {"reason": "wrong"}).status == 503
         assert floor.get("health")["status"] == "degraded"
     finally:
         await connection.close()
@@ -76,3 +86,27 @@ async def test_a_long_fold_is_not_taken_for_a_frozen_process(postgres):
     async with database, database.connection() as connection, connection.transaction():
         await in_thread(connection, time.sleep, 2.5)
         assert await connection.fetchval("SELECT 1") == 1
+
+
+async def test_a_reader_does_not_wait_for_ever_on_a_follower_that_cannot_connect(
+    postgres, monkeypatch
+):
+    monkeypatch.setattr("floor_api.reader.STUCK_SECONDS", 0.1)
+    async with Database(postgres.create_database()) as database:
+        async with database.connection() as connection:
+            await migrate(connection)
+            await prepare(connection)
+            await connection.execute("UPDATE floor.head SET position = 3")
+        assert (await Reader(database, database, Follower(database)).catch_up())[1] == 3
+
+
+async def test_records_in_hand_are_not_folded_once_the_database_has_been_away(postgres):
+    url = postgres.create_database()
+    async with Database(url) as database:
+        follower = Follower(database)
+        follower.hand(Appended(["stored"], [parse_event(json.dumps(event()).encode())], 1))
+        following = asyncio.create_task(follower.run())  # It fails until the tables exist.
+        while not follower.problem:
+            await asyncio.sleep(0.01)
+        following.cancel()
+        assert follower._take_handed(0) is None

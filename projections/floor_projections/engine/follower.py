@@ -21,7 +21,8 @@ from floor_store.deliveries import Appended
 FROZEN_SECONDS = 4
 """How long a stalled process may keep the checkpoint's lock. Readers wait twice as long."""
 
-_STUCK_SECONDS = 2 * FROZEN_SECONDS
+STUCK_SECONDS = 2 * FROZEN_SECONDS
+
 _POLL_SECONDS = 0.1  # For what other processes append. NOTIFY would take a global lock at commit.
 _LAZY_SECONDS = 1
 _REST_SECONDS = 0.05
@@ -55,12 +56,12 @@ class Follower:
     @property
     def is_stuck(self) -> bool:
         """Whether the projections have been behind, and have not moved, for too long to wait."""
-        return self._waited() > _STUCK_SECONDS
+        return self._waited() > STUCK_SECONDS
 
     def hand(self, appended: Appended) -> None:
         """Takes what this process has just appended, to spare reading and decoding it again."""
         size = sum([len(entry.raw) for entry in appended.stored])
-        if size and self._handed_bytes < 2 * _BATCH_BYTES:
+        if size and self._handed_bytes < 2 * _BATCH_BYTES and not self.problem:
             after = appended.head - len(appended.stored)
             batch = batch_of(enumerate(appended.stored, after + 1))
             self._handed.append(_Handed(after, size, batch))
@@ -104,9 +105,13 @@ class Follower:
                     unforeseen = not isinstance(error, DatabaseAway)
                     log.warning("projections wait", cause=str(error), exc_info=unforeseen)
                 self.problem = str(error)
+                # The database may come back from a backup, with other records at these positions.
+                self._handed.clear()
+                self._handed_bytes = 0
                 if head is None:  # The database is away, which is not the projections being stuck.
                     self._behind_since = None
-                deadline = min(deadline * 2, 86_400)  # Redoing a huge run may need more time.
+                else:  # Redoing a huge run may need more time.
+                    deadline = min(deadline * 2, 86_400)
                 await asyncio.sleep(_RETRY_SECONDS)
                 continue
             self.problem, deadline = None, _STEP_SECONDS
