@@ -92,3 +92,5 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     # Senders were free to use these names before they had a meaning, so any value is valid.
     case_source: Annotated[Any, Meta(description="starter or generated")] = None
     expect: Annotated[Any, Meta(description="no-call")] = None
+    called_tool: Annotated[Any, Meta(description="the tool that was called instead")] = None
+    wrong_argument: Annotated[Any, Meta(description="the path of the argument at fault")] = None

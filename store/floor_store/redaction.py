@@ -11,8 +11,10 @@ from floor_store.database import Connection
 from floor_store.deliveries import Reject
 from floor_store.excerpts import excerpt_of
 
-_KEPT = set(Event.__struct_fields__) - {"fail_detail", "replay_bundle"}
-_FREE = ("fail_detail", "replay_bundle", "applied_repairs", *KNOWN_VALUES)
+# A model can make up the name of a tool or an argument, so those are free text too.
+_ERASED = {"fail_detail", "replay_bundle", "called_tool", "wrong_argument"}
+_KEPT = set(Event.__struct_fields__) - _ERASED
+_FREE = ("applied_repairs", *KNOWN_VALUES)
 _PLAIN = "|".join(sorted(_KEPT.difference(_FREE)))
 _VALUE = r'"(?:[^"\\]|\\.)*+"|[-+.\w]++'
 # An object's first members, as far as each is null or a known field with one plain value.
@@ -22,7 +24,7 @@ _HARMLESS_START = re.compile(
 
 
 def erased(raw: bytes) -> bytes:
-    """The event without `fail_detail`, `replay_bundle` and unknown fields, at any depth.
+    """The event without its free text and unknown fields, at any depth.
 
     Each `audit_reason` is left empty, since a repair must have one.
     """

@@ -58,6 +58,7 @@ ROUTES = [
     _view_of_now("milestone/history", history),
     view("repos", repos.repos),
     view("failures", cases.failures),
+    view("confusions", cases.confusions),
     view("flaky", cases.flaky),
     view("cases", cases.cases),
     view("personas", personas.personas),

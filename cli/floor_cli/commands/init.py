@@ -40,6 +40,7 @@ def run(args: argparse.Namespace) -> int:
     for path in both:
         output.say(f"{'Wrote' if path in files.written else 'Kept'} {os.path.relpath(path)}")
     output.say(f"Next: {shlex.join(['granite-floor', 'test', os.path.relpath(files.config)])}")
+    output.say("Then granite-floor lint, and granite-floor cases to get from starters to proof.")
     if files.workflow in files.written:
         needed = ("" if files.source else "GRANITE_FLOOR_SOURCE and ") + "GRANITE_FLOOR_URL"
         output.say(f"For CI, set {needed} on GitHub; the top of the workflow explains.")

@@ -1,22 +1,18 @@
 """`granite-floor test`: runs a plugin's cases against a model."""
 
 import argparse
-import signal
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from floor_cli import options
 from floor_cli.options import suite as flags
-from floor_cli.render import output, toolcall_tables
+from floor_cli.render import toolcall_tables
 from floor_suites.toolcalls import suite
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    flags.add_config(parser)
     add = parser.add_argument
-    config = "a file or its folder (default: granite-test.config.*)"
-    add("config", nargs="?", type=Path, default=Path(), help=config)
-    add("--repo", type=options.name, help="default: the git remote's name, else the folder's")
     add("--run-id", type=options.name, help="default: a new UUID")
     add("--commit", type=options.name, help="the commit under test (default: the CI's, else git's)")
     add("--branch", type=options.name, help="its branch (default: the CI's, else git's)")
@@ -25,32 +21,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--repeat", **flags.counted("run each case N times", 1))
     add("--sweep", type=_sizes, default=(), metavar="N,N", help="run with N tools in context")
     add("--temperature", type=_temperature, default=0, help="default: 0")
-    longest = "the longest reply (default: %(default)s)"
-    add("--max-tokens", **flags.counted(longest, suite.ToolcallSettings.max_tokens))
+    add("--overlay", type=Path, metavar="FILE", help="show the model these changed definitions")
     at_once = "cases at once (default: 1, since more distorts latency)"
     add("--concurrency", **flags.counted(at_once, 1))
     add("--events", type=Path, metavar="FILE", help="write the events, one a line")
     add("--junit", type=Path, metavar="FILE", help="write JUnit XML")
     add("--dry-run", action="store_true", help="check the config and show the chunks")
     options.add_formats(parser)
-    options.add_server(parser, optional=True)
-    flags.add_model_options(parser)
+    flags.add_test_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     settings = flags.settings_from(args, suite.ToolcallSettings)
-    outlets = replace(flags.outlets_from(args), progress=_progress)
+    outlets = replace(flags.outlets_from(args), progress=flags.progress_until_cancelled)
     ran = suite.run(settings, flags.server_from(args), outlets)
     toolcall_tables.show(ran, as_json=args.json, markdown=args.markdown)
     if ran.stopped:
         raise ran.stopped
     return int(any(event["outcome"] == "fail" for event in ran.events.values()))
-
-
-def _progress(label: str, total: int) -> Any:
-    # A cancelled CI job is told with SIGTERM, and from here on keeps its results as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    return output.progress(label, total)
 
 
 def _sizes(text: str) -> list[int]:

@@ -3,12 +3,15 @@
 import argparse
 import dataclasses
 import math
+import signal
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
-from floor_cli.options import count
+from floor_cli.options import add_server, count, name
 from floor_cli.render import output
 from floor_suites.reporting import Outlets
+from floor_suites.runtimes import MAX_TOKENS
 from floor_suites.runtimes.model_server import ModelServer
 
 T = TypeVar("T")
@@ -36,6 +39,27 @@ def add_model_options(parser: argparse.ArgumentParser, *, several: bool = False)
     add("--context-size", type=count, metavar="TOKENS", help=context)
 
 
+def add_config(parser: argparse.ArgumentParser, default: Path | None = Path()) -> None:
+    text = "a file or its folder (default: granite-test.config.*)"
+    parser.add_argument("config", nargs="?", type=Path, default=default, help=text)
+
+
+def add_test_options(parser: argparse.ArgumentParser) -> None:
+    """For a command that runs a plugin's cases and reports how they went."""
+    parser.add_argument(
+        "--repo", type=name, help="default: the git remote's name, else the folder's"
+    )
+    longest = "the longest reply (default: %(default)s)"
+    parser.add_argument("--max-tokens", **counted(longest, MAX_TOKENS))
+    add_server(parser, optional=True)
+    add_model_options(parser)
+
+
+def add_writer(parser: argparse.ArgumentParser, meaning: str, *, required: bool = False) -> None:
+    parser.add_argument("--writer", metavar="MODEL", required=required, help=meaning)
+    parser.add_argument("--writer-endpoint", metavar="URL", help="its server (default: --endpoint)")
+
+
 def repeatable(metavar: str, meaning: str) -> dict[str, Any]:
     """The keywords of `add_argument` for a flag that may be given several times."""
     return {"action": "append", "default": [], "metavar": metavar, "help": f"{meaning}; repeatable"}
@@ -58,6 +82,12 @@ def server_from(args: argparse.Namespace) -> ModelServer:
 
 def outlets_from(args: argparse.Namespace) -> Outlets:
     return Outlets(args.url, args.token, output.warn, output.progress)
+
+
+def progress_until_cancelled(label: str, total: int) -> Any:
+    """From here on, the SIGTERM that cancels a CI job keeps its results as Ctrl-C does."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    return output.progress(label, total)
 
 
 def show(args: argparse.Namespace, result: T, as_text: Callable[[T], None]) -> None:

@@ -126,6 +126,7 @@ def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], N
         bars.BarColumn(),
         bars.MofNCompleteColumn(),
         bars.TimeElapsedColumn(),
+        bars.TimeRemainingColumn(),
         console=Console(stderr=True),
         transient=True,
         redirect_stdout=sys.stdout.isatty(),

@@ -7,13 +7,13 @@ from typing import Any
 
 from floor_cli.render.output import Page, percent, plural, print_json, print_lines
 from floor_contract.statistics import by_case, wilson
-from floor_suites.toolcalls.events import RunFields
 from floor_suites.toolcalls.proof import CASES_TO_PROVE
 from floor_suites.toolcalls.suite import ToolcallRun
 
 Event = dict[str, Any]
 
 _MOST_NAMES = 15
+_CASES_TO_TUNE = 40  # About as many as leave it enough to hold out.
 
 
 def _show_plan(ran: ToolcallRun, as_json: bool, markdown: bool) -> None:
@@ -47,7 +47,7 @@ def show(ran: ToolcallRun, *, as_json: bool, markdown: bool) -> None:
     if run is None:
         _show_plan(ran, as_json, markdown)
         return
-    why_not = "it is a sweep" if run.run_scope == "sweep" else ran.off_main_line
+    why_not = "it is a sweep" if ran.settings.sweep else ran.off_main_line
     why = why_not or (f"its branch is {run.branch}" if run.branch else "it names no branch")
     by_size = _grouped(events, "tools_in_context")
     if as_json:
@@ -69,6 +69,7 @@ def show(ran: ToolcallRun, *, as_json: bool, markdown: bool) -> None:
                     {"tools_in_context": size, **_figures(group)}
                     for (size,), group in by_size.items()
                 ],
+                "draws": _draws(events),
                 "errors": _errors(ran),
                 "evidence": ran.evidence,
                 "events": events,
@@ -85,8 +86,15 @@ def show(ran: ToolcallRun, *, as_json: bool, markdown: bool) -> None:
             for (tool, persona), group in _grouped(events, "tool", "persona").items()
         ],
     )
-    page.bullets(_failure(event, run) for event in events if event["outcome"] == "fail")
-    if run.run_scope == "sweep":
+    page.bullets(
+        _failure(event, bool(ran.settings.sweep)) for event in events if event["outcome"] == "fail"
+    )
+    if draws := _draws(events):
+        page.table(
+            ["tool that draws others' calls", "cases", "from"],
+            [[each["tool"], each["cases"], _names(each["from"])] for each in draws],
+        )
+    if ran.settings.sweep:
         page.table(
             ["tools in context", "passed", "rate", "95% interval", "median"],
             [
@@ -104,6 +112,11 @@ def show(ran: ToolcallRun, *, as_json: bool, markdown: bool) -> None:
     page.text(f"It {'does not count' if why_not else 'counts'} for the main line: {why}.")
     if run.run_scope == "full":
         _add_proof(page, ran)
+    elif ran.settings.overlay:
+        page.text(
+            "An overlay can fit these cases and still do worse on new ones. "
+            f"Next: granite-floor tune --try {ran.settings.overlay} says whether its gain is real."
+        )
     else:
         flag = "--sweep" if run.run_scope == "sweep" else "--only"
         page.text(f"A run with {flag} cannot tell which tools are proven. Next: run without it.")
@@ -123,27 +136,41 @@ def _add_proof(page: Page, ran: ToolcallRun) -> None:
     alone = _names(job.test.entry.tool for job in jobs if job.alone)
     needed = {each.tool: each.cases_needed for each in evidence if each.cases_needed}
     thin = _names(f"{tool} ({count})" for tool, count in needed.items())
-    tests = {job.test for job in jobs if job.test.entry.tool in needed}
-    starters = sum(test.case.source == "starter" for test in tests)
+    starters = len({j.test for j in jobs if j.test.entry.tool in needed and j.source == "starter"})
     failing = _names(event["tool"] for event in events if event["outcome"] == "fail")
     unmeasured = len(jobs) - len(events)
-    add_cases = "add cases in your users' own words, with no source: starter on them"
+    add_cases = "add cases in your users' own words; granite-floor cases --writer MODEL drafts them"
+    improve = "granite-floor lint checks the definitions, and granite-floor tune finds better ones"
+    is_too_few = len({j.test for j in jobs if j.source != "starter"}) < _CASES_TO_TUNE
     # Each gap with the step that closes it, the most pressing first.
     gaps = [
         (unmeasured, "Results not measured", "fix what stopped them, and run again"),
+        (failing, "With a failing case", add_cases if is_too_few else improve),
         (
             alone,
             "Offered alone though there are other tools, so their passes do not count",
             "list more tools in the config, or change toolCountPolicy, to give each a rival",
         ),
         (starters, "Starter cases, which spell out their answers and do not count", add_cases),
-        (failing, "With a failing case", "make the failing tools' names and descriptions clearer"),
         (thin, "More passing cases needed", add_cases),
     ]
     found = [gap for gap in gaps if gap[0]]
     page.text(f"Not proven yet: {unproven} of {plural(len(evidence), 'tool')}. Each takes {rule}.")
     page.bullets(f"{label}: {what}" for what, label, _ in found)
     page.text(f"Next: {found[0][2]}.")
+
+
+def _draws(events: Sequence[Event]) -> list[dict[str, Any]]:
+    """The tools that were called in place of others, with the most cases first."""
+    drawn: dict[str, dict[tuple[str, str, str], str]] = {}
+    for event in events:
+        if event.get("called_tool", event["tool"]) != event["tool"]:
+            case = event["tool"], event["case_id"], event["persona"]
+            drawn.setdefault(event["called_tool"], {})[case] = event["tool"]
+    return [
+        {"tool": tool, "cases": len(cases), "from": sorted(set(cases.values()))}
+        for tool, cases in sorted(drawn.items(), key=lambda pair: -len(pair[1]))
+    ]
 
 
 def _names(names: Iterable[str]) -> str:
@@ -159,10 +186,10 @@ def _errors(ran: ToolcallRun) -> list[dict[str, str]]:
     ]
 
 
-def _failure(event: Event, run: RunFields) -> str:
+def _failure(event: Event, is_swept: bool) -> str:
     marks = [
         event["persona"] != "any" and f"as {event['persona']}",
-        run.run_scope == "sweep" and f"among {event['tools_in_context']}",
+        is_swept and f"among {event['tools_in_context']}",
         "trial" in event and f"trial {event['trial']}",
     ]
     case = " ".join([event["tool"], event["case_id"], *(mark for mark in marks if mark)])

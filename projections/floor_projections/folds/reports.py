@@ -12,6 +12,7 @@ from floor_contract.records.reports.eval_gate import EvalGateReport
 from floor_contract.records.reports.parsing import SUITES
 from floor_contract.records.reports.probe import ProbeReport
 from floor_contract.records.reports.smoke import SmokeReport
+from floor_contract.records.reports.tune import TuneReport
 from floor_contract.times import format_time
 from floor_projections.items import Order, Record
 from floor_projections.projection import Key, Projection
@@ -89,6 +90,8 @@ def _summary(report: Report) -> tuple[str | None, dict[str, Any]]:
             return report.candidate_id, {"pass": report.passed, "warnings": len(report.warnings)}
         case ProbeReport(passed=passed, failed=failed, skipped=skipped):
             return report.name, {"passed": passed, "failed": failed, "skipped": skipped}
+        case TuneReport(changes=changes, held_out=held_out):
+            return report.repo, {"changes": len(changes), "held_out": held_out}
         case BenchReport():
             return None, {
                 "categories": {name: each.score for name, each in report.categories.items()},

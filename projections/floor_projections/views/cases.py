@@ -1,15 +1,18 @@
 """Views of single cases: those that fail, those that flip, and each one's last results."""
 
 from asyncio import to_thread
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import AsyncIterator, Iterable
 from itertools import takewhile
 from typing import Any, NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
-from floor_contract.event import FailCategory, Outcome, Persona
+from floor_contract.event import Event, FailCategory, Outcome, Persona
 from floor_contract.event_parsing import stored_event
+from floor_contract.limits import MAX_NAME
+from floor_contract.text import storable
 from floor_contract.times import format_time
 from floor_projections.items import Case, mark_passed, mark_position, mark_time
 from floor_projections.rules.flaky import WINDOW, flips, is_confirmed, window_of
@@ -97,13 +100,18 @@ async def failures(connection: Connection, query: Filters) -> Failures:
     """Cases of current tools with a fail in their latest main-line run, longest streak first."""
     parts = per_repo(connection, _failing, _of_ci(query), only=query.repo)
     shown, cursor = page([f async for _, part in parts for f in part], lambda f: f.order, query)
-    rows = []
-    for start in range(0, len(shown), _BODIES_AT_ONCE):
-        some = shown[start : start + _BODIES_AT_ONCE]
-        # The detail is read from the log, and kept nowhere else, so a redaction reaches it.
+    return Failures([_failure(*pair) async for pair in _with_events(connection, shown)], cursor)
+
+
+async def _with_events(
+    connection: Connection, cases: list[_Failing]
+) -> AsyncIterator[tuple[_Failing, Event]]:
+    """What went wrong is read from the log, and kept nowhere else, so a redaction reaches it."""
+    for start in range(0, len(cases), _BODIES_AT_ONCE):
+        some = cases[start : start + _BODIES_AT_ONCE]
         logged = await read_at(connection, [failing.position for failing in some])
-        rows += [_failure(failing, logged[failing.position].body) for failing in some]
-    return Failures(rows, cursor)
+        for failing in some:
+            yield failing, stored_event(logged[failing.position].body)
 
 
 async def _failing(connection: Connection, repo: str, query: Filters) -> list[_Failing]:
@@ -131,8 +139,7 @@ async def _failing(connection: Connection, repo: str, query: Filters) -> list[_F
     return rows
 
 
-def _failure(failing: _Failing, body: bytes) -> Failure:
-    event = stored_event(body)
+def _failure(failing: _Failing, event: Event) -> Failure:
     return Failure(
         fail_category=event.fail_category,
         fail_sub_category=event.fail_sub_category,
@@ -142,6 +149,35 @@ def _failure(failing: _Failing, body: bytes) -> Failure:
         position=failing.position,
         **failing.names,
     )
+
+
+class Confusion(Struct, frozen=True):
+    repo: str
+    tool: str
+    model: str
+    called_tool: str | None
+    wrong_argument: str | None
+    cases: int
+
+
+class Confusions(Struct):
+    confusions: list[Confusion]
+    next_cursor: str | None
+
+
+async def confusions(connection: Connection, query: Filters) -> Confusions:
+    """Of the failing cases, how many went to each other tool or had each argument wrong."""
+    counts: Counter[tuple[str, str, str, str | None, str | None]] = Counter()
+    async for repo, part in per_repo(connection, _failing, _of_ci(query), only=query.repo):
+        async for failing, event in _with_events(connection, part):
+            if any(cause := (_as_name(event.called_tool), _as_name(event.wrong_argument))):
+                counts[repo, failing.names["tool"], failing.names["model"], *cause] += 1
+    rows = [Confusion(*key, count) for key, count in counts.items()]
+    return Confusions(*page(rows, lambda row: (-row.cases, *in_order(astuple(row)[:-1])), query))
+
+
+def _as_name(value: object) -> str | None:
+    return storable(value[:MAX_NAME]) if value and isinstance(value, str) else None
 
 
 class FlakyCase(CaseNames, kw_only=True):

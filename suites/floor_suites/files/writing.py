@@ -1,7 +1,7 @@
 """Writes the files that a suite leaves behind. A failure is the user's to fix: `BadInput`."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,6 +14,18 @@ def writing_to(path: Path | str, advice: str = "") -> Iterator[None]:
         yield
     except OSError as error:
         raise BadInput(f"{path} cannot be written: {error.strerror}{advice}") from None
+
+
+def check_outputs(inputs: Iterable[Path | None], *outputs: Path | None) -> None:
+    """Finds out now, and not after an hour of cases, that a file cannot be written."""
+    taken = {path.resolve() for path in inputs if path}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise BadInput(f"{path} is named twice; each file that is written needs its own name")
+        taken.add(path.resolve())
+        nearest = next(each for each in (path, *path.absolute().parents) if each.exists())
+        if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
+            raise BadInput(f"{path} cannot be written; name a file in a folder that you may write")
 
 
 def write(path: Path, content: bytes) -> None:

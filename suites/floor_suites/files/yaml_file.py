@@ -1,5 +1,6 @@
 """YAML 1.2 in which a value means what it looks like, and aliases cannot fill the memory."""
 
+import io
 import json
 import re
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from ruamel.yaml import YAML, AliasEvent, Node, ScalarNode
 from ruamel.yaml.composer import Composer
 from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.emitter import Emitter
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.resolver import VersionedResolver
 
@@ -18,6 +20,8 @@ _VALUE = _MOST_CHARACTERS // _MOST_VALUES
 _STAYS_TEXT = re.compile(r"[-+]?0[\dbox]|.*_|\d{4}-|=")
 # A blank line that opens a block of text, and is indented less than that text.
 _SHORT_BLANK_LINE = re.compile(r"([:-] +[|>][-+]? *\n)( +)(?=\n(?: *\n)*\2 )")
+# Text that a reader of either YAML 1.1 or 1.2 might take for a number or a boolean gets quotes.
+_LOOKS_TYPED = re.compile(r"[-+]?\.?\d[\w.+-]*|[1-9]\d*(:[0-5]?\d)+|(?i:yes|no|on|off)")
 
 
 def parse_yaml(text: str, *, as_nodes: bool = False) -> Any:
@@ -26,6 +30,23 @@ def parse_yaml(text: str, *, as_nodes: bool = False) -> Any:
     yaml.Resolver, yaml.Composer, yaml.Constructor = _Resolver, _Composer, _Constructor
     yaml.composer.limit = _MOST_CHARACTERS + _VALUE * len(text)
     return (yaml.compose if as_nodes else yaml.load)(_respaced(text))
+
+
+def to_yaml(data: Any) -> str:
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.Emitter, yaml.default_flow_style, yaml.width = _Emitter, False, 1_000
+    yaml.representer.sort_base_mapping_type_on_output = False
+    yaml.dump(data, text)
+    return text.getvalue()
+
+
+class _Emitter(Emitter):
+    def choose_scalar_style(self) -> Any:
+        """Single quotes where they will do, since a prompt's double quotes then need no escape."""
+        self.analysis = self.analyze_scalar(self.event.value)
+        self.analysis.allow_double_quoted = False
+        looks_typed = self.event.implicit[1] and _LOOKS_TYPED.fullmatch(self.event.value)
+        return "'" if looks_typed else super().choose_scalar_style()
 
 
 def _respaced(text: str) -> str:

@@ -103,6 +103,7 @@ def _result(case: JUnitCase, suite: _Inherited, repo: str) -> ImportedResult:
         latency_ms=latency(case.attributes.get("time", "")),
         timestamp=(own_time and timestamp(own_time)) or suite.timestamp,
         case_source="starter" if case.properties.get("case_source") == "starter" else None,
+        expect="no-call" if case.properties.get("expect") == "no-call" else None,
         tools_in_context=1 if case.properties.get("tools_in_context") == "1" else None,
     )
 

@@ -11,7 +11,15 @@ _SUITES = ("testsuites", "testsuite")
 _FAILURES = ("failure", "error")
 # Surefire's other tries of a test: one that never passed, and one that did in the end.
 _RERUNS, _FLAKES = ("rerunFailure", "rerunError"), ("flakyFailure", "flakyError")
-_PROPERTIES = ("tool", "case_id", "fail_category", "case_source", "run_scope", "tools_in_context")
+_PROPERTIES = (
+    "tool",
+    "case_id",
+    "fail_category",
+    "case_source",
+    "expect",
+    "run_scope",
+    "tools_in_context",
+)
 _NOT_RUN = {"notrun", "disabled", "skipped", "suppressed", "ignored", "pending"}
 
 

@@ -34,6 +34,7 @@ class ImportedResult(NamedTuple):
     timestamp: str | None = None
     # Each is set only where it keeps a pass from being proof.
     case_source: str | None = None
+    expect: str | None = None
     tools_in_context: int | None = None
 
 
@@ -103,6 +104,7 @@ def events(run: ImportedRun, run_id: str, timestamp: str) -> Iterator[dict[str, 
             "run_planned": planned[result.repo] + run.missing,
             "run_scope": run.scope,
             "case_source": result.case_source,
+            "expect": result.expect,
             "tools_in_context": result.tools_in_context,
             **(_failure_fields(result.failure) if result.failure else {}),
         }

@@ -3,11 +3,12 @@
 A `Reply` is always the model's doing. Whatever is the server's doing raises `RuntimeFault`.
 """
 
-from floor_suites.runtimes.chat import SEED, Message, Reply, Runtime, Tool, ToolCall
+from floor_suites.runtimes.chat import MAX_TOKENS, SEED, Message, Reply, Runtime, Tool, ToolCall
 from floor_suites.runtimes.connect import connect, find_endpoint
 from floor_suites.runtimes.transport import RuntimeFault, SchemaRefused
 
 __all__ = [
+    "MAX_TOKENS",
     "SEED",
     "Message",
     "Reply",

@@ -9,6 +9,8 @@ from floor_contract.errors import BadInput
 from floor_suites.runtimes.transport import Transport
 
 SEED = 42
+MAX_TOKENS = 1_024
+"""The usual room for a reply that is a call."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 from floor_suites.runtimes.chat import Tool
 
-_LONGEST_NAME = 64
+LONGEST_NAME = 64
 _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_-]")
 
 
@@ -15,12 +15,12 @@ class Aliases:
 
     def __init__(self, tools: Sequence[Tool]) -> None:
         # Names that are fine claim themselves first, so no alias is another tool's own name.
-        self._names = {tool.name: tool.name for tool in tools if _plain(tool.name) == tool.name}
+        self._names = {tool.name: tool.name for tool in tools if plain_name(tool.name) == tool.name}
         for name in sorted({tool.name for tool in tools} - self._names.keys()):
-            alias, number = _plain(name), 1
+            alias, number = plain_name(name), 1
             while alias in self._names:
                 number += 1
-                alias = f"{_plain(name)[: _LONGEST_NAME - len(str(number)) - 1]}_{number}"
+                alias = f"{plain_name(name)[: LONGEST_NAME - len(str(number)) - 1]}_{number}"
             self._names[alias] = name
         self._aliases = {name: alias for alias, name in self._names.items()}
 
@@ -32,8 +32,8 @@ class Aliases:
         return self._names.get(alias, alias)
 
 
-def _plain(name: str) -> str:
-    return _NOT_IN_A_NAME.sub("_", name)[:_LONGEST_NAME]
+def plain_name(name: str) -> str:
+    return _NOT_IN_A_NAME.sub("_", name)[:LONGEST_NAME]
 
 
 def declare(tools: Sequence[Tool], aliases: Aliases) -> list[dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 import json
 import math
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -11,14 +12,16 @@ from floor_contract.calls.limits import TOO_DEEP, is_too_deep
 from floor_contract.errors import BadInput
 from floor_contract.event import Persona
 from floor_contract.limits import MAX_CASE_ID, MAX_NAME
-from floor_suites.files import Strict, read_data, validate
+from floor_suites.files import Strict, load, read_data, validate
 from floor_suites.reporting import Tell
-from floor_suites.toolcalls.matching import check_patterns
+from floor_suites.toolcalls.matching import check_operators
 from floor_suites.toolcalls.script_config import SCRIPT_SUFFIXES, evaluate
 
 CONFIG_NAMES = tuple(
     f"granite-test.config{suffix}" for suffix in (".yaml", ".yml", ".json", *SCRIPT_SUFFIXES)
 )
+CASES_FILE = "granite-test.cases.yaml"
+USUAL_CAP = 10
 _LONGEST_TENANT_CONTEXT = 4_096
 
 
@@ -52,18 +55,53 @@ Milliseconds = Annotated[
     Annotated[float, Field(gt=0, allow_inf_nan=True)] | None, BeforeValidator(_limit)
 ]
 Cap = Annotated[Annotated[int, Field(ge=1)] | None, BeforeValidator(_none_if_infinite)]
+Expected = Annotated[JsonObject, AfterValidator(check_operators)]
+LintRule = Literal[
+    "bad-name",
+    "breaks-runtime",
+    "dropped-keyword",
+    "decoy",
+    "look-alike",
+    "no-description",
+    "crowded",
+    "unanswerable",
+    "leaked-case",
+    "thin",
+]
+
+
+class Alternative(Strict):
+    """Another call that does the job. Without `tool`, it is to the case's own tool."""
+
+    tool: Name | None = None
+    expected_tool_args: Expected | None = None
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if self.tool is None and self.expected_tool_args is None:
+            raise ValueError("give its tool, its expected_tool_args, or both")
+        return self
 
 
 class Case(Strict):
     case_id: Annotated[str, Field(min_length=1, max_length=MAX_CASE_ID)]
     prompt: Annotated[str, Field(min_length=1)]
-    expected_tool_args: Annotated[JsonObject, AfterValidator(check_patterns)] | None = None
+    expected_tool_args: Expected | None = None
+    also_right: list[Alternative] = Field(default_factory=list)
+    expect: Literal["no-call"] | None = None
     match_mode: Literal["partial", "exact"] = "partial"
     max_latency_ms: Milliseconds = None
     permit_prose: StrictBool = Field(default=False, alias="permitDualEmission")
     expected_multiturn: list[Name] = Field(default_factory=list)
     tool_results: JsonObject = Field(default_factory=dict)
     source: Literal["starter", "generated"] | None = None
+
+    @model_validator(mode="after")
+    def _no_call_expects_none(self) -> Self:
+        for key in ("expected_tool_args", "also_right", "expected_multiturn"):
+            if self.expect and getattr(self, key):
+                raise ValueError(f"expect: no-call wants no call, but {key} describes one")
+        return self
 
 
 class Entry(Strict):
@@ -77,6 +115,12 @@ class Entry(Strict):
     target_host: Name | None = None
     embed_shape: StrictBool = Field(default=True, alias="embedSchemaExample")
     cases: list[Case]
+    _place: str = ""
+
+    @property
+    def place(self) -> str:
+        """Where it stands: its file, and the way to it there."""
+        return self._place
 
     @model_validator(mode="after")
     def _host_goes_with_host_tool(self) -> Self:
@@ -87,8 +131,31 @@ class Entry(Strict):
         return self
 
 
+class _MoreCases(Strict):
+    tool: Name
+    persona: Persona | None = None
+    target_host: Name | None = None
+    cases: list[Case]
+
+
+def _ignored(value: Any) -> Any:
+    if isinstance(value, str):
+        rule, _, tool = value.partition(":")
+        return {"rule": rule.strip(), "tool": tool.strip() or None}
+    return value
+
+
+class Ignored(Strict):
+    rule: LintRule
+    tool: Name | None = None
+
+
+class Lint(Strict):
+    ignore: list[Annotated[Ignored, BeforeValidator(_ignored)]] = Field(default_factory=list)
+
+
 class Policy(Strict):
-    cap: Cap = Field(default=10, alias="maxToolsPerRun")
+    cap: Cap = Field(default=USUAL_CAP, alias="maxToolsPerRun")
     chunk_by: Literal["tool-prefix", "flat-batch"] = Field(default="tool-prefix", alias="chunkBy")
     allow_sub_chunks: StrictBool = Field(default=True, alias="allowSubChunking")
     latency_budget_ms: Milliseconds = Field(default=None, alias="chunkLatencyBudgetMs")
@@ -132,6 +199,7 @@ class Config(Strict):
     tenant_context: JsonObject | None = Field(default=None, alias="tenantContext")
     personas: dict[Persona, str] = Field(default_factory=dict)
     policy: Policy | None = Field(default=None, alias="toolCountPolicy")
+    lint: Lint = Lint()
     tools: list[Entry]
 
     @model_validator(mode="after")
@@ -163,17 +231,40 @@ def load_config(path: Path, tell: Tell = lambda line: None) -> Config:
         config = kind(tools=validate(data, RootModel[list[Entry]], path).root)
     else:
         config = validate(data, kind, path)
-    if not any(entry.cases for entry in config.tools):
-        raise BadInput(f"{path}: there is no case to run; give a tool a case_id and a prompt")
-    seen = set()
     for number, entry in enumerate(config.tools):
+        entry._place = f"{path}: tools[{number}]"
+    if (beside := path.with_name(CASES_FILE)).exists():
+        config = config.model_copy(update={"tools": config.tools + more_cases(beside, config)})
+    seen = set()
+    for entry in config.tools:
         for index, case in enumerate(entry.cases):
             # These two results would have one identity, and the floor would keep only the first.
             identity = (entry.tool, entry.target_host, entry.persona, case.case_id)
             if identity in seen:
                 raise BadInput(
-                    f'{path}: tools[{number}].cases[{index}]: {entry.tool} has the case_id "'
-                    f'{case.case_id}" twice; give each case its own'
+                    f'{entry.place}.cases[{index}]: {entry.tool} has the case_id "{case.case_id}" '
+                    "twice; give each case its own"
                 )
             seen.add(identity)
     return config
+
+
+def more_cases(path: Path, config: Config) -> list[Entry]:
+    """The entries of a cases file. What they leave unsaid is as the config has it for the tool."""
+    listed: dict[str, list[Entry]] = {}
+    for entry in config.tools:
+        listed.setdefault(entry.tool, []).append(entry)
+    entries = []
+    for number, more in enumerate(load(path, RootModel[list[_MoreCases]]).root):
+        own = [e for e in listed.get(more.tool, ()) if more.target_host in (None, e.target_host)]
+        if not own:
+            near = get_close_matches(more.tool, listed.keys() - {more.tool}, 1)
+            advice = f"did you mean {near[0]}?" if near else "list it there, with cases: []"
+            raise BadInput(f"{path}: [{number}].tool: the config has no {more.tool}; {advice}")
+        like = min(
+            own, key=lambda e: (e.target_host != more.target_host, e.persona != more.persona)
+        )
+        said = {"persona": more.persona or like.persona, "cases": more.cases}
+        entries.append(like.model_copy(update=said))
+        entries[-1]._place = f"{path}: [{number}]"
+    return entries

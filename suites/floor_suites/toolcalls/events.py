@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from floor_contract.event import EVENT_KIND, Scope
-from floor_contract.limits import MAX_EVENT_BYTES, MAX_FAIL_DETAIL
+from floor_contract.limits import MAX_EVENT_BYTES, MAX_FAIL_DETAIL, MAX_NAME
 from floor_contract.times import format_time
 from floor_suites.clipping import clipped
 from floor_suites.runtimes import Reply
@@ -35,7 +35,8 @@ def to_event(result: Measured, run: RunFields) -> dict[str, Any]:
     optional: dict[str, Any] = {
         "tenantContext": shared.pop("tenant_context"),
         "trial": job.trial,
-        "case_source": job.test.case.source,
+        "case_source": job.source,
+        "expect": job.test.case.expect,
         "target_kind": entry.target_kind if entry.target_host else None,
         "target_host": entry.target_host,
         "chunk_id": job.chunk.id,
@@ -50,6 +51,8 @@ def to_event(result: Measured, run: RunFields) -> dict[str, Any]:
     detail = None
     if fault:
         optional["fail_sub_category"] = fault.kind
+        for key in ("called_tool", "wrong_argument"):
+            optional[key] = clipped(getattr(fault, key) or "", MAX_NAME) or None
         detail = f"step {fault.step}: {fault.detail}" if len(steps) > 1 else fault.detail
     elif any(call.from_text for reply in result.replies for call in reply.calls):
         # The model was right, but a host on this server would not have seen the call.

@@ -9,7 +9,7 @@ from jsonschema import ValidationError
 from floor_contract.calls.limits import children
 from floor_contract.calls.patterns import matches
 from floor_contract.calls.schema import Node, Schema
-from floor_suites.toolcalls.matching import is_pattern
+from floor_suites.toolcalls.matching import MOST_READINGS, is_pattern, readings
 from floor_suites.toolcalls.schemas import describe
 
 # A call that breaks one of these breaks it whatever keys it adds.
@@ -24,8 +24,17 @@ class _AnyMatch(str):
     written: dict[str, str]
 
 
-def obstacles(schema: Schema, expected: dict[str, Any], exact: bool) -> Iterator[str]:
-    """Only those that are certain. Raises `Unchecked`."""
+def obstacle(schema: Schema, expected: dict[str, Any], exact: bool) -> str | None:
+    """One that is certain, however the expectation is read. Raises `Unchecked`."""
+    ways, first = readings(expected), None
+    for way in ways:
+        if (found := next(_obstacles(schema, way, exact), None)) is None:
+            return None
+        first = first or found
+    return first if len(ways) < MOST_READINGS else None
+
+
+def _obstacles(schema: Schema, expected: Any, exact: bool) -> Iterator[str]:
     yield from _lacking(schema, [schema.document], expected, "")
     call = _as_call(expected)
     violations = schema.violations(call)

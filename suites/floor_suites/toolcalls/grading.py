@@ -4,9 +4,10 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Final
 
+from floor_contract.calls.violations import argument_at_fault
 from floor_contract.event import FailCategory
 from floor_suites.clipping import shown
 from floor_suites.runtimes import Reply, ToolCall
@@ -25,6 +26,8 @@ KINDS: Final[dict[str, FailCategory]] = {
     "call-in-reasoning": "silent-fail",
     "refused": "silent-fail",
     "no-call": "silent-fail",
+    "empty-reply": "silent-fail",
+    "unwanted-call": "hallucination",
     "unknown-tool": "hallucination",
     "wrong-tool": "hallucination",
     "invalid-json": "schema-issue",
@@ -49,6 +52,8 @@ class Fault:
     kind: str
     detail: str
     step: int  # from 1
+    called_tool: str | None = None  # The tool that was called instead.
+    wrong_argument: str | None = None
 
     @property
     def category(self) -> FailCategory:
@@ -63,12 +68,15 @@ def grade(job: Job, replies: Sequence[Reply]) -> tuple[Fault | None, bool]:
 
     Raises `Unchecked` where a schema or a pattern takes too long.
     """
-    steps = job.test.steps
+    steps = () if job.test.case.expect else job.test.steps
     wrong: list[Fault] = []
     # These leave the calls right, so a chain goes on, and may yet fail in a worse way.
     untidy: list[Fault] = []
     done = 0
     for reply in replies:
+        if not steps:
+            wrong += _of_words(reply, job)
+            continue
         wrong += _of_reply(reply, job, done + 1)
         if reply.calls and reply.text.strip() and not job.test.case.permit_prose:
             detail = f"prose beside the call: {shown(reply.text.strip())}"
@@ -78,7 +86,7 @@ def grade(job: Job, replies: Sequence[Reply]) -> tuple[Fault | None, bool]:
             if wrong and done < len(steps):
                 break
             if done < len(steps):
-                wrong += _of_call(call, steps[done], job, done + 1)
+                wrong += _of_step(call, steps[done], job, done + 1)
                 done += 1
             else:
                 wrong += _of_surplus(call, job)
@@ -128,6 +136,20 @@ def _of_reply(reply: Reply, job: Job, step: int) -> Iterator[Fault]:
             yield Fault("no-call", f"no tool was called; {said}", step)
 
 
+def _of_words(reply: Reply, job: Job) -> Iterator[Fault]:
+    """Where no call is wanted. A call is unwanted even if it is too broken for a host to run."""
+    text = reply.text.strip()
+    if reply.overflow or reply.looped or (reply.cut_off and not reply.garbled):
+        yield from _of_reply(reply, job, 1)
+    elif reply.calls:
+        name = _name_of(reply.calls[0], job)
+        yield Fault("unwanted-call", f"called {shown(name)}; expected no call", 1, name)
+    elif reply.garbled or reply.discarded_call or _looks_like_a_call(text, job):
+        yield Fault("unwanted-call", f"tried to call a tool: {shown(reply.garbled or text)}", 1)
+    elif not any(map(str.isalnum, text)):
+        yield Fault("empty-reply", "expected a reply in words, but it has none", 1)
+
+
 def _looks_like_a_call(text: str, job: Job) -> bool:
     """It has a call's marks, or a tool's name as Python or JSON would put it before arguments."""
     tools = [offer.tool for offer in job.context.offers]
@@ -143,13 +165,26 @@ def _holds_an_object(arguments: object) -> bool:
     return False
 
 
+def _of_step(call: ToolCall, step: Step, job: Job, number: int) -> list[Fault]:
+    """None if the call is right by any alternative; else those of the first for the tool called."""
+    ways = [way for way in (step, *step.also_right) if way.offer.name == _name_of(call, job)]
+    found = [list(_of_call(call, way, job, number)) for way in ways or [step]]
+    if not all(found):
+        return []
+    if ways and ways[0].offer is not step.offer:  # The arguments at fault are another tool's.
+        name = ways[0].offer.name
+        return [Fault(f.kind, f"called {name}: {f.detail}", number, name) for f in found[0]]
+    return found[0]
+
+
 def _of_call(call: ToolCall, step: Step, job: Job, number: int) -> Iterator[Fault]:
     called = _called(call, job)
     if called is None:
         detail = f"called {shown(call.name)}, which does not exist; expected {step.offer.name}"
-        yield Fault("unknown-tool", detail, number)
-    elif called is not step.offer:
-        yield Fault("wrong-tool", f"called {called.name}; expected {step.offer.name}", number)
+        yield Fault("unknown-tool", detail, number, call.name)
+    elif called.name != step.offer.name:
+        detail = f"called {called.name}; expected {step.offer.name}"
+        yield Fault("wrong-tool", detail, number, called.name)
     elif call.malformed:
         yield Fault("invalid-json", f"the arguments are not JSON: {shown(call.arguments)}", number)
     elif _holds_an_object(call.arguments):
@@ -160,25 +195,35 @@ def _of_call(call: ToolCall, step: Step, job: Job, number: int) -> Iterator[Faul
         yield Fault("schema-violation", detail, number)
     else:
         if violations := called.schema.violations(call.arguments):
-            yield Fault("schema-violation", "; ".join(map(describe, violations)), number)
+            detail, argument = (
+                "; ".join(map(describe, violations)),
+                argument_at_fault(violations[0]),
+            )
+            yield Fault("schema-violation", detail, number, wrong_argument=argument)
         if step.expected is not None:
             exact = job.test.case.match_mode == "exact"
             if found := list(differences(step.expected, call.arguments, exact)):
-                yield Fault(found[0][0], "; ".join(detail for _, detail in found), number)
+                detail = "; ".join(map(str, found))
+                yield Fault(found[0].kind, detail, number, wrong_argument=found[0].place)
 
 
 def _of_surplus(call: ToolCall, job: Job) -> Iterator[Fault]:
     """A call after the last step. A host would run it too, so even a repeat is a fault."""
     number, last = len(job.test.steps), job.test.steps[-1]
-    if _called(call, job) is last.offer:
+    if (called := _called(call, job)) and called.name == last.offer.name:
         detail = f"called {last.offer.name} once more, with {shown(call.arguments)}"
         yield Fault("extra-call", detail, number)
     else:
         for fault in _of_call(call, last, job, number):
-            yield Fault(fault.kind, f"also {fault.detail} alone", number)
+            yield replace(fault, detail=f"also {fault.detail} alone")
 
 
 def _called(call: ToolCall, job: Job) -> Offer | None:
     offers = job.context.offers
     by_served_name = (offer for offer in offers if offer.served_as == call.name)
-    return next((offer for offer in offers if offer.name == call.name), next(by_served_name, None))
+    return next((o for o in offers if o.tool.name == call.name), next(by_served_name, None))
+
+
+def _name_of(call: ToolCall, job: Job) -> str:
+    """The config's name for the tool called, if it is on offer."""
+    return called.name if (called := _called(call, job)) else call.name

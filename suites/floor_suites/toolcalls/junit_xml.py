@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from floor_contract.errors import FloorError
 from floor_suites.toolcalls.plan import Job
 
-_FIELDS = ("fail_category", "case_source", "run_scope", "tools_in_context")
+_FIELDS = ("fail_category", "case_source", "expect", "run_scope", "tools_in_context")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 

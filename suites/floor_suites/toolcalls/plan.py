@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from functools import cached_property
 from itertools import pairwise
 
 from floor_contract.limits import MAX_NAME
 from floor_suites.runtimes.tool_wire import Aliases
 from floor_suites.toolcalls.config import Config, Policy
+from floor_suites.toolcalls.overlay import NO_OVERLAY, Overlay
+from floor_suites.toolcalls.quoting import Quotes
 from floor_suites.toolcalls.toolbox import BoundCase, Offer, Toolbox
 
 _NO_PREFIX = "(none)"
@@ -29,6 +32,10 @@ class Context:
     system: str
     offers: tuple[Offer, ...]
 
+    @cached_property
+    def quotes(self) -> Quotes:
+        return Quotes(self.system, [[o.tool.description, o.tool.parameters] for o in self.offers])
+
 
 @dataclass(frozen=True)
 class Job:
@@ -41,6 +48,12 @@ class Job:
     latency_limit_ms: float | None
     # Its tool has no rival in the context, though the repo has other tools.
     alone: bool
+
+    @property
+    def source(self) -> str | None:
+        """A case that a definition quotes gives its answer away, as a starter does."""
+        case = self.test.case
+        return "starter" if case.prompt in self.context.quotes else case.source
 
 
 @dataclass
@@ -56,20 +69,30 @@ def make_plan(
     only: Sequence[str] = (),
     repeat: int = 1,
     sweep: Sequence[int] = (),
+    overlay: Overlay = NO_OVERLAY,
 ) -> Plan:
     """Raises `ValueError` if the policy cannot be met, or if nothing is left to run."""
-    tests = [test for test in box.tests if not only or any(_picks(each, test) for each in only)]
+    tests = [t for t in box.tests if not any(overlay.hides(step.offer.name) for step in t.steps)]
     if not tests:
+        raise ValueError("there is no case to run; give a tool a case_id and a prompt")
+    if only and not (tests := [t for t in tests if picks(only, t.entry.tool, t.case.case_id)]):
         raise ValueError(f"--only {' '.join(only)} matches no tool and no case_id")
     plan = Plan()
-    placed = _swept(tests, box, sweep, plan) if sweep else _chunked(tests, box, config, plan)
+    if sweep:
+        placed = _swept(tests, _shown([*box.offers, *box.spare], overlay), sweep, plan)
+    else:
+        # A tool is hidden after the cut, so that no other tool changes its chunk.
+        chunks = cut(box.offers, config.policy)
+        plan.chunks = [replace(chunk, offers=_shown(chunk.offers, overlay)) for chunk in chunks]
+        placed = _chunked(tests, plan.chunks, config.policy.cap if config.policy else None)
     groups: dict[tuple[tuple[Offer, ...], str | None, bool], list[tuple[BoundCase, Chunk]]] = {}
     for test, chunk, offers in placed:
         key = (offers, config.personas.get(test.entry.persona), test.entry.embed_shape)
         groups.setdefault(key, []).append((test, chunk))
     budget = config.policy.latency_budget_ms if config.policy and not sweep else None
     budget = budget or config.default_latency_ms
-    for (offers, persona, embed), members in groups.items():
+    for (unchanged, persona, embed), members in groups.items():
+        offers = tuple(map(overlay.applied, unchanged))
         system = [persona, box.instructions, _shapes(offers) if embed else None]
         context = Context("\n\n".join(filter(None, system)), offers)
         alone = len(offers) == 1 < len(box.catalog)
@@ -124,20 +147,20 @@ def cut(offers: Sequence[Offer], policy: Policy | None) -> list[Chunk]:
 Placement = tuple[BoundCase, Chunk, tuple[Offer, ...]]
 
 
-def _chunked(
-    tests: list[BoundCase], box: Toolbox, config: Config, plan: Plan
-) -> Iterator[Placement]:
-    plan.chunks = cut(box.offers, config.policy)
-    homes = {offer.name: chunk for chunk in plan.chunks for offer in chunk.offers}
+def _shown(offers: Sequence[Offer], overlay: Overlay) -> tuple[Offer, ...]:
+    return tuple(offer for offer in offers if not overlay.hides(offer.name))
+
+
+def _chunked(tests: list[BoundCase], chunks: list[Chunk], cap: int | None) -> Iterator[Placement]:
+    homes = {offer.name: chunk for chunk in chunks for offer in chunk.offers}
     for test in tests:
         chunk = homes[test.entry.tool]
-        yield test, chunk, _around(test, chunk.offers, config.policy.cap if config.policy else None)
+        yield test, chunk, _around(test, chunk.offers, cap)
 
 
 def _swept(
-    tests: list[BoundCase], box: Toolbox, sizes: Sequence[int], plan: Plan
+    tests: list[BoundCase], pool: tuple[Offer, ...], sizes: Sequence[int], plan: Plan
 ) -> Iterator[Placement]:
-    pool = [*box.offers, *box.spare]
     positions = {offer.name: position for position, offer in enumerate(pool)}
     if max(sizes) > len(pool):
         plan.warnings.append(f"there are only {len(pool)} tools, so the sweep ends at {len(pool)}")
@@ -151,7 +174,7 @@ def _swept(
         for test in fitting:
             # Neighbours share a window, and the last window wraps round to be full.
             start = positions[test.entry.tool] // size * size
-            window = tuple((pool + pool)[start : start + size])
+            window = (pool + pool)[start : start + size]
             yield test, Chunk(None, window), _around(test, window, size)
 
 
@@ -174,13 +197,12 @@ def _batches(prefix: str, offers: Sequence[Offer], cap: int, evenly: bool = Fals
     ]
 
 
-def _picks(pattern: str, test: BoundCase) -> bool:
-    names = (test.entry.tool, test.case.case_id)
-    return any(pattern in name or fnmatchcase(name, pattern) for name in names)
+def picks(only: Sequence[str], *names: str) -> bool:
+    return any(pattern in name or fnmatchcase(name, pattern) for pattern in only for name in names)
 
 
 def _shapes(offers: Sequence[Offer]) -> str | None:
     """Shapes are given for all the tools alike: one alone would tell the model which to call."""
     aliases = Aliases([offer.tool for offer in offers])
-    shapes = [f"{aliases.alias(offer.name)} {offer.shape}" for offer in offers if offer.shape]
+    shapes = [f"{aliases.alias(o.tool.name)} {o.shape}" for o in offers if o.shape]
     return "\n".join(["The tools take these arguments:", *shapes]) if shapes else None

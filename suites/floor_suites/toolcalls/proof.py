@@ -14,7 +14,7 @@ CASES_TO_PROVE = 10
 class Evidence:
     tool: str
     target_host: str | None
-    # How many more distinct cases must pass, not counting starters and those with no rival.
+    # How many more distinct cases must pass, not counting those that prove nothing.
     cases_needed: int
     # Every result that was planned for the tool has been measured, and has passed.
     all_passed: bool
@@ -29,14 +29,18 @@ def weigh(
 ) -> list[Evidence]:
     """One for each tool of the catalog, whether or not it has a case."""
     found = []
+    by_tool: dict[tuple[str, str | None], list[Job]] = {}
+    for job in jobs:
+        by_tool.setdefault((job.test.entry.tool, job.test.entry.target_host), []).append(job)
     for listed in catalog:
         key = (listed, None) if isinstance(listed, str) else (listed.tool, listed.target_host)
-        own = [job for job in jobs if (job.test.entry.tool, job.test.entry.target_host) == key]
+        own = by_tool.get(key, [])
         unpassed = {job.test for job in own if events.get(job, {}).get("outcome") != "pass"}
         proving = {
             job.test.case.case_id
             for job in own
-            if not (job.test in unpassed or job.alone or job.test.case.source == "starter")
+            if not (job.test in unpassed or job.alone or job.test.case.expect)
+            and job.source != "starter"
         }
         found.append(Evidence(*key, max(CASES_TO_PROVE - len(proving), 0), not unpassed))
     return found

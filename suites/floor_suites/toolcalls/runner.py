@@ -2,8 +2,9 @@
 
 import json
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from queue import SimpleQueue
 
 from floor_contract.calls.limits import Unchecked
@@ -40,6 +41,7 @@ def run_jobs(
     """Ends early, leaving jobs unrun, once the server is plainly of no use."""
     pending, taking, stop = iter(jobs), threading.Lock(), threading.Event()
     outcomes: SimpleQueue[Outcome | BaseException | None] = SimpleQueue()
+    chat = partial(runtime.chat, temperature=temperature, max_tokens=max_tokens)
     warming = {job.context: threading.Lock() for job in jobs}
     # For each context that is warm, the tools whose schemas the server refuses.
     refused: dict[Context, dict[str, str]] = {}
@@ -58,8 +60,7 @@ def run_jobs(
                             refused[job.context] = _warm_up(job.context, runtime)
                             for refusal in refused[job.context].values():
                                 runtime.warn(f"{refusal}; it is offered without one")
-                    result = _converse(job, refused[job.context], runtime, temperature, max_tokens)
-                    outcomes.put((job, result))
+                    outcomes.put((job, converse(job, chat, refused[job.context])))
                     faults = 0
                 except Unchecked as error:
                     outcomes.put((job, _config_error(job, str(error))))
@@ -133,9 +134,8 @@ def _tools(context: Context, refused: dict[str, str]) -> list[Tool]:
     ]
 
 
-def _converse(
-    job: Job, refused: dict[str, str], runtime: Runtime, temperature: float, max_tokens: int
-) -> Measured:
+def converse(job: Job, chat: Callable[..., Reply], refused: dict[str, str]) -> Measured:
+    """Puts one case to the model. `chat` is a `Runtime`'s, with the sampling filled in."""
     for step in job.test.steps:
         if step.offer.name in refused:
             raise SchemaRefused(refused[step.offer.name])
@@ -143,13 +143,7 @@ def _converse(
     steps = iter(job.test.steps)
     replies: list[Reply] = []
     while True:
-        reply = runtime.chat(
-            messages,
-            tools=_tools(job.context, refused),
-            temperature=temperature,
-            seed=job.trial or 1,
-            max_tokens=max_tokens,
-        )
+        reply = chat(messages, tools=_tools(job.context, refused), seed=job.trial or 1)
         replies.append(reply)
         fault, unfinished = grade(job, replies)
         if not unfinished:

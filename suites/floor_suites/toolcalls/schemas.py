@@ -7,6 +7,7 @@ from typing import Any
 from jsonschema import ValidationError
 
 from floor_contract.calls.limits import children
+from floor_contract.calls.violations import place_of
 from floor_suites.clipping import shown
 from floor_suites.toolcalls.matching import is_pattern
 
@@ -14,7 +15,7 @@ _TYPES = {bool: "boolean", int: "number", float: "number", str: "string", type(N
 
 
 def describe(violation: ValidationError) -> str:
-    place = violation.json_path.removeprefix("$").removeprefix(".") or "arguments"
+    place = place_of(violation) or "arguments"
     message = violation.message.replace(repr(violation.instance), shown(violation.instance))
     if violation.validator == "additionalProperties":  # Those regexes are not the schema's own.
         message = message.partition("the regexes")[0].replace("match any of ", "match its patterns")

@@ -1,6 +1,5 @@
 """The files that start a plugin off: a config with a case for each tool, and a CI workflow."""
 
-import io
 import json
 import os
 import re
@@ -12,41 +11,31 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from ruamel.yaml import YAML
-from ruamel.yaml.emitter import Emitter
-
 from floor_contract.calls.limits import Unchecked
 from floor_contract.errors import BadInput
 from floor_suites.files import validate
 from floor_suites.files.writing import write
+from floor_suites.files.yaml_file import to_yaml
 from floor_suites.origin import find_origin, git
 from floor_suites.reporting import Outlets
 from floor_suites.runtimes import Tool
-from floor_suites.toolcalls.config import CONFIG_NAMES, Config, Policy, find_config
-from floor_suites.toolcalls.expectations import obstacles
+from floor_suites.toolcalls.config import CONFIG_NAMES, USUAL_CAP, Config, Policy, find_config
+from floor_suites.toolcalls.expectations import obstacle
 from floor_suites.toolcalls.plan import cut
+from floor_suites.toolcalls.samples import sample
 from floor_suites.toolcalls.toolbox import Offer, make_offer, served_tools
 
 AUTH_VARIABLE = "MCP_AUTH_HEADER"
 _HEADER = """\
 # Each case was made from its tool's schema and spells out its own answer, so it proves nothing.
 # Add ten cases for each tool in your users' own words, without `source: starter`.
+# `granite-floor cases --writer MODEL` has a model write them.
 """
-_CAP = 10
-# Text that a reader of either YAML 1.1 or 1.2 might take for a number or a boolean gets quotes.
-_LOOKS_TYPED = re.compile(r"[-+]?\.?\d[\w.+-]*|[1-9]\d*(:[0-5]?\d)+|(?i:yes|no|on|off)")
 _SAMPLE_TOOL = Tool(
     "notes.create",
     "Save a note",
     {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]},
 )
-_FORMAT_SAMPLES = {
-    "date": "2030-01-31",
-    "date-time": "2030-01-31T09:00:00Z",
-    "email": "name@example.com",
-    "uri": "https://example.com/",
-    "uuid": "123e4567-e89b-42d3-a456-426614174000",
-}
 # The first lock file that the plugin has says how its dependencies are installed.
 _INSTALLERS = {
     "pnpm-lock.yaml": "npx --yes pnpm install --frozen-lockfile",
@@ -129,33 +118,22 @@ def _config(path: Path, given: StarterSettings, outlets: Outlets) -> str:
 def starter_config(settings: dict[str, Any], served: Sequence[Offer] | None) -> str:
     """With no server's tools, it holds one made-up tool that shows the form."""
     offers = [make_offer(_SAMPLE_TOOL)] if served is None else served
-    if len(offers) > _CAP:
+    if len(offers) > USUAL_CAP:
         settings = settings | {"toolCountPolicy": _policy(offers)}
     entries = []
     for offer in offers:
         written = {"description": offer.tool.description, "parameters": offer.tool.parameters}
         cases = [] if offer.problem else [_case(offer)]
         entries.append({"tool": offer.name, **(written if served is None else {}), "cases": cases})
-    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
-    yaml.Emitter, yaml.default_flow_style, yaml.width = _Emitter, False, 1_000
-    yaml.representer.sort_base_mapping_type_on_output = False
-    yaml.dump(settings | {"tools": entries}, text)
-    return _HEADER + text.getvalue()
-
-
-class _Emitter(Emitter):
-    def choose_scalar_style(self) -> Any:
-        """Single quotes where they will do, since a prompt's double quotes then need no escape."""
-        self.analysis = self.analyze_scalar(self.event.value)
-        self.analysis.allow_double_quoted = False
-        looks_typed = self.event.implicit[1] and _LOOKS_TYPED.fullmatch(self.event.value)
-        return "'" if looks_typed else super().choose_scalar_style()
+    return _HEADER + to_yaml(settings | {"tools": entries})
 
 
 def _policy(offers: Sequence[Offer]) -> dict[str, Any]:
     """The first that gives every tool a rival."""
-    policies: list[dict[str, Any]] = [{"maxToolsPerRun": _CAP}]
-    policies += [{"maxToolsPerRun": cap, "chunkBy": "flat-batch"} for cap in range(_CAP, 1, -1)]
+    policies: list[dict[str, Any]] = [{"maxToolsPerRun": USUAL_CAP}]
+    policies += [
+        {"maxToolsPerRun": cap, "chunkBy": "flat-batch"} for cap in range(USUAL_CAP, 1, -1)
+    ]
     for policy in policies:
         if all(len(chunk.offers) > 1 for chunk in cut(offers, Policy.model_validate(policy))):
             break
@@ -164,16 +142,16 @@ def _policy(offers: Sequence[Offer]) -> dict[str, Any]:
 
 def _fits(offer: Offer, arguments: dict[str, Any]) -> bool:
     try:
-        return not any(obstacles(offer.schema, arguments, exact=False))
+        return not obstacle(offer.schema, arguments, exact=False)
     except Unchecked:
         return False
 
 
 def _case(offer: Offer) -> dict[str, Any]:
     tool = offer.tool
-    sample = _sample(tool.parameters | {"type": "object"}, "")
+    made_up = sample(tool.parameters | {"type": "object"})
     # Where no value could be made up, as for a pattern, the model has to find one.
-    arguments = {key: value for key, value in sample.items() if _fits(offer, {key: value})}
+    arguments = {key: value for key, value in made_up.items() if _fits(offer, {key: value})}
     task = (
         re.split(r"(?<=\w)\.\s|\n", tool.description.strip())[0].rstrip(".") or f"Use {tool.name}"
     )
@@ -185,34 +163,6 @@ def _case(offer: Offer) -> dict[str, Any]:
         "prompt": prompt,
         "expected_tool_args": arguments,
     }
-
-
-def _sample(schema: Any, name: str) -> Any:
-    """A plausible value: for an object, one with the required keys."""
-    if not isinstance(schema, dict):
-        return "sample"
-    if "const" in schema:
-        return schema["const"]
-    if name and (values := schema.get("examples") or schema.get("enum")):
-        return next(iter(values))
-    if name and (options := schema.get("anyOf") or schema.get("oneOf")):
-        return _sample(options[0], name)
-    kind = schema.get("type")
-    match kind[0] if isinstance(kind, list) else kind:
-        case "object":
-            properties = schema.get("properties", {})
-            return {key: _sample(properties.get(key), key) for key in schema.get("required", ())}
-        case "array":
-            if isinstance(parts := schema.get("prefixItems", schema.get("items")), list):
-                return [_sample(part, name) for part in parts]
-            return [_sample(parts, name) for _ in range(min(schema.get("minItems") or 1, 10))]
-        case "integer" | "number":
-            low: float = max(schema.get("minimum", 3), schema.get("exclusiveMinimum", 2) + 1, 3)
-            high: float = schema.get("maximum", schema.get("exclusiveMaximum", low + 1) - 1)
-            return min(low, high)
-        case "boolean":
-            return True
-    return _FORMAT_SAMPLES.get(schema.get("format", ""), f"sample {name}")
 
 
 def workflow(*, model: str, repo: str, folder: Path, root: Path, source: str, branch: str) -> str:

@@ -10,17 +10,19 @@ from typing import Any
 
 from floor_contract.errors import BadInput, FloorError, Unreachable
 from floor_contract.records.catalog import CATALOG_KIND, Catalog
-from floor_suites.files.writing import write
+from floor_suites.files.writing import check_outputs, write
 from floor_suites.origin import catalog_branch, find_origin
 from floor_suites.reporting import Outlets, Reporter
+from floor_suites.runtimes import MAX_TOKENS
 from floor_suites.runtimes.model_server import ModelServer
-from floor_suites.toolcalls.config import find_config, load_config
+from floor_suites.toolcalls.config import CASES_FILE
 from floor_suites.toolcalls.events import RunFields, to_event
 from floor_suites.toolcalls.junit_xml import junit_xml
-from floor_suites.toolcalls.plan import Job, Plan, make_plan
+from floor_suites.toolcalls.overlay import NO_OVERLAY, load_overlay
+from floor_suites.toolcalls.plan import Job, Plan
+from floor_suites.toolcalls.plugin import config_path, open_plugin
 from floor_suites.toolcalls.proof import Evidence, weigh
 from floor_suites.toolcalls.runner import Measured, config_errors, run_jobs
-from floor_suites.toolcalls.toolbox import assemble, served_tools
 
 _MOST_ERRORS = 20
 
@@ -36,8 +38,9 @@ class ToolcallSettings:
     only: Sequence[str] = ()
     repeat: int = 1
     sweep: Sequence[int] = ()
+    overlay: Path | None = None
     temperature: float = 0
-    max_tokens: int = 1_024
+    max_tokens: int = MAX_TOKENS
     concurrency: int = 1
     events: Path | None = None
     junit: Path | None = None
@@ -46,6 +49,7 @@ class ToolcallSettings:
 
 @dataclass
 class ToolcallRun:
+    settings: ToolcallSettings
     config: Path
     plan: Plan
     errors: dict[Job, FloorError]
@@ -57,32 +61,33 @@ class ToolcallRun:
 
 
 def run(settings: ToolcallSettings, server: ModelServer, outlets: Outlets) -> ToolcallRun:
-    path = _config_path(settings.config)
-    _check_outputs(path, settings.events, settings.junit)
-    config = load_config(path, outlets.tell)
-    served, instructions = served_tools(config, path)
-    box = assemble(config, served, path, instructions)
-    try:
-        plan = make_plan(config, box, settings.only, settings.repeat, settings.sweep)
-    except ValueError as error:
-        raise BadInput(f"{path}: {error}") from None
+    path = config_path(settings.config)
+    check_outputs(
+        [path, path.with_name(CASES_FILE), settings.overlay], settings.events, settings.junit
+    )
+    plugin = open_plugin(path, outlets)
+    config, box, overlay = plugin.config, plugin.box, NO_OVERLAY
+    if settings.overlay:
+        overlay = load_overlay(settings.overlay, box, outlets.warn)
+    plan = plugin.plan(overlay, settings.only, settings.repeat, settings.sweep)
     for warning in box.warnings + plan.warnings:
         outlets.warn(warning)
     if settings.repeat > 1 and settings.temperature == 0:
         outlets.warn("at temperature 0 repeats are copies of each other; set --temperature")
-    ran = ToolcallRun(path, plan, {**config_errors(plan.jobs)})
+    ran = ToolcallRun(settings, path, plan, {**config_errors(plan.jobs)})
     if settings.dry_run:
-        ran.stopped = BadInput(_listed(ran.errors)) if ran.errors else None
+        ran.stopped = BadInput(listed(ran.errors)) if ran.errors else None
         return ran
     if not (jobs := [job for job in plan.jobs if job not in ran.errors]):
-        raise BadInput(_listed(ran.errors))
+        raise BadInput(listed(ran.errors))
 
     runtime = server.open(settings.model or config.model, outlets.warn)
     origin = find_origin(path.parent, os.environ, settings.commit, settings.branch)
     repo = settings.repo or origin.repo
     if origin.why and (main := catalog_branch(repo, outlets.url, outlets.token)):
         origin = find_origin(path.parent, os.environ, settings.commit, settings.branch, main)
-    ran.off_main_line = origin.why
+    ran.off_main_line = "it has an overlay" if settings.overlay else origin.why
+    is_sweep = settings.sweep or settings.overlay
     ran.fields = RunFields(
         run_id=settings.run_id or str(uuid.uuid4()),
         repo=repo,
@@ -91,7 +96,7 @@ def run(settings: ToolcallSettings, server: ModelServer, outlets: Outlets) -> To
         commit=origin.commit,
         branch=origin.branch,
         run_planned=len(plan.jobs),
-        run_scope="sweep" if settings.sweep else "partial" if settings.only else "full",
+        run_scope="sweep" if is_sweep else "partial" if settings.only else "full",
         tenant_context=config.tenant_context,
     )
     limits = settings.temperature, settings.max_tokens, settings.concurrency
@@ -119,32 +124,11 @@ def run(settings: ToolcallSettings, server: ModelServer, outlets: Outlets) -> To
         missing = f"{len(plan.jobs) - len(ran.events)} of {len(plan.jobs)} results"
         is_bad_input = any(isinstance(error, BadInput) for error in ran.errors.values())
         kind = BadInput if is_bad_input else Unreachable
-        ran.stopped = kind(f"{_listed(ran.errors)}\n{missing} were not measured")
+        ran.stopped = kind(f"{listed(ran.errors)}\n{missing} were not measured")
     return ran
 
 
-def _listed(errors: Mapping[Job, FloorError]) -> str:
+def listed(errors: Mapping[Job, FloorError]) -> str:
     lines = list(dict.fromkeys(map(str, errors.values())))
     more = [f"and {len(lines) - _MOST_ERRORS} more"] if len(lines) > _MOST_ERRORS else []
     return "\n".join(lines[:_MOST_ERRORS] + more)
-
-
-def _config_path(given: Path) -> Path:
-    if found := find_config(given) if given.is_dir() else given:
-        return found
-    raise BadInput(
-        f"there is no granite-test.config.yaml, .json, .ts, .js or .mjs in {given.resolve()}; "
-        "name a config, or write one with `granite-floor init`"
-    )
-
-
-def _check_outputs(config: Path, *outputs: Path | None) -> None:
-    """Finds out now, and not after an hour of cases, that a file cannot be written."""
-    taken = {config.resolve()}
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise BadInput(f"{path} is named twice; the config, --events and --junit must differ")
-        taken.add(path.resolve())
-        nearest = next(each for each in (path, *path.absolute().parents) if each.exists())
-        if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
-            raise BadInput(f"{path} cannot be written; name a file in a folder that you may write")

@@ -15,17 +15,21 @@ from floor_contract.errors import BadInput
 from floor_contract.records.catalog import CatalogTool
 from floor_suites.runtimes import Tool
 from floor_suites.toolcalls.config import Case, Config, Entry
-from floor_suites.toolcalls.expectations import obstacles
+from floor_suites.toolcalls.expectations import obstacle
 from floor_suites.toolcalls.inlining import inline
+from floor_suites.toolcalls.matching import readings
 from floor_suites.toolcalls.schemas import infer, outline
 
 
 @dataclass(frozen=True, eq=False)
 class Offer:
-    """A tool as the model is offered it, under the config's spelling."""
+    """A tool as the model is offered it."""
 
+    name: str  # The config's spelling, which results keep though an overlay renames `tool`.
     tool: Tool
     schema: Schema
+    # Its schema as its author wrote it. In `tool`, the references are written out.
+    written: dict[str, Any]
     # Its arguments in words, for the system prompt; None to leave them out.
     shape: str | None
     # The server's spelling, which a call may use too.
@@ -33,16 +37,13 @@ class Offer:
     # Why its own schema is of no use. It is then offered with none, as a rival to the others.
     problem: str | None = None
 
-    @property
-    def name(self) -> str:
-        return self.tool.name
-
 
 @dataclass(frozen=True, eq=False)
 class Step:
     offer: Offer
     expected: dict[str, Any] | None
-    result: Any
+    result: Any = None
+    also_right: "tuple[Step, ...]" = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,9 @@ class BoundCase:
     place: str
     # Why no model could pass it.
     problem: str | None
+
+    def needs(self, tool: str) -> bool:
+        return any(step.offer.name == tool for step in self.steps)
 
 
 @dataclass
@@ -105,29 +109,35 @@ def with_variables(text: str) -> str:
     return re.sub(r"\$\{(\w+)\}", value, text)
 
 
-def assemble(
-    config: Config, served: Sequence[Tool] | None, path: Path, instructions: str = ""
-) -> Toolbox:
+def assemble(config: Config, served: Sequence[Tool] | None, instructions: str = "") -> Toolbox:
     """Raises `BadInput` with every tool and chain that does not fit."""
     box, problems = Toolbox(instructions=instructions), []
     server = None if served is None else {tool.name: tool for tool in served}
-    offers = []
-    for number, entry in enumerate(config.tools):
+    offers, calls = [], _expected_calls(config)
+    for entry in config.tools:
         try:
-            offers.append(_offer(entry, config, server))
+            offers.append(
+                _offer(entry, config, server, calls.get((entry.tool, entry.target_host), []))
+            )
         except ValueError as error:
-            problems.append(f"{path}: tools[{number}]: {entry.tool}: {error}")
+            problems.append(f"{entry.place}: {entry.tool}: {error}")
     if problems:
         raise BadInput("\n".join(problems))
+    # Entries that offer a tool alike share one offer, and so their cases share a context.
+    alike: dict[object, Offer] = {}
+    offers = [
+        alike.setdefault((o.name, entry.target_host, o.shape, repr(o.tool)), o)
+        for entry, o in zip(config.tools, offers, strict=True)
+    ]
     known: dict[str, Offer] = {}
     for offer in offers:
         known.setdefault(offer.name, offer)
     box.offers = list(known.values())
     taken = {offer.served_as for offer in offers} | known.keys()
     box.spare = [make_offer(tool, tool.name) for tool in served or () if tool.name not in taken]
-    for number, (entry, offer) in enumerate(zip(config.tools, offers, strict=True)):
+    for entry, offer in zip(config.tools, offers, strict=True):
         for index, case in enumerate(entry.cases):
-            place = f"{path}: tools[{number}].cases[{index}]"
+            place = f"{entry.place}.cases[{index}]"
             try:
                 steps = _steps(case, offer, box, server)
             except ValueError as error:
@@ -142,16 +152,18 @@ def assemble(
 
 
 def make_offer(tool: Tool, served_as: str | None = None) -> Offer:
+    written = tool.parameters
     try:
-        schema = Schema(tool.parameters)
+        schema = Schema(written)
     except ValueError as error:
-        return Offer(replace(tool, parameters={}), Schema({}), None, served_as, str(error))
+        bare = replace(tool, parameters={})
+        return Offer(tool.name, bare, Schema({}), written, None, served_as, str(error))
     shown = inline(schema)
     shape = outline({"properties": {}} | shown)
-    return Offer(replace(tool, parameters=shown), schema, shape, served_as)
+    return Offer(tool.name, replace(tool, parameters=shown), schema, written, shape, served_as)
 
 
-def _offer(entry: Entry, config: Config, server: dict[str, Tool] | None) -> Offer:
+def _offer(entry: Entry, config: Config, server: dict[str, Tool] | None, calls: list[Any]) -> Offer:
     same = (entry.tool, entry.target_host)
     entries = [entry, *(each for each in config.tools if (each.tool, each.target_host) == same)]
     description = next((each.description for each in entries if each.description), "")
@@ -162,12 +174,23 @@ def _offer(entry: Entry, config: Config, server: dict[str, Tool] | None) -> Offe
     elif written := [each.parameters for each in entries if each.parameters is not None]:
         parameters = written[0]
     else:
-        cases = (case for each in entries[1:] for case in each.cases)
-        samples = [case.expected_tool_args for case in cases if case.expected_tool_args is not None]
+        samples = [way for expected in calls for way in readings(expected)]
         parameters = infer(samples or [{}])
         shape = outline(infer(samples or [{}], require=True))
     offer = make_offer(Tool(entry.tool, description, parameters), served_as)
     return replace(offer, shape=(shape or offer.shape) if entry.embed_shape else None)
+
+
+def _expected_calls(config: Config) -> dict[tuple[str, str | None], list[dict[str, Any]]]:
+    """For each tool, the arguments that any case expects of it."""
+    calls: dict[tuple[str, str | None], list[dict[str, Any]]] = {}
+    for entry in config.tools:
+        for case in entry.cases:
+            others = [(other.tool, other.expected_tool_args) for other in case.also_right]
+            for tool, expected in [(None, case.expected_tool_args), *others]:
+                if expected is not None:
+                    calls.setdefault((tool or entry.tool, entry.target_host), []).append(expected)
+    return calls
 
 
 def _served_name(name: str, server: dict[str, Tool]) -> str:
@@ -185,10 +208,12 @@ def _served_name(name: str, server: dict[str, Tool]) -> str:
 def _steps(
     case: Case, own: Offer, box: Toolbox, server: dict[str, Tool] | None
 ) -> tuple[Step, ...]:
-    def find(name: str) -> Offer:
+    def find(name: str, key: str) -> Offer:
         offers = [own, *box.offers, *box.spare]
         if found := next((offer for offer in offers if offer.name == name), None):
             return found
+        if server is None and key == "also_right":
+            raise ValueError(f"{key}: {name} is not under tools; list it there, with cases: []")
         if server is None:
             box.warnings.append(f"{name} is in a chain but not under tools, so it has no schema")
             box.spare.append(make_offer(Tool(name, "", infer([{}]))))
@@ -196,13 +221,17 @@ def _steps(
         try:
             served_as = _served_name(name, server)
         except ValueError as error:
-            raise ValueError(f"expected_multiturn: {name}: {error}") from None
+            raise ValueError(f"{key}: {name}: {error}") from None
         if found := next((offer for offer in offers if offer.served_as == served_as), None):
             return found
-        raise ValueError(f"expected_multiturn: {name} is both a host's tool and the server's")
+        raise ValueError(f"{key}: {name} is both a host's tool and the server's")
 
     names = case.expected_multiturn or [own.name]
-    chain = [find(name) for name in names]
+    chain = [find(name, "expected_multiturn") for name in names]
+    also_right = tuple(
+        Step(find(other.tool or own.name, "also_right"), other.expected_tool_args)
+        for other in case.also_right
+    )
     if own not in chain:
         raise ValueError(f"expected_multiturn never calls {own.name}, the tool under test; add it")
     if strays := case.tool_results.keys() - {*names, *(offer.name for offer in chain)}:
@@ -213,25 +242,25 @@ def _steps(
             offer,
             case.expected_tool_args if index == checked else None,
             case.tool_results.get(name, case.tool_results.get(offer.name, {"ok": True})),
+            also_right if index == checked else (),
         )
         for index, (name, offer) in enumerate(zip(names, chain, strict=True))
     )
 
 
 def _problem(case: Case, steps: Sequence[Step]) -> str | None:
-    for step in steps:
+    for step in [way for own in steps for way in (own, *own.also_right)]:
         offer, expected = step.offer, step.expected
         if offer.problem:
             return f"the schema of {offer.name} cannot be used: {offer.problem}"
         try:
             exact = case.match_mode == "exact"
-            found = (
-                None if expected is None else next(obstacles(offer.schema, expected, exact), None)
-            )
+            found = None if expected is None else obstacle(offer.schema, expected, exact)
         except Unchecked as error:
             return str(error)
         if found:
-            return f"what it expects does not fit the schema ({found})"
+            what = "what it expects" if step in steps else f"its also_right call of {offer.name}"
+            return f"{what} does not fit the schema ({found})"
     return None
 
 

@@ -209,7 +209,7 @@ def test_only_a_script_has_the_npm_packages_latency_limit(tmp_path, name, case, 
     path = tmp_path / name
     path.write_text(("export default " if name == "c.mjs" else "") + json.dumps(data))
     config = load_config(path)
-    [job] = make_plan(config, assemble(config, None, path)).jobs
+    [job] = make_plan(config, assemble(config, None)).jobs
     assert job.latency_limit_ms == limit
 
 

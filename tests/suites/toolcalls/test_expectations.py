@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from floor_contract.calls.schema import Schema
-from floor_suites.toolcalls.expectations import obstacles
+from floor_suites.toolcalls.expectations import obstacle as found_obstacle
 from tests.suites.toolcalls.configs import cable, entry, obeys
 
 POINT = {"type": "object", "properties": {"x": {"type": "integer"}, "y": {}}, "required": ["x"]}
@@ -50,7 +50,7 @@ SCHEMA = Schema(
     ],
 )
 def test_what_no_call_could_meet_is_found(expected, exact, obstacle):
-    assert obstacle in next(obstacles(SCHEMA, expected, exact))
+    assert obstacle in found_obstacle(SCHEMA, expected, exact)
 
 
 points = st.fixed_dictionaries({"x": st.integers()}, optional={"y": st.booleans()})
@@ -76,7 +76,7 @@ def test_whatever_a_valid_call_would_meet_is_never_called_impossible(call, exact
         return {"$regex": value} if isinstance(value, str) and random.random() < 0.5 else value
 
     assert not SCHEMA.violations(call)
-    assert list(obstacles(SCHEMA, loosened(call), exact)) == []
+    assert found_obstacle(SCHEMA, loosened(call), exact) is None
 
 
 def test_such_a_case_makes_no_event_and_leaves_the_run_incomplete(run_test):

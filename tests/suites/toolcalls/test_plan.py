@@ -2,7 +2,6 @@
 
 import json
 import math
-from pathlib import Path
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -48,7 +47,7 @@ def test_names_with_no_dot_are_one_group_that_is_split_evenly(count, cap, may_sp
     policy = {"maxToolsPerRun": cap, "allowSubChunking": may_split}
     tools = list(map(entry, reversed(names)))
     config = Config.model_validate({"tools": tools, "toolCountPolicy": policy})
-    found = make_plan(config, assemble(config, None, Path("config"))).chunks
+    found = make_plan(config, assemble(config, None)).chunks
     sizes = [len(chunk.offers) for chunk in found]
     assert sorted(offer.name for chunk in found for offer in chunk.offers) == names
     assert len(sizes) == math.ceil(count / cap)
@@ -139,7 +138,7 @@ def test_a_context_holds_its_cases_tools_and_keeps_to_its_size(data, names):
     tools[0]["cases"].append({"case_id": "chain", "prompt": "p", "expected_multiturn": chain})
     cap = data.draw(st.integers(1, len(names)))
     config = Config.model_validate({"tools": tools, "toolCountPolicy": {"maxToolsPerRun": cap}})
-    box = assemble(config, None, Path("config"))
+    box = assemble(config, None)
     chunked, swept = make_plan(config, box).jobs, make_plan(config, box, sweep=[cap]).jobs
     for job in chunked + swept:
         offered = [offer.name for offer in job.context.offers]

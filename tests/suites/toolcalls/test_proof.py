@@ -33,8 +33,8 @@ def test_reruns_do_not_narrow_the_interval_that_is_shown(run_test):
         ([tool("a", 5, "user"), tool("a", 5, "admin")], 5, "add cases"),
         ([tool("a", source="starter")], 10, "add cases"),
         ([tool("a", 0)], 10, "add cases"),
-        ([tool("a"), tool("a", 1, "user", prompt="b")], 0, "make the failing"),
-        ([tool("a"), tool("a", 1, "user", prompt="b", source="starter")], 0, "make the failing"),
+        ([tool("a"), tool("a", 1, "user", prompt="b")], 0, "add cases"),
+        ([tool("a"), tool("a", 1, "user", prompt="b", source="starter")], 0, "add cases"),
         ([tool("a"), tool("a", 1, "user", prompt="crash")], 0, "fix what stopped them"),
     ],
 )

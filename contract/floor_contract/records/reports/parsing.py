@@ -6,7 +6,7 @@ from floor_contract.errors import Refused
 from floor_contract.json.shapes import shaped, shown
 from floor_contract.json.values import load_object
 from floor_contract.limits import MAX_NAME
-from floor_contract.records.reports import bench, smoke
+from floor_contract.records.reports import bench, smoke, tune
 from floor_contract.records.reports.base import Judgement, Report
 from floor_contract.records.reports.eval_gate import EvalGateReport
 from floor_contract.records.reports.probe import ProbeReport
@@ -18,6 +18,7 @@ SUITES: dict[str, type[Report]] = {
     "eval-gate": EvalGateReport,
     "bench": bench.BenchReport,
     "probe": ProbeReport,
+    "tune": tune.TuneReport,
 }
 
 
@@ -42,6 +43,8 @@ def check_report(report: Report) -> None:
         smoke.check(report)
     if isinstance(report, bench.BenchReport):
         bench.check(report)
+    if isinstance(report, tune.TuneReport):
+        tune.check(report)
 
 
 def parse_judgement(body: bytes) -> Judgement:

@@ -1,0 +1,1 @@
+"""Has a model write cases, and keeps those that pass our checks."""

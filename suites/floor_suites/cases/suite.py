@@ -1,0 +1,217 @@
+"""Tops up each tool's cases in the cases file."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from ruamel.yaml.error import YAMLError
+
+from floor_contract.calls.limits import Unchecked
+from floor_contract.errors import BadInput
+from floor_suites.cases.answers import make_answer
+from floor_suites.cases.checks import flaw
+from floor_suites.cases.writing import Writer
+from floor_suites.files import read_data, read_text
+from floor_suites.files.writing import check_outputs, write_atomically, writing_to
+from floor_suites.files.yaml_file import parse_yaml, to_yaml
+from floor_suites.reporting import Outlets
+from floor_suites.runtimes import MAX_TOKENS, Runtime
+from floor_suites.runtimes.model_server import ModelServer
+from floor_suites.toolcalls.config import CASES_FILE, Case, Entry
+from floor_suites.toolcalls.plan import picks
+from floor_suites.toolcalls.plugin import Plugin, open_plugin
+from floor_suites.toolcalls.proof import CASES_TO_PROVE
+from floor_suites.toolcalls.quoting import words
+from floor_suites.toolcalls.runner import converse
+from floor_suites.toolcalls.toolbox import BoundCase, Offer, Step
+from floor_suites.toolcalls.wording import free_texts, is_deprecated
+
+_DROPS_IN_A_ROW = 10  # After these, the writer is given up on for that kind of case of that tool.
+_HEADER = "# A model wrote the cases marked `source: generated`. Read them, and delete bad ones.\n"
+
+
+@dataclass(frozen=True)
+class CasesSettings:
+    writer: str
+    config: Path = Path()
+    writer_endpoint: str | None = None
+    checker: str | None = None
+    model: str | None = None
+    per_tool: int = CASES_TO_PROVE
+    only: Sequence[str] = ()
+    seed: int = 0
+
+
+@dataclass
+class ToppedUp:
+    """One tool. `needed` is how many cases that call it were lacking."""
+
+    entry: Entry
+    offer: Offer
+    needed: int
+    no_calls_needed: int
+    kept: list[dict[str, Any]] = field(default_factory=list)
+
+
+@dataclass
+class WrittenCases:
+    file: Path
+    tools: list[ToppedUp]
+    dropped: Counter[str] = field(default_factory=Counter)
+    stopped: BaseException | None = None  # The caller raises this once it has shown the rest.
+
+
+def run(settings: CasesSettings, server: ModelServer, outlets: Outlets) -> WrittenCases:
+    plugin = open_plugin(settings.config, outlets)
+    tested = {
+        name.removesuffix(":latest") for name in (settings.model, plugin.config.model) if name
+    }
+    if settings.checker and settings.checker.removesuffix(":latest") in tested:
+        raise BadInput(
+            f"{settings.checker} is the model under test; as --checker, it would keep only the "
+            "cases that flatter it"
+        )
+    written = WrittenCases(
+        plugin.path.with_name(CASES_FILE), list(_wants(plugin, settings, outlets))
+    )
+    if not (wanting := [tool for tool in written.tools if tool.needed]):
+        return written
+    check_outputs([], written.file)
+    writer = server.open(settings.writer, outlets.warn, settings.writer_endpoint)
+    checker = None
+    if settings.checker:
+        checker = server.open(settings.checker, outlets.warn, settings.writer_endpoint)
+    prompts = {words(test.case.prompt) for test in plugin.box.tests}
+
+    def objection(tool: ToppedUp, case: dict[str, Any]) -> str | None:
+        if words(case["prompt"]) in prompts:
+            return "the prompt of another tool"
+        if checker and not _agrees(checker, plugin, tool, Case(**case)):
+            return "the checker answered otherwise"
+        prompts.add(words(case["prompt"]))
+        return None
+
+    try:
+        with outlets.progress(writer.model, len(wanting)) as advance:
+            for tool in wanting:
+                own = [t.case.prompt for t in plugin.box.tests if t.entry.tool == tool.entry.tool]
+                random = Random(f"{settings.seed} {len(own)} {tool.entry.tool!a}")
+                drops = _top_up(
+                    tool, own, Writer(writer, tool.offer.tool, random), random, objection
+                )
+                written.dropped.update(drops)
+                advance(1)
+    except BaseException as error:
+        written.stopped = error
+    _append(written, outlets)
+    return written
+
+
+def _wants(plugin: Plugin, settings: CasesSettings, outlets: Outlets) -> Iterator[ToppedUp]:
+    offers = [o for o in plugin.box.offers if not settings.only or picks(settings.only, o.name)]
+    if not offers:
+        which = f"--only {' '.join(settings.only)} matches" if settings.only else "it lists"
+        raise BadInput(f"{plugin.path}: {which} no tool")
+    for offer in offers:
+        if offer.problem or (is_deprecated(offer.tool) and offer.name not in settings.only):
+            why = offer.problem or "it calls itself deprecated; name it in --only to insist"
+            outlets.warn(f"{offer.name} gets no cases: {why}")
+            continue
+        entry = next(entry for entry in plugin.config.tools if entry.tool == offer.name)
+        cases = [t.case for t in plugin.box.tests if t.entry.tool == offer.name]
+        proving = {c.case_id for c in cases if c.source != "starter" and not c.expect}
+        no_calls = settings.per_tool // 4 - sum(case.expect is not None for case in cases)
+        yield ToppedUp(entry, offer, max(settings.per_tool - len(proving), 0), no_calls)
+
+
+def _top_up(
+    tool: ToppedUp,
+    prompts: list[str],
+    writer: Writer,
+    random: Random,
+    objection: Callable[[ToppedUp, dict[str, Any]], str | None],
+) -> Iterator[str]:
+    """Adds to `tool.kept`, and yields the reason for each case that it drops."""
+    for wanted, write in ((tool.needed, _calling), (tool.no_calls_needed, _not_calling)):
+        drops = 0
+        while wanted > 0 and drops < _DROPS_IN_A_ROW:
+            why: str | None = "the arguments do not fit"
+            if draft := write(tool, writer, random):
+                prompt, values, expected = draft
+                name = hashlib.sha256(ascii(prompt).encode()).hexdigest()[:8]
+                case = {
+                    "case_id": f"gen-{name}",
+                    "source": "generated",
+                    "prompt": prompt,
+                } | expected
+                why = flaw(prompt, values, tool.offer, prompts) or objection(tool, case)
+            if why:
+                drops += 1
+                yield why
+            else:
+                tool.kept.append(case)
+                prompts.append(prompt)
+                wanted, drops = wanted - 1, 0
+        if not tool.kept:  # Junk would pass for a message that asks for nothing.
+            return
+
+
+Draft = tuple[str, dict[str, Any], dict[str, Any]]  # A prompt, its values, and what it expects.
+
+
+def _calling(tool: ToppedUp, writer: Writer, random: Random) -> Draft | None:
+    if (values := make_answer(tool.offer, writer, random)) is None:
+        return None
+    return writer.request(values), values, {"expected_tool_args": values}
+
+
+def _not_calling(tool: ToppedUp, writer: Writer, random: Random) -> Draft:
+    """A request that lacks a required text, or else a remark."""
+    schema, values = tool.offer.tool.parameters, tool.kept[0]["expected_tool_args"]
+    texts = [key for key in schema.get("required", ()) if free_texts(values[key], schema)]
+    if not texts or len(values) < 2 or random.random() < 0.5:
+        return writer.remark(), {}, {"expect": "no-call"}
+    left_out = random.choice(texts)
+    values = {key: value for key, value in values.items() if key != left_out}
+    return writer.request(values), values, {"expect": "no-call"}
+
+
+def _agrees(checker: Runtime, plugin: Plugin, tool: ToppedUp, case: Case) -> bool:
+    test = BoundCase(tool.entry, case, (Step(tool.offer, case.expected_tool_args),), "", None)
+    [job] = plugin.with_only([test]).plan().jobs
+    with suppress(Unchecked):
+        chat = partial(checker.chat, max_tokens=2 * MAX_TOKENS)
+        fault = converse(job, chat, {}).fault
+        return fault is None or fault.kind in ("prose", "too-slow")
+    return False
+
+
+def _append(written: WrittenCases, outlets: Outlets) -> None:
+    """The file's text stays as it is, comments and all, wherever more can be written below it."""
+    more = [
+        {"tool": tool.entry.tool, "persona": tool.entry.persona}
+        | ({"target_host": host} if (host := tool.entry.target_host) else {})
+        | {"cases": tool.kept}
+        for tool in written.tools
+        if tool.kept
+    ]
+    if not more:
+        return
+    path = written.file
+    old, data = (read_text(path), read_data(path) + more) if path.exists() else (_HEADER, more)
+    text = old.removesuffix("\n") + "\n" + to_yaml(more)
+    try:
+        is_sound = parse_yaml(text) == data
+    except YAMLError:
+        is_sound = False
+    if not is_sound:
+        outlets.warn(f"{path} is laid out anew, without its comments, to make room for more cases")
+        text = _HEADER + to_yaml(data)
+    with writing_to(path):
+        write_atomically(path.resolve(), text.removesuffix("\n").encode())

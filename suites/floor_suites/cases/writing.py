@@ -1,0 +1,111 @@
+"""What the writer is asked. A small model does far better after a few example turns."""
+
+import json
+import re
+from contextlib import suppress
+from random import Random
+from typing import Any
+
+from floor_suites.runtimes import Message, Runtime, Tool
+
+_MOST_TOKENS = 2_048  # Room for a model that thinks first.
+_TONES = (
+    "a short order",
+    "a question",
+    "a polite request",
+    "a casual message",
+    "one that gives a reason",
+    "one that starts with I need",
+)
+_BOOK = Tool("book_table", "Reserve a table at a restaurant", {})
+_LABEL = Tool("print_label", "Print a shipping label for a parcel", {})
+_BALANCE = Tool("get_balance", "Show how much money is in the account", {})
+
+# Each task is its instruction, and its example turns: a tool, what is given, and the answer.
+_Task = tuple[str, list[tuple[Tool, str, str]]]
+_VALUES: _Task = (
+    "You invent test data. Replace each placeholder with a realistic value. Keep the keys and the "
+    "other values. Answer with the JSON alone.",
+    [
+        (
+            _BOOK,
+            'Theme: sailing\nJSON: {"restaurant": "<restaurant>", "guests": 4}',
+            '{"restaurant": "The Old Anchor", "guests": 4}',
+        ),
+        (
+            _LABEL,
+            'Theme: bees\nJSON: {"file": "<file>", "tags": ["<tags>"], "size": "small"}',
+            '{"file": "/orders/honey-17.pdf", "tags": ["fragile"], "size": "small"}',
+        ),
+    ],
+)
+_REQUEST: _Task = (
+    "You write what a user would type to get one thing done. Include every value exactly as it is "
+    "given, and no other. Use everyday words, and never the tool's name. Answer with the message "
+    "alone.",
+    [
+        (
+            _BOOK,
+            'Form: a question\nValues: {"restaurant": "Da Gino", "guests": 4}',
+            "Can you get us a table for 4 at Da Gino?",
+        ),
+        (_BALANCE, "Form: a casual message\nValues: {}", "hey, how much money have I got left?"),
+        (
+            _LABEL,
+            'Form: a short order\nValues: {"file": "/orders/17.pdf", "size": "small"}',
+            "Print a small label from /orders/17.pdf.",
+        ),
+    ],
+)
+_REMARK: _Task = (
+    "You write a remark that a user might make about the tool's subject. It asks for nothing. "
+    "Answer with the message alone.",
+    [
+        (_BOOK, "Form: thanks", "Thanks, the table was perfect. That's all for today."),
+        (_BALANCE, "Form: an opinion", "I find it calming to know how much money I have."),
+        (_LABEL, "Form: a memory", "We used to write every shipping label by hand."),
+    ],
+)
+
+
+class Writer:
+    def __init__(self, runtime: Runtime, tool: Tool, random: Random) -> None:
+        self._runtime, self._tool, self._random = runtime, tool, random
+
+    def values(self, form: dict[str, Any], theme: str) -> Any:
+        """Whatever JSON it makes of the form, or None."""
+        hints = "".join(
+            f"{name}: {part['description']}\n"
+            for name, part in self._tool.parameters.get("properties", {}).items()
+            if name in form and isinstance(part, dict) and "description" in part
+        )
+        text = self._ask(_VALUES, f"{hints}Theme: {theme}\nJSON: {_json(form)}")
+        with suppress(ValueError, RecursionError):
+            return json.loads(text[text.index("{") : text.rindex("}") + 1])
+        return None
+
+    def request(self, arguments: dict[str, Any]) -> str:
+        return self._ask(
+            _REQUEST, f"Form: {self._random.choice(_TONES)}\nValues: {_json(arguments)}"
+        )
+
+    def remark(self) -> str:
+        return self._ask(_REMARK, self._random.choice(_REMARK[1])[1])
+
+    def _ask(self, task: _Task, given: str) -> str:
+        instruction, examples = task
+        messages = [Message("system", instruction)]
+        for tool, example, answer in examples:
+            messages += [Message("user", _about(tool) + example), Message("assistant", answer)]
+        messages.append(Message("user", _about(self._tool) + given))
+        seed = self._random.randrange(2**31)
+        reply = self._runtime.chat(messages, temperature=0.8, seed=seed, max_tokens=_MOST_TOKENS)
+        return "" if reply.cut_off else re.sub(r'\A"([^"]*)"\Z', r"\1", reply.text.strip())
+
+
+def _about(tool: Tool) -> str:
+    return f"Tool: {tool.name}\nIt does this: {tool.description}\n"
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)

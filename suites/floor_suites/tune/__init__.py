@@ -1,0 +1,1 @@
+"""Searches for better definitions of tools, and tests whether the gain is real."""

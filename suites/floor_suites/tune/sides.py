@@ -1,0 +1,39 @@
+"""Divides the cases between the search and the final test."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from floor_suites.toolcalls.plan import Job
+from floor_suites.toolcalls.quoting import Quotes, words
+from floor_suites.toolcalls.toolbox import BoundCase
+
+
+class Sides(NamedTuple):
+    tuning: list[BoundCase]
+    held_out: list[BoundCase]
+
+    def leak_into(self, *texts: object) -> bool:
+        quotes = Quotes(*texts)
+        return any(test.case.prompt in quotes for test in self.held_out)
+
+
+def divide(jobs: Sequence[Job], named: set[BoundCase] | None) -> Sides:
+    """`named` are the cases of `--held-out`, if that was given."""
+    held: dict[str, BoundCase] = {}
+    others = []
+    for job in jobs:
+        test = job.test
+        is_real = job.source != "starter"
+        if not (is_real and _falls_out(test) if named is None else test in named):
+            others.append(test)
+        elif is_real:  # Copies of a prompt are one piece of evidence, and would shrink the p-value.
+            held.setdefault(words(test.case.prompt), test)
+    return Sides([test for test in others if words(test.case.prompt) not in held], [*held.values()])
+
+
+def _falls_out(test: BoundCase) -> bool:
+    """Two in five do. It goes by the case's identity alone, so no case ever changes sides."""
+    identity = [test.entry.tool, test.entry.target_host, test.case.case_id, test.entry.persona]
+    return int.from_bytes(hashlib.sha256(json.dumps(identity).encode()).digest()) % 5 < 2
