@@ -22,7 +22,7 @@ settings.load_profile("seeded")
 
 # These start PostgreSQL, a model server, a sandbox or Node, or run the whole program.
 SLOW_FIXTURES = {"postgres", "doomed_postgres", "remote_postgres", "bubblewrap", "npm_project"}
-SLOW_FIXTURES |= {"cli", "run_test", "bench", "pgbouncer"}
+SLOW_FIXTURES |= {"cli", "run_test", "command", "bench", "pgbouncer"}
 
 
 def pytest_addoption(parser):

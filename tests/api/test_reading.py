@@ -15,7 +15,7 @@ LISTS = {
     "tools": "tools_summary", "host-tools": "host_tools", "runs": "runs", "events": "events",
     "rejects": "rejects", "repos": "repos", "failures": "failures", "flaky": "flaky",
     "cases": "cases", "personas": "personas", "tool-count": "points", "chunks": "chunks",
-    "models": "models", "trend": "points",
+    "models": "models", "trend": "points", "confusions": "confusions",
 }  # fmt: skip
 
 
@@ -32,6 +32,7 @@ def filled(shared_floor):
             persona=persona,
             tools_in_context=n,
             chunk_id="k",
+            called_tool="other",
             outcome="pass" if day == 2 else "fail",
             timestamp=f"2026-0{n + 1}-0{day}T12:00:00Z",
         )

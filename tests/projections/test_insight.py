@@ -77,6 +77,33 @@ def test_a_late_pass_cuts_a_streak_that_is_longer_than_the_kept_results(shared_f
     assert [r["timestamp"][8:10] for r in case["results"]] == [str(day) for day in range(12, 32)]
 
 
+def test_confusions_add_up_the_cases_that_fail_now(shared_floor):
+    def result(case_id, run_id="new", outcome="fail", **more):
+        at = ago(days=int(run_id == "old"))
+        case = {"repo": "confused", "case_id": case_id, "run_id": run_id, "timestamp": at}
+        return event(**case, outcome=outcome, **more)
+
+    def confusions():
+        rows = shared_floor.get("confusions", repo="confused")["confusions"]
+        return [(row["called_tool"], row["wrong_argument"], row["cases"]) for row in rows]
+
+    shared_floor.send(
+        [
+            result("secret", wrong_argument="day"),
+            *(result(case, called_tool="decoy", trial=n) for case in "ab" for n in (1, 2)),
+            result("fixed", "old", called_tool="decoy"),
+            result("fixed", outcome="pass"),
+            result("elsewhere", "pr", called_tool="decoy", branch="feature"),
+            result("odd", called_tool={"name": "decoy"}, wrong_argument=7),
+        ]
+    )
+    assert confusions() == [("decoy", None, 2), (None, "day", 1)]
+    failures = shared_floor.get("failures", repo="confused")["failures"]
+    [position] = [row["position"] for row in failures if row["case_id"] == "secret"]
+    shared_floor.post(f"events/{position}/redact", {"reason": "the model made the key up"})
+    assert confusions() == [("decoy", None, 2)]
+
+
 def test_compare_lists_what_changed_and_a_case_passes_only_if_all_its_results_do(shared_floor):
     def run(run_id, **outcomes):
         return [

@@ -48,11 +48,15 @@ def of_context(tools: Sequence[Tool], cap: int | None) -> Iterator[Finding]:
         fix = "offer fewer at once, and set toolCountPolicy to match; test --sweep finds the cap"
         yield found("crowded", None, None, f"{message}: {some([t.name for t in tools])}", fix)
     told = {t.name: stems(f"{t.name} {t.description}") for t in tools if not is_deprecated(t)}
+    # What both a tool's name and its description say. If each of two has such a word to itself,
+    # as code and secret scanning do, all else that they share is boilerplate.
+    stressed = {t.name: stems(t.name) & stems(t.description) for t in tools}
     alike: defaultdict[str, list[str]] = defaultdict(list)
     paired = set()
     for (one, ours), (other, theirs) in combinations(told.items(), 2):
         shared = len(ours & theirs)
-        if one not in paired and shared >= _ALIKE * (len(ours) + len(theirs) - shared) > 0:
+        is_alike = one not in paired and shared >= _ALIKE * (len(ours) + len(theirs) - shared) > 0
+        if is_alike and (stressed[one] <= theirs or stressed[other] <= ours):
             alike[one].append(other)
             paired.add(other)
     for name, others in alike.items():

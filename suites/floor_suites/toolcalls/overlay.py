@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import Field, StrictBool
 
 from floor_contract.errors import BadInput
+from floor_suites.clipping import clipped
 from floor_suites.files import Strict, Words, load
 from floor_suites.reporting import Tell
 from floor_suites.toolcalls.toolbox import Offer, Toolbox
@@ -61,7 +62,8 @@ def load_overlay(path: Path, box: Toolbox, warn: Tell) -> Overlay:
     if strays := [name for name in entries if name not in known]:
         near = get_close_matches(strays[0], filter(None, known), 1, 0.85)
         hint = "".join(f"; did you mean {name}?" for name in near)
-        warn(f"{path}: there is no such tool, so its entry is ignored: {', '.join(strays)}{hint}")
+        names = clipped(", ".join(strays), 300)
+        warn(f"{path}: there is no such tool, so its entry is ignored: {names}{hint}")
     overlay = Overlay(tools={known[name]: each for name, each in entries.items() if name in known})
     if problems := misfits(overlay, box):
         raise BadInput("\n".join(f"{path}: {problem}" for problem in problems))

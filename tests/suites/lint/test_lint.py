@@ -97,6 +97,13 @@ def test_a_name_or_description_that_misleads_is_found(lint, other, rule):
     assert [each[0] for each in lint(tool(), other)] == [rule] * bool(rule)
 
 
+def test_tools_that_each_say_what_is_their_own_are_not_alike_for_their_boilerplate(lint):
+    text = "Get all details of one {} scanning alert in a GitHub repository, given its number."
+    assert not lint(*(tool(f"get_{kind}_alert", text.format(kind)) for kind in ("code", "secret")))
+    twins = lint(*(tool(f"{verb}_alert", text.format("code")) for verb in ("fetch", "open")))
+    assert twins == [("look-alike", "fetch_alert", None)]
+
+
 def plugin(*cases, **more):
     schema = {"properties": {"code": {"type": "string"}, "unit": {"enum": ["kg"]}}}
     first = {"tool": "find", "description": 'Look up stock, as in "is there any oak left".'}
@@ -153,6 +160,8 @@ def test_a_rule_that_does_not_exist_cannot_be_ignored(command):
 @needs_tools
 def test_real_servers_get_few_findings(lint, tmp_path):
     found = Counter(f[0] for path in TOOLS.glob("*.json") for f in lint(flags=["--tools", path]))
-    assert found == {"crowded": 4, "decoy": 1, "dropped-keyword": 0, "look-alike": 0}
+    assert found == {
+        "crowded": 4, "decoy": 1, "dropped-keyword": 14, "look-alike": 4, "no-description": 7
+    }  # fmt: skip
     of_cases = {f[0] for name in NAMES for f in lint(flags=[write_config(name, tmp_path)])}
     assert not of_cases & {"unanswerable", "leaked-case"}

@@ -89,8 +89,8 @@ def test_our_junit_imports_as_incomplete_where_a_case_was_not_measured(run_test,
 
 def test_our_junit_imports_with_no_more_proof_than_the_run_had(run_test, tmp_path):
     starter = entry("a")
-    starter["cases"][0]["source"] = "starter"
+    starter["cases"][0] |= {"source": "starter", "expect": "no-call"}
     run_test([starter], obeys, "--repeat=2", "--only=a", "--junit=j.xml")
-    names = ("case_id", "case_source", "run_scope", "tools_in_context")
+    names = ("case_id", "case_source", "expect", "run_scope", "tools_in_context")
     first, second = [[event[name] for name in names] for event in imported(tmp_path)]
-    assert first == second == [starter["cases"][0]["case_id"], "starter", "partial", 1]
+    assert first == second == [starter["cases"][0]["case_id"], "starter", "no-call", "partial", 1]

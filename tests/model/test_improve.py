@@ -1,0 +1,61 @@
+"""`lint`'s rules against the real servers, and `cases` and `tune` with the real model."""
+
+import json
+import subprocess
+
+import pytest
+
+from floor_suites.runtimes.transport import Transport
+from tests.suites.lint.test_lint import BREAKING, HARMLESS
+from tests.support.floor import COMMAND
+from tests.support.reference_servers import needs_tools, write_config
+
+
+def request(served, schema, **more):
+    function = {"name": "find", "parameters": {"type": "object", "properties": {"n": schema}}}
+    return {
+        "model": served.model,
+        "messages": [{"role": "user", "content": "Answer with the one word hello."}],
+        "tools": [{"type": "function", "function": function}],
+        "stream": False,
+    } | more
+
+
+@pytest.mark.parametrize("schema", BREAKING + HARMLESS, ids=json.dumps)
+def test_llama_cpp_holds_a_call_to_a_grammar_unless_lint_objects(llama_cpp, schema):
+    """The model would rather greet, and only a grammar keeps it from stopping there."""
+    body = request(llama_cpp, schema, tool_choice="required", max_tokens=16, temperature=0)
+    answer = Transport(llama_cpp.url, None, 120).request("/v1/chat/completions", body)
+    is_held = answer.status == 200 and answer.body["choices"][0]["finish_reason"] != "stop"
+    assert is_held == (schema in HARMLESS), answer.body
+
+
+def test_ollama_hides_what_lint_says_it_does(ollama):
+    hidden = {"maximum": 7, "pattern": "a", "format": "date", "default": 3, "const": 3}
+    hidden |= {"oneOf": [{}], "allOf": [{}], "$ref": "#"}
+    kept = {"description": "x", "enum": [3], "anyOf": [{"type": "string"}], "items": {"minimum": 1}}
+    body = request(ollama, {"type": "array"} | hidden | kept, _debug_render_only=True)
+    answer = Transport(ollama.url, None, 120).glance("/api/chat", body)
+    prompt = answer["_debug_info"]["rendered_template"]
+    assert [key for key in [*hidden, *kept, "minimum"] if f'"{key}"' in prompt] == [
+        *kept,
+        "minimum",
+    ]
+
+
+def run(*arguments):
+    done = subprocess.run([*COMMAND, *arguments, "--json"], stdout=subprocess.PIPE)
+    return done.returncode, json.loads(done.stdout)
+
+
+@needs_tools
+def test_the_model_writes_cases_that_tune_can_use(served, tmp_path):
+    config = write_config("time", tmp_path)
+    writer = ("--writer", served.model, *served.flags)
+    status, written = run("cases", config, *writer, "--per-tool", "25")
+    assert (status, written["kept"] >= 30) == (0, True), written
+    status, report = run("tune", config, *writer)
+    assert report["held_out"]["total"] >= 15
+    assert report["tuning"]["after"] >= report["tuning"]["before"] > 0
+    is_written = config.with_name("granite-test.overlay.yaml").exists()
+    assert is_written == (status == 0) == (report["verdict"] != "NO_GAIN")
