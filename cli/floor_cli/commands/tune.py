@@ -25,6 +25,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     settings = flags.settings_from(args, suite.TuneSettings)
-    report, out = suite.run(settings, flags.server_from(args), flags.outlets_from(args))
-    flags.show(args, report, lambda report: tune_lines.show(report, out))
-    return int(report.verdict == "NO_GAIN")
+    tuned = suite.run(settings, flags.server_from(args), flags.outlets_from(args))
+    flags.show(args, tuned.report, lambda _: tune_lines.show(tuned))
+    return int(tuned.report.verdict == "NO_GAIN")

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from pathlib import Path
 
 from floor_cli.render.output import Page, print_lines
-from floor_contract.records.reports.tune import ToolChange, TuneReport
+from floor_contract.records.reports.tune import ToolChange
+from floor_suites.tune.suite import Tuned
 
 
-def show(report: TuneReport, out: Path) -> None:
+def show(tuned: Tuned) -> None:
+    report, out, is_cut_short = tuned
     page, held, tuning = Page(), report.held_out, report.tuning
     for change in report.changes:
         page.heading(change.tool)
@@ -31,7 +32,8 @@ def show(report: TuneReport, out: Path) -> None:
         )
     else:
         why = counted if report.changes else "NO_GAIN: no change fixed more cases than it broke."
-        page.text(f"{why} No overlay was written. Next: --try your own changes, or a --writer.")
+        step = "raise --budget" if is_cut_short else "--try your own changes, or a larger --writer"
+        page.text(f"{why} No overlay was written. Next: {step}.")
     print_lines(page.lines)
 
 

@@ -19,7 +19,7 @@ _THEMES = (
 
 def make_answer(offer: Offer, writer: Writer, random: Random) -> dict[str, Any] | None:
     """Code picks the keys, numbers and choices. The writer makes up the free text."""
-    schema, themes = offer.tool.parameters, _THEMES.split()
+    schema, themes = offer.implied or offer.tool.parameters, _THEMES.split()
     keys = list(schema.get("required", ()))
     optional = [key for key in schema.get("properties", ()) if key not in keys]
     if optional and random.random() < 0.4:

@@ -32,11 +32,12 @@ def flaw(prompt: str, values: dict[str, Any], offer: Offer, others: Iterable[str
         return "not a user's message"
     if not all(_holds(prompt, value) for value in [*texts, *_numbers(values)]):
         return "a value is not in the prompt"
+    if _names_another_choice(own.lower(), values, tool.parameters):
+        return "asks for another choice"
     if not _keeps_order(prompt, values):
         return "a list is in another order"
     if any(_holds(own.lower(), name.lower()) for name in _names(offer)):
         return "names the tool"
-    # With no value to look for, only this tells a request from junk.
     definition = " ".join([tool.name, tool.description, *texts_in(values)])
     if not texts and not stems(prompt) & stems(definition):
         return "not about the tool"
@@ -63,6 +64,15 @@ def _holds(prompt: str, value: str) -> bool:
     """Whole, and not as a part of a longer name or path."""
     edge = "[A-Za-z0-9_/]"
     return bool(re.search(rf"(?<!{edge}){re.escape(value)}(?![.-]?{edge})", prompt))
+
+
+def _names_another_choice(prompt: str, values: dict[str, Any], schema: dict[str, Any]) -> bool:
+    for key, part in schema.get("properties", {}).items():
+        choices = texts_in(part.get("enum")) if isinstance(part, dict) and key in values else ()
+        named = [choice for choice in choices if choice and _holds(prompt, choice.lower())]
+        if named and values[key] not in named:
+            return True
+    return False
 
 
 def _numbers(value: Any) -> Iterator[str]:

@@ -10,16 +10,13 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from ruamel.yaml.error import YAMLError
-
 from floor_contract.calls.limits import Unchecked
 from floor_contract.errors import BadInput
 from floor_suites.cases.answers import make_answer
+from floor_suites.cases.appending import append
 from floor_suites.cases.checks import flaw
 from floor_suites.cases.writing import Writer
-from floor_suites.files import read_data, read_text
-from floor_suites.files.writing import check_outputs, write_atomically, writing_to
-from floor_suites.files.yaml_file import parse_yaml, to_yaml
+from floor_suites.files.writing import check_outputs
 from floor_suites.reporting import Outlets
 from floor_suites.runtimes import MAX_TOKENS, Runtime
 from floor_suites.runtimes.model_server import ModelServer
@@ -33,7 +30,6 @@ from floor_suites.toolcalls.toolbox import BoundCase, Offer, Step
 from floor_suites.toolcalls.wording import free_texts, is_deprecated
 
 _DROPS_IN_A_ROW = 10  # After these, the writer is given up on for that kind of case of that tool.
-_HEADER = "# A model wrote the cases marked `source: generated`. Read them, and delete bad ones.\n"
 
 
 @dataclass(frozen=True)
@@ -87,6 +83,8 @@ def run(settings: CasesSettings, server: ModelServer, outlets: Outlets) -> Writt
     checker = None
     if settings.checker:
         checker = server.open(settings.checker, outlets.warn, settings.writer_endpoint)
+        if (checker.version() or "").startswith("llama.cpp") and (doubt := checker.check_model()):
+            raise BadInput(f"the checker could be the model under test: {doubt}")
     prompts = {words(test.case.prompt) for test in plugin.box.tests}
 
     def objection(tool: ToppedUp, case: dict[str, Any]) -> str | None:
@@ -109,7 +107,8 @@ def run(settings: CasesSettings, server: ModelServer, outlets: Outlets) -> Writt
                 advance(1)
     except BaseException as error:
         written.stopped = error
-    _append(written, outlets)
+    if entries := [_as_entry(tool) for tool in wanting if tool.kept]:
+        written.file = append(written.file, entries, outlets.warn)
     return written
 
 
@@ -150,7 +149,12 @@ def _top_up(
                     "source": "generated",
                     "prompt": prompt,
                 } | expected
-                why = flaw(prompt, values, tool.offer, prompts) or objection(tool, case)
+                why = flaw(prompt, values, tool.offer, prompts)
+                # With no text to look for in a prompt, only the writer's other work can vouch.
+                is_vouched = tool.kept or free_texts(values, tool.offer.tool.parameters)
+                if not (why or is_vouched or writer.follows_a_request()):
+                    why = "the writer ignores what it is asked"
+                why = why or objection(tool, case)
             if why:
                 drops += 1
                 yield why
@@ -192,26 +196,6 @@ def _agrees(checker: Runtime, plugin: Plugin, tool: ToppedUp, case: Case) -> boo
     return False
 
 
-def _append(written: WrittenCases, outlets: Outlets) -> None:
-    """The file's text stays as it is, comments and all, wherever more can be written below it."""
-    more = [
-        {"tool": tool.entry.tool, "persona": tool.entry.persona}
-        | ({"target_host": host} if (host := tool.entry.target_host) else {})
-        | {"cases": tool.kept}
-        for tool in written.tools
-        if tool.kept
-    ]
-    if not more:
-        return
-    path = written.file
-    old, data = (read_text(path), read_data(path) + more) if path.exists() else (_HEADER, more)
-    text = old.removesuffix("\n") + "\n" + to_yaml(more)
-    try:
-        is_sound = parse_yaml(text) == data
-    except YAMLError:
-        is_sound = False
-    if not is_sound:
-        outlets.warn(f"{path} is laid out anew, without its comments, to make room for more cases")
-        text = _HEADER + to_yaml(data)
-    with writing_to(path):
-        write_atomically(path.resolve(), text.removesuffix("\n").encode())
+def _as_entry(tool: ToppedUp) -> dict[str, Any]:
+    host = {"target_host": tool.entry.target_host} if tool.entry.target_host else {}
+    return {"tool": tool.entry.tool, "persona": tool.entry.persona, **host, "cases": tool.kept}

@@ -89,6 +89,10 @@ class Writer:
             _REQUEST, f"Form: {self._random.choice(_TONES)}\nValues: {_json(arguments)}"
         )
 
+    def follows_a_request(self) -> bool:
+        order = f"K{self._random.randrange(1_000, 10_000)}"
+        return order in self.request({"order": order})
+
     def remark(self) -> str:
         return self._ask(_REMARK, self._random.choice(_REMARK[1])[1])
 

@@ -1,6 +1,7 @@
 """Writes the files that a suite leaves behind. A failure is the user's to fix: `BadInput`."""
 
 import os
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -43,6 +44,8 @@ def write_atomically(path: Path, content: bytes) -> None:
             file.write(content + b"\n")
             file.flush()
             os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -12,7 +13,7 @@ from floor_contract.calls.limits import TOO_DEEP, is_too_deep
 from floor_contract.errors import BadInput
 from floor_contract.event import Persona
 from floor_contract.limits import MAX_CASE_ID, MAX_NAME
-from floor_suites.files import Strict, load, read_data, validate
+from floor_suites.files import Strict, load, read_data, read_text, validate
 from floor_suites.reporting import Tell
 from floor_suites.toolcalls.matching import check_operators
 from floor_suites.toolcalls.script_config import SCRIPT_SUFFIXES, evaluate
@@ -135,7 +136,7 @@ class _MoreCases(Strict):
     tool: Name
     persona: Persona | None = None
     target_host: Name | None = None
-    cases: list[Case]
+    cases: list[Case] | None
 
 
 def _ignored(value: Any) -> Any:
@@ -233,7 +234,8 @@ def load_config(path: Path, tell: Tell = lambda line: None) -> Config:
         config = validate(data, kind, path)
     for number, entry in enumerate(config.tools):
         entry._place = f"{path}: tools[{number}]"
-    if (beside := path.with_name(CASES_FILE)).exists():
+    beside = path.with_name(CASES_FILE)
+    if beside.exists() and re.search(r"(?m)^[ \t]*[^#\s]", read_text(beside)):  # Not only comments.
         config = config.model_copy(update={"tools": config.tools + more_cases(beside, config)})
     seen = set()
     for entry in config.tools:
@@ -264,7 +266,7 @@ def more_cases(path: Path, config: Config) -> list[Entry]:
         like = min(
             own, key=lambda e: (e.target_host != more.target_host, e.persona != more.persona)
         )
-        said = {"persona": more.persona or like.persona, "cases": more.cases}
+        said = {"persona": more.persona or like.persona, "cases": more.cases or []}
         entries.append(like.model_copy(update=said))
         entries[-1]._place = f"{path}: [{number}]"
     return entries

@@ -36,6 +36,8 @@ class Offer:
     served_as: str | None = None
     # Why its own schema is of no use. It is then offered with none, as a rival to the others.
     problem: str | None = None
+    # Where only its cases say what it takes: its schema, requiring the keys that they all have.
+    implied: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,7 +169,7 @@ def _offer(entry: Entry, config: Config, server: dict[str, Tool] | None, calls: 
     same = (entry.tool, entry.target_host)
     entries = [entry, *(each for each in config.tools if (each.tool, each.target_host) == same)]
     description = next((each.description for each in entries if each.description), "")
-    served_as = shape = None
+    served_as = implied = None
     if server is not None and entry.target_host is None:
         listed = server[served_as := _served_name(entry.tool, server)]
         description, parameters = listed.description or description, listed.parameters
@@ -176,9 +178,10 @@ def _offer(entry: Entry, config: Config, server: dict[str, Tool] | None, calls: 
     else:
         samples = [way for expected in calls for way in readings(expected)]
         parameters = infer(samples or [{}])
-        shape = outline(infer(samples or [{}], require=True))
+        implied = infer(samples or [{}], require=True)
     offer = make_offer(Tool(entry.tool, description, parameters), served_as)
-    return replace(offer, shape=(shape or offer.shape) if entry.embed_shape else None)
+    shape = outline(implied) if implied else offer.shape
+    return replace(offer, shape=shape if entry.embed_shape else None, implied=implied)
 
 
 def _expected_calls(config: Config) -> dict[tuple[str, str | None], list[dict[str, Any]]]:

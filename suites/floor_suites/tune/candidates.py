@@ -1,6 +1,7 @@
 """The changes that are worth trying on one tool, in order. Each may build on those kept before."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import filterfalse, islice
 
 from floor_suites.clipping import clipped
 from floor_suites.runtimes import Message, Reply
@@ -33,7 +34,11 @@ _EXAMPLE_TURNS = (
 
 
 def candidates(
-    offer: Offer, search: Search, given: Sequence[Overlay], writer: Callable[..., Reply] | None
+    offer: Offer,
+    search: Search,
+    given: Sequence[Overlay],
+    writer: Callable[..., Reply] | None,
+    leaks: Callable[[str], bool],
 ) -> Iterator[Change]:
     name = offer.name
     yield from (overlay.tools[name] for overlay in given if name in overlay.tools)
@@ -47,7 +52,7 @@ def candidates(
             yield Change(examples=examples)
     for seed in range(1, _DESCRIPTIONS + 1):
         if writer and search.confusion()[name] and not search.overlay.hides(name):
-            asked = Message("user", _failures_of(offer, search))
+            asked = Message("user", _failures_of(offer, search, leaks))
             reply = writer([Message("system", _INSTRUCTION), *_EXAMPLE_TURNS, asked], seed=seed)
             text = " ".join(reply.text.split())
             if 0 < len(text) <= _LONGEST_DESCRIPTION and text.isprintable() and not reply.cut_off:
@@ -58,7 +63,8 @@ def _is_a_request(test: BoundCase) -> bool:
     return test.case.source != "starter" and not test.case.expect and len(test.steps) == 1
 
 
-def _failures_of(offer: Offer, search: Search) -> str:
+def _failures_of(offer: Offer, search: Search, leaks: Callable[[str], bool]) -> str:
+    """`leaks` tells a text that quotes a held-out prompt."""
     missed, drawn, rivals = [], [], set()
     for test, fault in search.faults.items():
         if fault and test.entry.tool == offer.name and not test.case.expect:
@@ -75,6 +81,6 @@ def _failures_of(offer: Offer, search: Search) -> str:
     }
     lines = [f"Tool: {offer.name}", f"Description: {offer.tool.description}"]
     for heading, items in lists.items():
-        if items:
-            lines += [f"{heading}:", *(f"- {clipped(item, 400)}" for item in items[:_SHOWN])]
+        if shown := list(islice(filterfalse(leaks, items), _SHOWN)):
+            lines += [f"{heading}:", *(f"- {clipped(item, 400)}" for item in shown)]
     return "\n".join(lines)

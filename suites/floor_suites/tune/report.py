@@ -38,7 +38,8 @@ def _passes(before: Faults, after: Faults) -> tuple[int, int, int]:
 
 
 def _to_settle(total: int, fixed: int, broken: int) -> int:
-    cases = total
+    """It starts from the normal approximation, which asks for a little too few."""
+    cases = max(total, int(1.96**2 * total * (fixed + broken) / (fixed - broken) ** 2))
     while verdict_of(fixed * cases // total, broken * cases // total) != "BETTER":
         cases += cases // 20 + 1
     return cases

@@ -24,6 +24,7 @@ from floor_suites.toolcalls.plugin import Plugin, config_path, open_plugin
 from floor_suites.toolcalls.runner import config_errors, converse
 from floor_suites.toolcalls.suite import listed
 from floor_suites.toolcalls.toolbox import BoundCase
+from floor_suites.toolcalls.wording import is_deprecated
 from floor_suites.tune.candidates import candidates
 from floor_suites.tune.memory import FOLDER, Memory, OutOfBudget
 from floor_suites.tune.report import make_report
@@ -51,12 +52,13 @@ class TuneSettings:
 class Tuned(NamedTuple):
     report: TuneReport
     out: Path  # Written unless the verdict is NO_GAIN.
+    is_cut_short: bool  # By the budget.
 
 
 def run(settings: TuneSettings, server: ModelServer, outlets: Outlets) -> Tuned:
     path = config_path(settings.config)
     out = settings.out or path.with_name(OVERLAY_FILE)
-    check_outputs([path, path.with_name(CASES_FILE), settings.held_out], out)
+    check_outputs([path, path.with_name(CASES_FILE), settings.held_out, *settings.tries], out)
     plugin = open_plugin(path, outlets, settings.held_out)
     given = [load_overlay(each, plugin.box, outlets.warn) for each in settings.tries]
     sides = _sides(plugin, settings, outlets)
@@ -86,9 +88,11 @@ def run(settings: TuneSettings, server: ModelServer, outlets: Outlets) -> Tuned:
     at_first = measure("cases that the search sees", sides.tuning, NO_OVERLAY)
     search = Search(plugin.with_only(sides.tuning), at_first, lambda job: _ask(job, chat))
     memory.budget = settings.budget and settings.budget - reserved
+    is_cut_short = False
     try:
         _explore(search, plugin, sides, given, writer, outlets)
     except OutOfBudget:
+        is_cut_short = True
         outlets.warn("the search has spent its --budget, and ends early")
     memory.budget = None
     before = measure("held-out cases as they were", sides.held_out, NO_OVERLAY)
@@ -99,9 +103,14 @@ def run(settings: TuneSettings, server: ModelServer, outlets: Outlets) -> Tuned:
     report = make_report(runtime.model, repo, search, at_first, before, after)
     if report.verdict != "NO_GAIN":
         write(out, to_yaml(search.overlay.model_dump(exclude_defaults=True)).encode())
+        if given and not settings.held_out:
+            outlets.warn(
+                "`test` shows the held-out cases' failures too. If a --try file was made from "
+                "them, this p is too hopeful: write fresh cases, and give them as --held-out"
+            )
     with Reporter(outlets) as reporter:
         reporter.report(report)
-    return Tuned(report, out)
+    return Tuned(report, out, is_cut_short)
 
 
 def _sides(plugin: Plugin, settings: TuneSettings, outlets: Outlets) -> Sides:
@@ -146,15 +155,28 @@ def _explore(
     writer: Callable[..., Reply] | None,
     outlets: Outlets,
 ) -> None:
+    def lone(overlay: Overlay) -> int:
+        return sum(job.alone for job in plugin.plan(overlay).jobs if job.source != "starter")
+
     left, began = list(plugin.box.offers), time.monotonic()
     for done in range(1, len(left) + 1):
         confusion = search.confusion()
         left.remove(offer := max(left, key=lambda each: confusion[each.name]))
-        for change in candidates(offer, search, given, writer):
+        for change in candidates(offer, search, given, writer, sides.leak_into):
             overlay = search.with_change(offer.name, change)
-            if sides.leak_into(change.model_dump()):
+            if sides.leak_into(change.applied(offer).tool.description, change.arguments):
                 outlets.warn(f"a change to {offer.name} quotes a held-out prompt, and is not tried")
-            elif not (search.overlay.hides(offer.name) or misfits(overlay, plugin.box)):
+            elif search.overlay.hides(offer.name) or misfits(overlay, plugin.box):
+                continue
+            elif (
+                change.hide
+                and not is_deprecated(offer.tool)
+                and lone(overlay) > lone(search.overlay)
+            ):
+                outlets.warn(
+                    f"{offer.name} is not hidden, since the model would have no choice left"
+                )
+            else:
                 search.try_out(offer.name, overlay)
         passing = list(search.faults.values()).count(None)
         minutes = (time.monotonic() - began) / done * len(left) / 60

@@ -21,6 +21,7 @@ NOTE = {
     "properties": {"text": {"type": "string"}, "folder": {"type": "string"}},
     "required": ["text", "folder"],
 }
+HOW = {"enum": ["plain", "force"]}
 STARTER = {"case_id": "basic", "prompt": "Save a note", "source": "starter"}
 CONFIG = {
     "model": "small",
@@ -42,10 +43,10 @@ def able(asked, text=None):
 
 @pytest.fixture
 def cases(command):
-    def run(script, *flags):
+    def run(script, *flags, config=CONFIG):
         with ScriptedModel(script) as model:
             flags = ("--writer", "big", "--endpoint", model.url, *flags)
-            return command("cases", *flags, config=CONFIG), model.asked
+            return command("cases", *flags, config=config), model.asked
 
     return run
 
@@ -69,22 +70,48 @@ def test_each_tool_gets_enough_cases_for_proof_and_then_no_more(cases, command):
     "old",
     [
         "# Mine.\n- tool: note.add\n  cases: [{case_id: 1.10, prompt: Jot it}]  # Keep.",
-        '[{"tool": "note.add", "cases": [{"case_id": "a", "prompt": "Jot it"}]}]',
-        "  - tool: note.add\n    cases: [{case_id: a, prompt: Jot it}]\n",
+        "[{tool: note.add, cases: [{case_id: 1.10, prompt: Jot it}]}]  # Keep.",
+        "  - tool: note.add\n    cases: [{case_id: 1.10, prompt: Jot it}]  # Keep.\n",
     ],
 )
 def test_the_cases_that_were_there_stay_as_they_were(cases, old):
     FILE.write_text(old, "utf-16")
+    FILE.chmod(0o600)
     cases(able, "--per-tool", 3, "--only", "add")
     first, added = read_data(FILE)
     assert [first] == parse_yaml(old)
     assert len(added["cases"]) == 2
-    assert FILE.read_text().startswith(old) or "#" not in old
+    assert re.search("(?s)case_id: 1.10, .*# Keep", FILE.read_text())
+    assert FILE.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("old", ["# All deleted.\n", "- tool: note.add\n  cases:\n", "[]"])
+def test_a_file_whose_cases_were_all_deleted_gets_new_ones(cases, old):
+    FILE.write_text(old)
+    assert cases(able, "--per-tool", 3, "--only", "add")[0].status == 0
+    assert len(read_data(FILE)[-1]["cases"]) == 3
+
+
+def test_cases_that_the_file_cannot_take_are_kept_beside_it(cases):
+    def script(asked):
+        FILE.write_text("- tool: [half an edit")
+        return able(asked)
+
+    assert "cases.new.yaml" in cases(script, "--per-tool", 3, "--only", "add")[0].err
+    assert FILE.read_text() == "- tool: [half an edit"
+    assert len(read_data(FILE.with_suffix(".new.yaml"))[0]["cases"]) == 3
+
+
+def test_a_tool_with_no_schema_gets_the_arguments_that_its_cases_have(cases):
+    mine = {"case_id": "a", "prompt": "Jot x", "expected_tool_args": {"text": "x", "folder": "y"}}
+    cases(able, "--per-tool", 3, config=[{"tool": "note.add", "cases": [mine]}])
+    written = [list(case["expected_tool_args"]) for case in read_data(FILE)[0]["cases"]]
+    assert written == [["text", "folder"]] * 2
 
 
 @pytest.mark.parametrize(
     ("junk", "status"),
-    [("", 1), ("lorem ipsum", 1), ('{"a": 1}', 1), ("Sorry, no note.", 1), (Raw(500), 3)],
+    [("", 1), ("lorem ipsum", 1), ('{"a": 1}', 1), ("I don't know that note.", 1), (Raw(500), 3)],
 )
 def test_a_writer_that_gives_junk_or_is_down_changes_no_file(cases, junk, status):
     assert cases(junk)[0].status == status
@@ -116,9 +143,12 @@ def test_a_checker_keeps_only_what_it_answers_as_expected(cases):
     assert ended.json["dropped"] == {"the checker answered otherwise": 20}
 
 
-def test_the_model_under_test_is_never_the_checker(cases):
+def test_the_model_under_test_is_never_the_checker(cases, command):
     ended, asked = cases(able, "--checker", "small:latest")
     assert (ended.status, asked) == (2, [])
+    with ScriptedModel(able, models=["small"]) as llama_cpp:  # It answers to any name.
+        ended = command("cases", "--writer=small", "--checker=big", "--endpoint", llama_cpp.url)
+    assert (ended.status, "could be the model under test" in ended.err) == (2, True)
 
 
 @pytest.mark.parametrize(
@@ -129,11 +159,14 @@ def test_the_model_under_test_is_never_the_checker(cases):
         ("Stage a.py and b.py, 30 at most.", "a value is not in the prompt"),
         ("Stage b.py and a.py, 3 at most.", "a list is in another order"),
         ("Run git_add on a.py and b.py, 3 at most.", "names the tool"),
+        ("Stage a.py and b.py by force, 3 at most.", "asks for another choice"),
         ("Sure! Stage a.py and b.py, 3 at most.", "not a user's message"),
         ("Please put a.py and b.py in, 3 at most!", "a near copy of another"),
     ],
 )
 def test_code_decides_which_prompts_are_kept(prompt, why):
-    offer = make_offer(Tool("git.add", "Stage files", {}))
+    offer = make_offer(Tool("git.add", "Stage files", {"properties": {"how": HOW}}))
     others = ["please put a.py and c.py in, 3 at most"]
-    assert flaw(prompt, {"files": ["a.py", "b.py"], "most": 3}, offer, others) == why
+    assert (
+        flaw(prompt, {"files": ["a.py", "b.py"], "most": 3, "how": "plain"}, offer, others) == why
+    )

@@ -127,6 +127,7 @@ def test_a_decoy_is_hidden(tune):
 def test_no_held_out_prompt_reaches_a_writer_or_a_definition(tune):
     copied = config()
     copied[1]["cases"].insert(0, {"case_id": "copy", "prompt": "Write secret number 1 now!"})
+    copied[1]["cases"].insert(0, {"case_id": "long", "prompt": "write secret number 2 now, please"})
     leaky = {"write": {"examples": ["write secret number 0 now"]}}
     ended, asked = tune(needs_the_word, "--writer", "writer", config=copied, tries=leaky)
     assert "quotes a held-out prompt" in ended.err
@@ -136,6 +137,27 @@ def test_no_held_out_prompt_reaches_a_writer_or_a_definition(tune):
         assert "secret" not in json.dumps(told)
     # They come last, and each is asked once as it was and once with the changes.
     assert ["secret" in request.prompt for request in asked[-41:]] == [False] + [True] * 40
+
+
+@pytest.mark.parametrize("prompt", ["write it", "write 这段文字"])
+def test_a_short_held_out_prompt_is_no_example_either(tune, prompt):
+    cases = [*prompts("write", "secret", 15), {"case_id": "short", "prompt": prompt}]
+    Path("held.yaml").write_text(json.dumps([{"tool": "write", "cases": cases}]))
+    leaky = {"write": {"description": "magic", "examples": [prompt]}}
+    ended, _ = tune(needs_the_word, "--held-out", "held.yaml", held=0, tries=leaky)
+    assert (ended.status, "quotes a held-out prompt" in ended.err) == (1, True)
+
+
+def test_hiding_the_only_rival_is_no_gain(tune):
+    tools = [config(60)[1], {"tool": "read", "description": "Reads.", "cases": []}]
+    script = lambda asked: call(min(asked.tools))  # noqa: E731
+    ended, _ = tune(script, config=tools, held=0, tries={"read": {"hide": True}})
+    assert (ended.status, "no choice left" in ended.err) == (1, True)
+
+
+def test_a_file_to_try_is_not_overwritten(tune):
+    ended, asked = tune(needs_the_word, "--out", "try.yaml", tries={"write": {"hide": False}})
+    assert (ended.status, asked) == (2, [])
 
 
 def test_no_case_changes_sides_as_cases_are_added(tune):
@@ -161,7 +183,7 @@ def test_too_few_held_out_cases_are_refused_and_copies_count_once(tune):
 @pytest.mark.parametrize(("budget", "status"), [(48, 2), (52, 1), (200, 0)])
 def test_the_budget_covers_every_call(tune, budget, status):
     ended, asked = tune(needs_the_word, "--writer", "writer", "--budget", budget)
-    assert ended.status == status
+    assert (ended.status, "Next: raise --budget" in ended.out) == (status, status == 1)
     assert len(asked) <= budget
 
 
