@@ -10,6 +10,8 @@ from tests.suites.lint.test_lint import BREAKING, HARMLESS
 from tests.support.floor import COMMAND
 from tests.support.reference_servers import needs_tools, write_config
 
+CITIES = "Oslo Rome Lima Cairo Tokyo Seoul Paris Quito Dubai Lagos Perth Delhi Riga Bern Doha"
+
 
 def request(served, schema, **more):
     function = {"name": "find", "parameters": {"type": "object", "properties": {"n": schema}}}
@@ -49,13 +51,22 @@ def run(*arguments):
 
 
 @needs_tools
-def test_the_model_writes_cases_that_tune_can_use(served, tmp_path):
+def test_the_model_writes_cases_that_can_be_run(served, tmp_path):
     config = write_config("time", tmp_path)
-    writer = ("--writer", served.model, *served.flags)
-    status, written = run("cases", config, *writer, "--per-tool", "25")
-    assert (status, written["kept"] >= 30) == (0, True), written
-    status, report = run("tune", config, *writer)
-    assert report["held_out"]["total"] >= 15
-    assert report["tuning"]["after"] >= report["tuning"]["before"] > 0
+    status, written = run("cases", config, "--writer", served.model, "--per-tool=4", *served.flags)
+    assert status == 0
+    assert run("test", config, "--dry-run")[1]["planned"] == 4 + written["kept"] > 4
+
+
+@needs_tools
+def test_tune_measures_the_model_and_writes_an_overlay_only_for_a_gain(served, tmp_path):
+    config, held = write_config("time", tmp_path), tmp_path / "held.json"
+    cases = [{"case_id": city, "prompt": f"What time is it in {city}?"} for city in CITIES.split()]
+    held.write_text(json.dumps([{"tool": "get_current_time", "cases": cases}]))
+    status, report = run(
+        "tune", config, "--held-out", held, "--writer", served.model, *served.flags
+    )
+    assert report["held_out"]["total"] == 15
+    assert report["held_out"]["before"] > 7
     is_written = config.with_name("granite-test.overlay.yaml").exists()
     assert is_written == (status == 0) == (report["verdict"] != "NO_GAIN")

@@ -7,6 +7,7 @@ from random import Random
 from typing import Any
 
 from floor_suites.runtimes import Message, Runtime, Tool
+from floor_suites.toolcalls.quoting import texts_in
 
 _MOST_TOKENS = 2_048  # Room for a model that thinks first.
 _TONES = (
@@ -20,6 +21,18 @@ _TONES = (
 _BOOK = Tool("book_table", "Reserve a table at a restaurant", {})
 _LABEL = Tool("print_label", "Print a shipping label for a parcel", {})
 _BALANCE = Tool("get_balance", "Show how much money is in the account", {})
+_ORDER = Tool("find_orders", "Look up a shop's orders", {})
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _wish(tone: str, values: dict[str, Any]) -> str:
+    """Left to itself, a small model says only the first of several texts."""
+    texts = ", ".join(map(_json, texts_in(values)))
+    return f"Form: {tone}\nValues: {_json(values)}" + (texts and f"\nIt must contain: {texts}")
+
 
 # Each task is its instruction, and its example turns: a tool, what is given, and the answer.
 _Task = tuple[str, list[tuple[Tool, str, str]]]
@@ -46,14 +59,21 @@ _REQUEST: _Task = (
     [
         (
             _BOOK,
-            'Form: a question\nValues: {"restaurant": "Da Gino", "guests": 4}',
+            _wish("a question", {"restaurant": "Da Gino", "guests": 4}),
             "Can you get us a table for 4 at Da Gino?",
         ),
-        (_BALANCE, "Form: a casual message\nValues: {}", "hey, how much money have I got left?"),
+        (_BALANCE, _wish("a casual message", {}), "hey, how much money have I got left?"),
         (
             _LABEL,
-            'Form: a short order\nValues: {"file": "/orders/17.pdf", "size": "small"}',
-            "Print a small label from /orders/17.pdf.",
+            _wish(
+                "a short order", {"file": "/orders/17.pdf", "printer": "hp-2", "note": "Keep dry"}
+            ),
+            'Print a label from /orders/17.pdf on hp-2, with the note "Keep dry".',
+        ),
+        (
+            _ORDER,
+            _wish("a polite request", {"shop": "/shops/north", "filter": "*.late", "tags": ["eu"]}),
+            "Please find the orders in /shops/north that match *.late and are tagged eu.",
         ),
     ],
 )
@@ -85,13 +105,11 @@ class Writer:
         return None
 
     def request(self, arguments: dict[str, Any]) -> str:
-        return self._ask(
-            _REQUEST, f"Form: {self._random.choice(_TONES)}\nValues: {_json(arguments)}"
-        )
+        return self._ask(_REQUEST, _wish(self._random.choice(_TONES), arguments))
 
     def follows_a_request(self) -> bool:
         order = f"K{self._random.randrange(1_000, 10_000)}"
-        return order in self.request({"order": order})
+        return order in Writer(self._runtime, _ORDER, self._random).request({"order": order})
 
     def remark(self) -> str:
         return self._ask(_REMARK, self._random.choice(_REMARK[1])[1])
@@ -109,7 +127,3 @@ class Writer:
 
 def _about(tool: Tool) -> str:
     return f"Tool: {tool.name}\nIt does this: {tool.description}\n"
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
