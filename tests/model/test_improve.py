@@ -55,7 +55,7 @@ def test_the_model_writes_cases_that_can_be_run(served, tmp_path):
     config = write_config("time", tmp_path)
     status, written = run("cases", config, "--writer", served.model, "--per-tool=4", *served.flags)
     assert status == 0
-    assert run("test", config, "--dry-run")[1]["planned"] == 4 + written["kept"] > 4
+    assert run("test", config, "--dry-run")[1]["planned"] == 6 + written["kept"] > 6
 
 
 @needs_tools
