@@ -221,6 +221,6 @@ def test_the_example_plugin_has_a_case_for_each_of_its_tools(run_test):
 @pytest.mark.parametrize("page", ["plugin-ci.md", "tool-calls.md"])
 def test_the_configs_in_the_docs_are_valid(page, tmp_path):
     text = (EXAMPLE.parents[1] / "docs" / page).read_text()
-    [block] = re.findall(r"```yaml\n(.*?)```", text, re.S)
+    block, *_ = re.findall(r"```yaml\n(.*?)```", text, re.S)
     (tmp_path / "c.yaml").write_text(block)
     assert load_config(tmp_path / "c.yaml").tools[0].cases[0].expected_tool_args

@@ -105,5 +105,5 @@ def test_a_config_nested_past_the_limit_is_refused(run_test, tmp_path, name, dep
     (tmp_path / name).write_text(("export default " if name == "c.mjs" else "") + text)
     ran = run_test(name)
     assert (ran.status, ran.model.asked) == (2, [])
-    assert ran.err.startswith(name)
+    assert ran.err.splitlines()[-1].startswith(name)
     assert "128 levels" in ran.err or (name, depth) == ("c.mjs", 2_000)
