@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from floor_suites.importers import bfcl, junit
+from floor_suites.importers import bfcl, ctrf, inspect, junit, promptfoo
 from floor_suites.importers.results import ImportedRun
 
 
@@ -19,7 +19,12 @@ class Format(NamedTuple):
     meanings: Mapping[str, str] = {}
 
 
+_ONE_MODEL = {"model": "the one model to import"}
+
 FORMATS = {
     "junit": Format(junit.read, junit.is_input, {"repo": "junit", "model": "unknown"}),
     "bfcl": Format(bfcl.read, bfcl.is_input, meanings=bfcl.MEANINGS),
+    "promptfoo": Format(promptfoo.read, promptfoo.is_input, {"repo": "promptfoo"}, _ONE_MODEL),
+    "inspect": Format(inspect.read, inspect.is_input, {"repo": "inspect"}, _ONE_MODEL),
+    "ctrf": Format(ctrf.read, ctrf.is_input, {"repo": "ctrf", "model": "unknown"}),
 }

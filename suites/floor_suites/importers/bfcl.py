@@ -9,7 +9,8 @@ from pathlib import Path
 
 from floor_contract.errors import BadInput
 from floor_suites.importers.bfcl_failures import failure
-from floor_suites.importers.bfcl_files import Row, Score, by_category, read_rows, read_score
+from floor_suites.importers.bfcl_files import Score, by_category, read_rows, read_score
+from floor_suites.importers.json_files import Row
 from floor_suites.importers.results import ImportedResult, ImportedRun, milliseconds
 
 MEANINGS = {"repo": "what stands before /CATEGORY", "model": "the one model to import"}

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from floor_contract.event import FailCategory
-from floor_suites.importers.bfcl_files import Row
+from floor_suites.importers.json_files import Row
 from floor_suites.importers.results import Cause, unknown_cause
 
 # The first that is part of the checker's error type decides.

@@ -1,18 +1,13 @@
 """The Berkeley Function Calling Leaderboard's files: where they lie, and what is in them."""
 
-import json
 import re
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from floor_contract.errors import BadInput
-from floor_suites.files import read_text
-
-Row = dict[str, Any]
+from floor_suites.importers.json_files import Row, rows_in
 
 _NAME = re.compile(r"(?:BFCL_v\d+_|gorilla_openfunctions_v1_test_)?(.+?)(?:_score|_result)?")
-_SPACE = re.compile(r"[\s\ufeff]*")
 
 
 class Score(NamedTuple):
@@ -36,7 +31,7 @@ def by_category(folder: Path, pattern: str) -> dict[str, Path]:
 
 
 def read_score(path: Path) -> Score:
-    header, *failures = list(_rows(path)) or [{}]
+    header, *failures = list(rows_in(path)) or [{}]
     passed, total = header.get("correct_count"), header.get("total_count")
     if not (type(passed) is int and type(total) is int and 0 <= passed <= total <= 10_000_000):
         raise BadInput(
@@ -57,27 +52,4 @@ def read_score(path: Path) -> Score:
 
 
 def read_rows(path: Path | None) -> list[Row]:
-    return [] if path is None else list(_rows(path))
-
-
-def _rows(path: Path) -> Iterator[Row]:
-    """Python wrote these, so NaN may be in them; an editor may have spread a row over lines."""
-    text, at, decoder = read_text(path), 0, json.JSONDecoder(parse_float=_number)
-    while (space := _SPACE.match(text, at)) and space.end() < len(text):
-        try:
-            value, at = decoder.raw_decode(text, space.end())
-        except json.JSONDecodeError as error:
-            raise BadInput(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
-        except (RecursionError, ValueError):
-            value = None
-        for row in value if isinstance(value, list) else [value]:
-            if not isinstance(row, dict):
-                line = text.count("\n", 0, space.end()) + 1
-                raise BadInput(f"{path}:{line}: each line must be a JSON object")
-            yield row
-
-
-def _number(text: str) -> float:
-    """A file that went through a data frame has 400.0 for 400."""
-    number = float(text)
-    return int(number) if number.is_integer() and abs(number) < 2**53 else number
+    return [] if path is None else list(rows_in(path))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import NamedTuple
 
+from floor_contract.errors import BadInput
 from floor_contract.event import EVENT_KIND, FailCategory, Scope
 from floor_contract.limits import MAX_CASE_ID, MAX_COUNT, MAX_FAIL_DETAIL, MAX_NAME
 from floor_suites.clipping import clipped
@@ -36,6 +37,7 @@ class ImportedResult(NamedTuple):
     case_source: str | None = None
     expect: str | None = None
     tools_in_context: int | None = None
+    trial: int = 0  # Where the file numbers them.
 
 
 @dataclass
@@ -54,6 +56,37 @@ class ImportedRun:
 def unknown_cause(detail: str, prompt: str = "", output: str = "") -> Cause:
     """Every fail needs a category, so one stands in, and the sub-category says that it does."""
     return Cause("silent-fail", "unknown-cause", detail, prompt, output)
+
+
+def as_text(value: object) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def tool_in(*metadata: object) -> str | None:
+    tools = (each.get("tool") for each in metadata if isinstance(each, dict))
+    return next((tool for tool in tools if tool and isinstance(tool, str)), None)
+
+
+def measured(runs: list[ImportedRun], source: object, only_model: str = "") -> list[ImportedRun]:
+    """The runs that have results. `only_model` picks one of several, or renames the only one."""
+    if only_model and len(runs) == 1:
+        runs[0].model = only_model
+    picked = [run for run in runs if only_model in ("", run.model)]
+    if runs and not picked:
+        names = ", ".join(run.model for run in runs)
+        raise BadInput(f"{source}: it has no model {only_model}; it has {names}")
+    if not (kept := [run for run in picked if run.results]):
+        raise BadInput(f"{source}: it holds no result: no case in it passed or failed")
+    kept[0].notes += [
+        f"{r.model} gave only errors, and has no run" for r in picked if not r.results
+    ]
+    for run in kept:
+        run.notes += ["it was cut short or met errors, so the run is incomplete"] * bool(
+            run.missing
+        )
+    return kept
 
 
 def milliseconds(seconds: float) -> int | None:
@@ -100,7 +133,7 @@ def events(run: ImportedRun, run_id: str, timestamp: str) -> Iterator[dict[str, 
             "latency_ms": result.latency_ms or 0,
             "latency_unmeasured": result.latency_ms is None or None,
             "timestamp": result.timestamp or timestamp,
-            "trial": trial if trial > 1 else None,
+            "trial": trial if trial > 1 or result.trial else None,
             "run_planned": planned[result.repo] + run.missing,
             "run_scope": run.scope,
             "case_source": result.case_source,
@@ -116,7 +149,7 @@ def identities(run: ImportedRun) -> Iterator[tuple[str, str, str, str, int]]:
     seen: Counter[tuple[str, str, str]] = Counter()
     model = _fitted(run.model, MAX_NAME)
     for result in run.results:
-        seen[result[:3]] += 1
+        seen[result[:3]] = max(seen[result[:3]] + 1, result.trial)
         repo, tool = _fitted(result.repo, MAX_NAME), _fitted(result.tool, MAX_NAME)
         yield repo, tool, _fitted(result.case_id, MAX_CASE_ID), model, seen[result[:3]]
 

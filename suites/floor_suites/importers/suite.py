@@ -71,24 +71,20 @@ def _standing(one: ImportedRun, branch: str | None, main: str | None) -> Summary
 
 
 def _read(settings: ImportSettings) -> list[ImportedRun]:
+    form, events = FORMATS[settings.format], settings.events
     for path in settings.paths:
         if not path.exists():
             raise BadInput(f"{path}: there is no such file or folder")
-        if settings.events and settings.events.exists() and _is_input(settings.events, path):
-            raise BadInput(f"{settings.events}: --events would overwrite it; name another file")
-    form = FORMATS[settings.format]
+        if events and events.exists():
+            is_read = form.is_input(events) and events.resolve().is_relative_to(path.resolve())
+            if is_read or events.samefile(path):
+                raise BadInput(f"{events}: --events would overwrite it; name another file")
     used = {flag: name for flag, name in form.stand_ins.items() if not getattr(settings, flag)}
     repo = settings.repo or used.get("repo", settings.format)
     runs = form.read(settings.paths, repo, settings.model or used.get("model", ""))
     for one in runs:
         one.notes += [f'no --{flag} was given; "{name}" stands in' for flag, name in used.items()]
     return runs
-
-
-def _is_input(file: Path, path: Path) -> bool:
-    """Whether the file is the path, or one that an importer would read in that folder."""
-    is_read = any(form.is_input(file) for form in FORMATS.values())
-    return file.samefile(path) or (is_read and file.resolve().is_relative_to(path.resolve()))
 
 
 def _named(runs: list[ImportedRun], settings: ImportSettings) -> dict[str, ImportedRun]:
@@ -98,7 +94,7 @@ def _named(runs: list[ImportedRun], settings: ImportSettings) -> dict[str, Impor
         return {settings.run_id: runs[0]}
     named = {f"{settings.run_id}-{one.model}": one for one in runs}
     if len(named) < len(runs):
-        raise BadInput("two of the folders hold the same model; import each with its own --run-id")
+        raise BadInput("two of the paths hold the same model; import each with its own --run-id")
     return named
 
 
