@@ -9,6 +9,7 @@ BENCHMARKS = [
     "ingest",
     "requests",
     "rejects",
+    "traces",
     "scale",
     "crowding",
     "pages",

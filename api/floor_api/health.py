@@ -1,6 +1,7 @@
 """How the floor is doing. It answers whatever is down, with the last known counts."""
 
 import asyncio
+import itertools
 from contextlib import suppress
 from typing import Literal
 
@@ -16,8 +17,10 @@ from floor_projections.engine.follower import Follower
 from floor_projections.views.counters import Counters, Troubles, counters, troubles
 from floor_store.database import DatabaseAway
 from floor_store.rejects import count_refused
+from floor_store.traces import SpanCounts, count_spans
 
 _REFRESH_SECONDS = 1
+_TICKS_A_CHECK = 5
 _COUNT_SECONDS = 1
 
 
@@ -49,6 +52,9 @@ class Monitor:
     def __init__(self, reader: Reader, bus: Bus, appender: Appender, follower: Follower) -> None:
         self.check = Shared(self._check)
         self.refused = 0  # Writes that got 401 or 403, and that the database has not counted yet.
+        self.undelivered: dict[str, bool] = {}  # For each receiver of notices.
+        self.degraded_since: int | None = None
+        self._spans: dict[str, SpanCounts] = {}  # Those that the database has not counted yet.
         self._reader = reader
         self._bus = bus
         self._appender = appender
@@ -61,30 +67,41 @@ class Monitor:
             async with self._reader.snapshot(quick=True) as connection:
                 self._known = (stamp, await counters(connection), await troubles(connection))
 
-    async def count_refused(self) -> None:
-        """Counts many at once, so that a caller with no token cannot keep the database busy."""
-        refused, self.refused = self.refused, 0
+    def note_spans(self, counts: dict[str, SpanCounts]) -> None:
+        for service, more in counts.items():
+            self._spans.setdefault(service, SpanCounts()).add(more)
+
+    async def save_counts(self) -> None:
+        """Saves many at once, so that no caller, even with no token, keeps the database busy."""
+        refused, spans, self.refused, self._spans = self.refused, self._spans, 0, {}
         try:
-            if refused:
+            if refused or spans:
                 async with self._reader.quick.connection(_COUNT_SECONDS) as connection:
-                    await count_refused(connection, refused, now())
+                    if refused:
+                        await count_refused(connection, refused, now())
+                        refused = 0
+                    if spans:
+                        await count_spans(connection, spans)
         except DatabaseAway:
             self.refused += refused
+            self.note_spans(spans)
 
     async def run(self) -> None:
-        """Keeps the last known counts recent, though nobody asks."""
-        while True:
+        """Keeps the last known counts and `degraded_since` recent, though nobody asks."""
+        for tick in itertools.count(1):
             await asyncio.sleep(_REFRESH_SECONDS)
             with suppress(BusAway):
                 await self._bus.ensure()
-            await self.count_refused()
+            await self.save_counts()
             with suppress(DatabaseAway):
                 await self.refresh(await self._reader.stamp())
+            if tick % _TICKS_A_CHECK == 0:
+                await self.check()
 
     async def _check(self) -> Health:
         # The bus first: once nothing is pending there, the lag read next covers all that was.
         pending = await self._bus.pending()
-        await self.count_refused()
+        await self.save_counts()
         connected, lag = False, 0
         with suppress(DatabaseAway):
             stamp, lag = await self._reader.catch_up()
@@ -102,8 +119,13 @@ class Monitor:
             trouble.skipped
             and "the projections skipped records; see the server's log, then rebuild",
             trouble.set_aside and "the log refused valid records; see the table floor.set_aside",
+            *(
+                is_failing and f"a message to {name} was not delivered, and is tried again"
+                for name, is_failing in self.undelivered.items()
+            ),
         ]
         problems = [problem for problem in found if isinstance(problem, str)]
+        self.degraded_since = (self.degraded_since or now()) if problems else None
         return Health(
             status="degraded" if problems else "ok",
             problems=problems,

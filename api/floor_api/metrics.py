@@ -6,8 +6,9 @@ from typing import get_args
 from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from floor_api.health import Health
+from floor_api.notices.board import Look
 from floor_contract.errors import Code
+from floor_projections.rules.notices import Kind
 
 
 class Metrics:
@@ -29,16 +30,20 @@ class Metrics:
             self._labelled[labels] = self._seconds.labels(*labels)
         self._labelled[labels].observe(seconds)
 
-    def render(self, health: Health) -> bytes:
-        return generate_latest(_FromHealth(health)) + generate_latest(self._registry)
+    def render(self, look: Look) -> bytes:
+        return generate_latest(_FromLook(look)) + generate_latest(self._registry)
 
 
-class _FromHealth:
-    def __init__(self, health: Health) -> None:
-        self._health = health
+class _FromLook:
+    def __init__(self, look: Look) -> None:
+        self._look = look
 
     def collect(self) -> Iterator[Metric]:
-        health = self._health
+        health = self._look.health
+        notices = GaugeMetricFamily("granite_floor_notices", "Open notices.", labels=["kind"])
+        for kind in get_args(Kind):
+            notices.add_metric([kind], sum(each.kind == kind for each in self._look.notices))
+        yield notices
         for name, text, count in (
             ("events", "Events in the log.", health.events_total),
             ("duplicates", "Events that were sent again.", health.duplicates_total),

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 from typing import Any
 
 from aiohttp import web
@@ -11,9 +12,12 @@ from aiohttp import web
 from floor_api.health import Monitor
 from floor_api.http.access import Access
 from floor_api.http.app import make_runner
+from floor_api.notices.board import Board
+from floor_api.notices.notifier import Notifier
 from floor_api.reader import READING_SESSION, Reader
 from floor_api.services import Services
 from floor_api.settings import Settings
+from floor_api.trace_intake import TraceIntake
 from floor_contract.errors import Unreachable
 from floor_ingest.appender import Appender
 from floor_ingest.bus import Bus, BusSettings
@@ -23,6 +27,8 @@ from floor_projections.engine.follower import FROZEN_SECONDS, Follower
 from floor_projections.engine.rebuild import prepare
 from floor_store.database import Database
 from floor_store.migrate import migrate
+
+Job = Callable[[], Coroutine[Any, Any, None]]
 
 _START_SECONDS = 8  # Servers that start beside this one get so long to come up.
 
@@ -56,11 +62,21 @@ async def running_floor(
         reader = Reader(await pool(6, **READING_SESSION), await pool(2), follower)
         monitor = Monitor(reader, bus, appender, follower)
         await monitor.refresh(await reader.stamp())
-        stack.push_async_callback(monitor.count_refused)
+        stack.push_async_callback(monitor.save_counts)
         gateway = Gateway(appender, bus)
-        services = Services(bus, gateway, follower, reader, monitor, settings.floor_model)
+        board, traces = Board(reader, monitor, settings), TraceIntake(gateway, reader, monitor)
+        await traces.read_catalogs()
+        stack.callback(traces.workers.close)
+        services = Services(
+            bus, gateway, follower, reader, monitor, board, traces, settings.floor_model
+        )
 
-        jobs = [appender.run, follower.run, monitor.run]
+        jobs: list[Job] = [appender.run, follower.run, monitor.run]
+        for number, url in enumerate(dict.fromkeys(settings.notify), 1):
+            # A process that froze loses its session, and with it its turn to notify.
+            own = await pool(1, idle_session_timeout=f"{round(settings.notify_every) + 120}s")
+            notifier = Notifier(url, number, own, board, monitor)
+            jobs.append(partial(notifier.run, settings.notify_every))
         if settings.role != "api":
             jobs.append(Consumer(bus, appender, follower.make_room).run)
         await stack.enter_async_context(_in_background(jobs))
@@ -73,9 +89,7 @@ async def running_floor(
 
 
 @asynccontextmanager
-async def _in_background(
-    jobs: list[Callable[[], Coroutine[Any, Any, None]]],
-) -> AsyncIterator[None]:
+async def _in_background(jobs: list[Job]) -> AsyncIterator[None]:
     """Runs the jobs until the block ends. One that fails ends the block, and so the process."""
     async with asyncio.TaskGroup() as group:
         tasks = [group.create_task(job()) for job in jobs]

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from floor_api.health import Monitor
 from floor_api.http.bodies import Bodies
 from floor_api.metrics import Metrics
+from floor_api.notices.board import Board
 from floor_api.reader import Reader
+from floor_api.trace_intake import TraceIntake
 from floor_contract.errors import Refused
 from floor_ingest.bus import Bus, BusAway
 from floor_ingest.gateway import Gateway
@@ -24,6 +26,8 @@ class Services:
     follower: Follower
     reader: Reader
     monitor: Monitor
+    board: Board
+    traces: TraceIntake
     floor_model: str | None = None
     bodies: Bodies = field(default_factory=Bodies)
     metrics: Metrics = field(default_factory=Metrics)

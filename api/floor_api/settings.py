@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, HttpUrl
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from floor_contract.addresses import DEFAULT_PORT
@@ -35,6 +35,11 @@ def _between_commas(word: str) -> list[str]:
         else:
             items.append(part)
     return items
+
+
+def _split_urls(value: Any) -> Any:
+    """Only spaces separate these, since one may hold commas."""
+    return value.split() if isinstance(value, str) and "[" not in value[:2] else _split(value)
 
 
 Many = Annotated[list[str], NoDecode, BeforeValidator(_split)]
@@ -77,6 +82,14 @@ class Settings(Storage):
     allowed_hosts: Many = Field([], description="a host name to answer to; repeatable")
     insecure: bool = Field(False, description="listen beyond loopback with no token")
     floor_model: str | None = Field(None, description="the model that the milestone judges")
+    notify: Annotated[list[str], NoDecode, BeforeValidator(_split_urls)] = Field(
+        [], description="an Apprise URL to tell when notices open and close; repeatable"
+    )
+    notify_every: float = Field(30, gt=0, le=86_400, description="seconds between looks for news")
+    public_url: HttpUrl | None = Field(None, description="where people reach it, for links")
+    silent_days: float = Field(
+        10, gt=0, le=36_500, description="days with no CI result until a repo is silent"
+    )
     log_level: Literal["debug", "info", "warning", "error"] = Field(
         "info", description="debug, info, warning or error"
     )

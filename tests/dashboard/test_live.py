@@ -21,7 +21,7 @@ def test_an_empty_server_shows_a_first_event_that_then_arrives_live(floor, visit
     expect(reader.main.locator(".share").first).to_have_text("50%", timeout=15_000)
 
     assert floor.post("events", recent(repo="careless", persona="root")).status == 422
-    reader.open().follow("careless", within=reader.card("Silent or rejected"))
+    reader.open().follow("careless", within=reader.card("Notices"))
     expect(reader.rows("Turned away from careless")).to_contain_text("persona must be")
 
 

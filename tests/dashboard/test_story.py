@@ -54,7 +54,7 @@ def test_the_overview_shows_the_milestone_that_the_api_gives(demo, visit):
         expect(hero.get_by_role("link", name=re.compile(f"^{state} ?{number} "))).to_be_visible()
     expect(hero.locator(".chart .point")).to_have_count(30)
     expect(reader.card("Repos").get_by_role("link", name="demo-")).to_have_count(27)
-    expect(reader.card("Silent or rejected")).to_contain_text(re.compile("demo-fleet.*18 days ago"))
+    expect(reader.card("Notices")).to_contain_text(re.compile("demo-fleet.*18 days ago"))
     expect(reader.main.locator("h1")).to_contain_text("made-up demo data")
 
 

@@ -12,13 +12,23 @@ from floor_api.http.access import READING, Access
 from floor_api.http.openapi import document_routes
 from floor_api.http.replies import error_reply
 from floor_api.http.route import Call, Route
-from floor_api.routes import dashboard, deciding, monitoring, reading, reports, sending, streaming
+from floor_api.routes import (
+    dashboard,
+    deciding,
+    monitoring,
+    reading,
+    reports,
+    sending,
+    streaming,
+    traces,
+)
 from floor_api.services import Services
 from floor_contract.errors import Refused
 from floor_store.database import DatabaseAway
 
 API_ROUTES = [
     *sending.ROUTES,
+    *traces.ROUTES,
     *reading.ROUTES,
     *streaming.ROUTES,
     *deciding.ROUTES,
@@ -86,19 +96,25 @@ class _Door:
         path = route.full_path
 
         async def handler(request: web.Request) -> web.StreamResponse:
+            def refuse(refusal: Refused, status: int | None = None) -> web.Response:
+                reply = error_reply(refusal, status)
+                if route.error:
+                    reply.body, reply.headers["Content-Type"] = route.error[1](request, refusal)
+                return reply
+
             started = time.perf_counter()
             self._requests += 1
             try:
                 reply = await self._admit(route, request)
             except Refused as refusal:
-                reply = error_reply(refusal)
+                reply = refuse(refusal)
             except DatabaseAway as away:
-                reply = error_reply(Refused("unavailable", f"{away}; try again later"))
+                reply = refuse(Refused("unavailable", f"{away}; try again later"))
             except ConnectionError:
-                reply = error_reply(Refused("malformed", "the connection ended early"))
+                reply = refuse(Refused("malformed", "the connection ended early"))
             except Exception:
                 log.exception("a request failed", route=path)
-                reply = error_reply(Refused("unavailable", "the server failed; see its log"), 500)
+                reply = refuse(Refused("unavailable", "the server failed; see its log"), 500)
             finally:
                 self._requests -= 1
             if reply.status in (401, 403) and route.method != "GET":

@@ -24,6 +24,7 @@ def document_routes(routes: Sequence[Route]) -> list[Route]:
 
 def document(routes: Sequence[Route]) -> dict[str, Any]:
     types = [Error, *(t for r in routes for t in (r.body, r.reply) if t is not None)]
+    types += [route.error[0] for route in routes if route.error]
     references, components = msgspec.json.schema_components(types, ref_template=_REF)
     schemas = dict(zip(types, references, strict=True))
     paths: dict[str, dict[str, Any]] = {}
@@ -42,7 +43,7 @@ def document(routes: Sequence[Route]) -> dict[str, Any]:
 
 
 def _operation(route: Route, schemas: dict[Any, Any]) -> dict[str, Any]:
-    error = {JSON: {"schema": schemas[Error]}}
+    error = {JSON: {"schema": schemas[route.error[0] if route.error else Error]}}
     content = {route.media_type: {"schema": schemas[route.reply]} if route.reply else {}}
     responses: dict[str, Any] = {"200": {"description": "Done.", "content": content}}
     operation = {

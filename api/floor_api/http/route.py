@@ -56,6 +56,8 @@ class Route:
     media_type: str = JSON
     open: bool = False  # It needs no token, whatever the server's settings.
     summary: str = ""
+    # Where a protocol has its own form of error: its type, and what gives its body and media type.
+    error: tuple[type, Callable[[web.Request, Refused], tuple[bytes, str]]] | None = None
 
     @property
     def full_path(self) -> str:

@@ -9,6 +9,8 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from floor_api.health import Health
 from floor_api.http.replies import Tagged, encode, json_reply, tagged_reply
 from floor_api.http.route import Call, Route
+from floor_contract.errors import Refused
+from floor_projections.rules.notices import Notices
 
 
 class Ready(Struct):
@@ -26,14 +28,23 @@ async def healthz(call: Call[Any]) -> web.Response:
     return json_reply(Ready())
 
 
+async def notices(call: Call[Any]) -> web.Response:
+    """What needs a person now."""
+    look = await call.services.board.look()
+    if not (look.notices or look.health.database.connected):  # "None" would not be earned.
+        raise Refused("unavailable", "PostgreSQL cannot be reached; try again later")
+    return tagged_reply(call.request, Tagged.of(encode(Notices(look.notices))))
+
+
 async def metrics(call: Call[Any]) -> web.Response:
     """Prometheus metrics."""
-    body = call.services.metrics.render(await call.services.monitor.check())
+    body = call.services.metrics.render(await call.services.board.look())
     return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
 
 ROUTES = [
     Route("GET", "health", health, reply=Health),
+    Route("GET", "notices", notices, reply=Notices),
     Route("GET", "/healthz", healthz, query=None, reply=Ready, open=True),
     Route("GET", "/metrics", metrics, query=None, media_type="text/plain"),
 ]

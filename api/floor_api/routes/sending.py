@@ -65,7 +65,7 @@ async def post_message(call: Call[Any]) -> web.Response:
         raw = as_utf8(await call.services.bodies.read(call.request))
         entry = _permitted(parse_enveloped(raw), call.grant)
     except Refused as refusal:
-        await _turn_away(call, refusal, raw)
+        await turn_away(call, refusal, raw)
     verdicts = await call.services.gateway.take([entry], [])
     return json_reply(Status(verdicts[0]), await call.services.status_of(verdicts))
 
@@ -85,7 +85,7 @@ async def _take_many(call: Call[Any], parse: Parser) -> web.Response:
         body = await call.services.bodies.read(call.request)
         entries, rejects = await screen(body, lambda raw: _permitted(parse(raw), call.grant))
     except Refused as refusal:
-        await _turn_away(call, refusal)
+        await turn_away(call, refusal)
     verdicts = await call.services.gateway.take(entries, _owned(rejects.values(), call.grant))
     status = await call.services.status_of(verdicts)
     count = verdicts.count
@@ -111,7 +111,7 @@ def _owned(rejects: Iterable[Reject], grant: Grant) -> list[Reject]:
     return [each if grant.covers(each.repo) else replace(each, repo=None) for each in rejects]
 
 
-async def _turn_away(call: Call[Any], refusal: Refused, raw: bytes = b"") -> NoReturn:
+async def turn_away(call: Call[Any], refusal: Refused, raw: bytes = b"") -> NoReturn:
     """Tells the sender once the reject is counted. While it cannot be, the answer is 503."""
     if refusal.code != "unavailable":
         await call.services.gateway.take([], _owned([reject_of(refusal, raw)], call.grant))

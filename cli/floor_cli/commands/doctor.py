@@ -82,7 +82,7 @@ def _condition(health: dict[str, Any]) -> str:
     if health["status"] == "ok":
         return f"up, version {health.get('version')}"
     away = [name for name in ("database", "bus") if not health.get(name, {}).get("connected")]
-    causes = [f"its {name} is away" for name in away] or ["a projection is stuck or has skipped"]
+    causes = [f"its {name} is away" for name in away] or health.get("problems", [])
     return f"degraded: {' and '.join(causes)}"
 
 

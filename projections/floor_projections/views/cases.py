@@ -94,6 +94,7 @@ class _Failing(NamedTuple):
     streak: int
     since: int
     position: int
+    has_passed: bool
 
 
 async def failures(connection: Connection, query: Filters) -> Failures:
@@ -101,6 +102,18 @@ async def failures(connection: Connection, query: Filters) -> Failures:
     parts = per_repo(connection, _failing, _of_ci(query), only=query.repo)
     shown, cursor = page([f async for _, part in parts for f in part], lambda f: f.order, query)
     return Failures([_failure(*pair) async for pair in _with_events(connection, shown)], cursor)
+
+
+async def regressed_tools(
+    connection: Connection, model: str
+) -> dict[tuple[str, str, str | None], list[int]]:
+    """By repo, tool and host: since when each case has failed, of those that once passed."""
+    found: dict[tuple[str, str, str | None], list[int]] = {}
+    async for repo, part in per_repo(connection, _failing, Filters(mode="ci", model=model)):
+        for case in (case for case in part if case.has_passed):
+            tool = repo, case.names["tool"], case.names["target_host"]
+            found.setdefault(tool, []).append(case.since)
+    return found
 
 
 async def _with_events(
@@ -135,7 +148,8 @@ async def _failing(connection: Connection, repo: str, query: Filters) -> list[_F
         streak, names = _streak(history) or fails[case], _named(repo, case)
         order = (-len(streak), *_in_order(CaseNames(**names)))
         since, position = mark_time(min(streak)), mark_position(max(fails[case]))
-        rows.append(_Failing(names, order, len(streak), since, position))
+        has_passed = any(mark_passed(mark) for mark, _ in history)
+        rows.append(_Failing(names, order, len(streak), since, position, has_passed))
     return rows
 
 

@@ -9,6 +9,12 @@ from floor_projections.folds.arrivals import ARRIVALS
 from floor_projections.projection import LIVE
 from floor_store import rejects
 from floor_store.database import Connection
+from floor_store.traces import span_counts
+
+
+class Traces(Struct):
+    judged: int  # spans whose calls became events
+    unjudged: int  # spans of a model that lack the tools or the reply
 
 
 class Counters(Struct, kw_only=True):
@@ -21,6 +27,7 @@ class Counters(Struct, kw_only=True):
     by_mode: dict[str, int]
     by_outcome: dict[str, int]
     last_received_at: str | None
+    traces: Traces
 
 
 class Troubles(Struct):
@@ -37,6 +44,7 @@ async def counters(connection: Connection) -> Counters:
     codes: Counter[str] = Counter()
     for count in await rejects.counts(connection):
         codes[count.code] += count.total
+    spans = (await span_counts(connection)).values()
     return Counters(
         events_total=total,
         duplicates_total=codes.pop("duplicate", 0),
@@ -47,6 +55,7 @@ async def counters(connection: Connection) -> Counters:
         by_mode={"ci": total - wild, "wild": wild},
         by_outcome={"pass": passed, "fail": total - passed},
         last_received_at=format_time(max(r.last_received_at for r in repos)) if repos else None,
+        traces=Traces(sum(s.judged for s in spans), sum(s.unjudged for s in spans)),
     )
 
 

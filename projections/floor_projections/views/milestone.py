@@ -102,7 +102,7 @@ async def milestone(
     connection: Connection, query: MilestoneQuery, floor_model: str | None, now: int
 ) -> Milestone:
     """Each tool's state under one model, and the shares of them that are callable and proven."""
-    model = query.model or floor_model or await _most_tested(connection)
+    model = query.model or floor_model or await most_tested(connection)
     parts = per_repo(connection, _tested, query, model, only=query.repo)
     tested = {repo: part async for repo, part in parts}
 
@@ -143,7 +143,7 @@ async def milestone(
 async def _tested(
     connection: Connection, repo: str, query: MilestoneQuery, model: str | None
 ) -> _Tested:
-    current = await _current_tools(connection, repo)
+    current = await current_tools(connection, repo)
     runs = await last_runs(connection, repo, model, query.runs)
     line = await to_thread(MainLine, runs)
     weigh = weigher(line, query, current)
@@ -187,7 +187,7 @@ async def history(
     connection: Connection, query: HistoryQuery, floor_model: str | None, now: int
 ) -> History:
     """The milestone at the end of each of the last UTC days, against today's tools."""
-    model = query.model or floor_model or await _most_tested(connection)
+    model = query.model or floor_model or await most_tested(connection)
     first = now // DAY - query.days + 1
     parts = [
         days async for _, days in per_repo(connection, _days, query, model, first, only=query.repo)
@@ -210,7 +210,7 @@ async def history(
 async def _days(
     connection: Connection, repo: str, query: HistoryQuery, model: str | None, first: int
 ) -> list[_Day]:
-    current = await _current_tools(connection, repo)
+    current = await current_tools(connection, repo)
     runs = await last_runs(connection, repo, model, query.runs, since=first * DAY)
     by_day = {day: list(some) for day, some in groupby(runs, lambda r: max(r.time // DAY, first))}
     line = MainLine()
@@ -261,7 +261,7 @@ async def _judged(
     return [each for each in counts if each[3]]
 
 
-async def _most_tested(connection: Connection) -> str | None:
+async def most_tested(connection: Connection) -> str | None:
     results: Counter[str] = Counter()
     async for _, judged in per_repo(connection, _judged, _CI):
         for _, _, model, number in judged:
@@ -269,7 +269,7 @@ async def _most_tested(connection: Connection) -> str | None:
     return max(sorted(results), key=results.__getitem__, default=None)
 
 
-async def _current_tools(connection: Connection, repo: str) -> set[Tool]:
+async def current_tools(connection: Connection, repo: str) -> set[Tool]:
     if catalog := (await read_catalogs(connection, repo)).get(repo):
         return set(catalog.tools)
     return {(tool, host) for tool, host, _, _ in await _judged(connection, repo)}

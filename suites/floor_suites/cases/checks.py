@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from floor_contract.calls.limits import children
-from floor_suites.runtimes.tool_wire import plain_name
+from floor_contract.calls.names import plain_name
 from floor_suites.toolcalls.quoting import Quotes, texts_in, words
 from floor_suites.toolcalls.toolbox import Offer
 from floor_suites.toolcalls.wording import free_texts, stems

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from floor_contract.calls.names import LONGEST_NAME, plain_name
 from floor_suites.clipping import shown
 from floor_suites.lint.finding import Finding, found, some
 from floor_suites.runtimes import Tool
-from floor_suites.runtimes.tool_wire import LONGEST_NAME, plain_name
 from floor_suites.toolcalls.wording import is_deprecated, stems
 
 # The share of two tools' stems that both have.

@@ -1,13 +1,10 @@
 """Tools as servers take them, under names without dots."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
+from floor_contract.calls.names import LONGEST_NAME, plain_name
 from floor_suites.runtimes.chat import Tool
-
-LONGEST_NAME = 64
-_NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_-]")
 
 
 class Aliases:
@@ -30,10 +27,6 @@ class Aliases:
     def name(self, alias: str) -> str:
         """A tool's own name, from either form. An unknown one stays as it is."""
         return self._names.get(alias, alias)
-
-
-def plain_name(name: str) -> str:
-    return _NOT_IN_A_NAME.sub("_", name)[:LONGEST_NAME]
 
 
 def declare(tools: Sequence[Tool], aliases: Aliases) -> list[dict[str, Any]]:

@@ -34,7 +34,11 @@ function exchange(bundle, mode) {
   return card(
     "Prompt and output",
     null,
-    mode === "wild" && nothing("This call was seen in real use, so its prompt is never kept."),
+    mode === "wild" &&
+      nothing(
+        "This call was seen in real use, so its prompt is never kept. A pass from a trace means " +
+          "only that the call was well formed.",
+      ),
     known.map((key) => quoted(BUNDLE[key], bundle[key])),
     others.length > 0 &&
       fold(

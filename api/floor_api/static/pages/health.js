@@ -18,14 +18,14 @@ import {
   sub,
 } from "../parts/layout.js";
 import { chip, when } from "../parts/marks.js";
-import { isRejected, isSilent } from "../parts/senders.js";
+import { noticeCard } from "../parts/open_notices.js";
 import { table } from "../parts/table.js";
 
 const BATCH = 500;
 
 const connection = ({ connected }) => (connected ? chip("good", "connected") : chip("bad", "away"));
 
-function server({ database, bus, projections, version, last_received_at }) {
+function server({ database, bus, projections, version, last_received_at, traces }) {
   const { lag, errors } = projections;
   return card(
     "The server",
@@ -36,6 +36,11 @@ function server({ database, bus, projections, version, last_received_at }) {
       ["Views", lag ? chip("warn", `${plural(lag, "record")} behind`) : chip("good", "up to date")],
       ["Skipped by views", errors > 0 && chip("bad", count(errors))],
       ["Last event", when(last_received_at)],
+      [
+        "Model spans",
+        traces.judged + traces.unjudged > 0 && `${count(traces.judged)} judged`,
+        `${count(traces.unjudged)} unjudged`,
+      ],
       ["Version", version],
     ]),
   );
@@ -87,14 +92,12 @@ function rejectTable({ rejects, next_cursor: cursor }, repo) {
 }
 
 function senderTable(repos) {
-  const standing = (row) => (isRejected(row) ? "rejected" : isSilent(row) ? "silent" : "reporting");
-  const tones = { rejected: "bad", silent: "old", reporting: "good" };
   return table({
     id: "repos",
     title: "Repos",
     empty: "No repo has sent anything.",
     rows: repos,
-    sort: "status",
+    sort: "last_received_at",
     pageSize: 10,
     columns: [
       {
@@ -102,13 +105,6 @@ function senderTable(repos) {
         label: "Repo",
         kind: "name",
         cell: ({ repo }) => link("runs", { repo }, repo),
-      },
-      {
-        key: "status",
-        label: "Status",
-        value: standing,
-        cell: (row) => chip(tones[standing(row)], standing(row)),
-        order: (row) => Object.keys(tones).indexOf(standing(row)),
       },
       number("total", "Results", { minor: true }),
       number("rejected", "Rejected", { minor: true }),
@@ -120,9 +116,10 @@ function senderTable(repos) {
 
 async function lists(view) {
   const { repo, cursor } = view.params;
-  const [page, repos] = await Promise.all([
+  const [page, repos, { notices }] = await Promise.all([
     view.get("rejects", { repo, cursor, limit: BATCH }),
     view.all("repos"),
+    view.get("notices"),
   ]);
   return [
     filterRow(
@@ -133,6 +130,7 @@ async function lists(view) {
       ),
     ),
     rejectTable(page, repo),
+    noticeCard(notices.filter((notice) => !repo || notice.repo === repo)),
     senderTable(repos.filter((row) => !repo || row.repo === repo)),
   ];
 }

@@ -7,12 +7,12 @@ import { barList, milestoneChart, stackedBar } from "../parts/charts.js";
 import { commonestCause, passRate, tool } from "../parts/columns.js";
 import { filters } from "../parts/filters.js";
 import { callout, card, heading, nothing, sub } from "../parts/layout.js";
-import { STATES, causeOf, chip, stateChip, tag, when } from "../parts/marks.js";
-import { RECENT_DAYS, isRejected, isSilent } from "../parts/senders.js";
+import { STATES, causeOf, stateChip, tag } from "../parts/marks.js";
+import { noticeCard } from "../parts/open_notices.js";
 import { table } from "../parts/table.js";
 import { welcome } from "../parts/welcome.js";
 
-const MOST_ALERTS = 6;
+const MOST_NOTICES = 6;
 
 const keyOf = (row) =>
   JSON.stringify([row.target_host ? null : row.repo, row.target_host ?? null, row.tool]);
@@ -101,43 +101,6 @@ function fixFirst(milestone, failures) {
   });
 }
 
-function alerts(repos) {
-  const entry = (target, mark, ...words) =>
-    h("li", null, h("div.spread", null, target, mark), sub(words));
-  const entries = [
-    ...repos
-      .filter(isRejected)
-      .map(({ repo, rejected, last_rejected_at }) =>
-        entry(
-          link("health", { repo }, repo),
-          chip("bad", "rejected"),
-          `${plural(rejected, "event")} turned away, the last `,
-          when(last_rejected_at),
-        ),
-      ),
-    ...repos
-      .filter((row) => isSilent(row) && !isRejected(row))
-      .map(({ repo, last_received_at }) =>
-        entry(
-          link("states", { repo }, repo),
-          chip("old", "silent"),
-          last_received_at
-            ? ["Last heard from ", when(last_received_at)]
-            : "No result has ever been stored",
-        ),
-      ),
-  ];
-  const more = entries.length - MOST_ALERTS;
-  return card(
-    "Silent or rejected",
-    `Repos, in the last ${RECENT_DAYS} days.`,
-    entries.length
-      ? h("ul.entries", null, entries.slice(0, MOST_ALERTS))
-      : nothing("Every repo is reporting, and none is being turned away."),
-    more > 0 && link("health", {}, `${count(more)} more`),
-  );
-}
-
 function leads(model, failures, flaky, personas) {
   const gaps = personas.filter((row) => row.p_value < 0.05);
   const fresh = failures.filter((row) => row.streak === 1);
@@ -197,12 +160,14 @@ function repoBars(milestone) {
 export async function render(view) {
   const health = await view.get("health");
   const scope = pick(view.params, "model");
-  const [milestone, repos, controls] = await Promise.all([
+  const [milestone, { notices }, controls] = await Promise.all([
     view.get("milestone", scope),
-    view.all("repos"),
+    view.get("notices"),
     filters(view, ["model"], { model: "The floor model" }),
   ]);
-  if (!health.events_total && !milestone.total) return welcome(health);
+  if (!health.events_total && !milestone.total) {
+    return [welcome(health), notices.length > 0 && noticeCard(notices, MOST_NOTICES)];
+  }
 
   const { model } = milestone;
   const title = ["Overview", model?.startsWith("demo-") && [" ", tag("made-up demo data")]];
@@ -216,7 +181,7 @@ export async function render(view) {
       callout(
         "warn",
         "The server is degraded.",
-        "These figures may be behind. ",
+        `${health.problems.join("; ")}. `,
         link("health", {}, "See its health."),
       ),
   ];
@@ -227,7 +192,7 @@ export async function render(view) {
         ? link("states", { model }, `See the ${plural(milestone.total, "untested tool")}.`)
         : link("tools", {}, "See all results."),
     );
-    return [top, card("Not tested", null, why), alerts(repos)];
+    return [top, card("Not tested", null, why), noticeCard(notices, MOST_NOTICES)];
   }
   const [failures, flaky, personas] = await Promise.all([
     view.all("failures", { model }),
@@ -241,7 +206,7 @@ export async function render(view) {
       "div.columns.lopsided",
       null,
       fixFirst(milestone, failures),
-      h("div.pile", null, alerts(repos), leads(model, failures, flaky, personas)),
+      h("div.pile", null, noticeCard(notices, MOST_NOTICES), leads(model, failures, flaky, personas)),
     ),
     repoBars(milestone),
   ];

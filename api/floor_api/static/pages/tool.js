@@ -48,7 +48,9 @@ async function personaGrid(view, scope) {
   return table({
     id: "personas",
     title: "By persona and mode",
-    note: "Scripted tests beside calls seen in real use.",
+    note:
+      "Scripted tests beside calls seen in real use. A pass from a trace means that the call " +
+      "was well formed, not that the user got what they wanted.",
     rows,
     columns: [personaColumn, mode("ci", "ci"), mode("wild", "wild")],
   });

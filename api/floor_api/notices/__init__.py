@@ -1,0 +1,1 @@
+"""Finds what needs a person now, and tells the receivers of `--notify`."""

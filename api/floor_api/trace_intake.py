@@ -1,0 +1,73 @@
+"""Takes in an export of spans: has it judged, files its calls, and stores their events."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+
+from floor_api.health import Monitor
+from floor_api.reader import Reader, Shared
+from floor_contract.errors import Refused
+from floor_contract.event_parsing import parse_event
+from floor_contract.records.catalog import CATALOG_KIND
+from floor_contract.records.parsing import Entry
+from floor_ingest.gateway import Gateway
+from floor_ingest.traces.events import EventMaker, by_alias
+from floor_ingest.traces.workers import Workers
+from floor_projections.views.catalog import read_catalogs
+from floor_store.database import DatabaseAway
+from floor_store.deliveries import Reject
+
+_CALLS_A_TURN = 50  # Then other tasks get the event loop.
+
+
+class TraceIntake:
+    def __init__(self, gateway: Gateway, reader: Reader, monitor: Monitor) -> None:
+        self.workers = Workers()
+        self.read_catalogs = Shared(self._read_catalogs)
+        self._gateway, self._reader, self._monitor = gateway, reader, monitor
+        self._maker = EventMaker()
+        self._catalogs_at: int | None = None
+
+    async def take(
+        self, body: bytes, is_json: bool, covers: Callable[[str | None], bool]
+    ) -> list[Reject]:
+        """Gives what it turned away. `covers` says which repos the sender may write for."""
+        found = await self.workers.judge(body, is_json)
+        await self.read_catalogs()
+        rejects = [
+            Reject("invalid", None, f"a span was not judged: {why}", repo if covers(repo) else None)
+            for repo, why in found.bad.elements()
+        ]
+        entries: list[Entry] = []
+        forbidden = Refused(
+            "forbidden", "this token is scoped, and may not write for a call's repo"
+        )
+        # A model's own span has the better claim to a call than its agent's.
+        spans = sorted(found.spans, key=lambda span: span.is_agents)
+        for number, raw in enumerate(raw for span in spans for raw in self._maker.events(span)):
+            if covers((entry := parse_event(raw)).event.repo):
+                entries.append(entry)
+            else:
+                rejects.append(Reject(forbidden.code, "repo", forbidden.message))
+            if number % _CALLS_A_TURN == 0:
+                await asyncio.sleep(0)
+        if not entries and any(reject.code == forbidden.code for reject in rejects):
+            raise forbidden
+        verdicts = await self._gateway.take(entries, rejects) if entries or rejects else []
+        if set(verdicts) != {"duplicate"}:  # Else the export has been counted before.
+            self._monitor.note_spans(found.counts)
+        return rejects
+
+    async def _read_catalogs(self) -> None:
+        """Only a new catalog makes it wait for the views. In an outage, the last known serve."""
+        with suppress(DatabaseAway, Refused):
+            async with self._reader.quick.connection(1) as connection:
+                latest = await connection.fetchval(
+                    "SELECT max(position) FROM floor.log WHERE kind = $1 AND record_id IS NOT NULL",
+                    CATALOG_KIND,
+                )
+            if latest != self._catalogs_at:
+                catalogs = await self._reader.read(read_catalogs)
+                tools = ((repo, *tool) for repo in catalogs for tool in catalogs[repo].tools)
+                self._maker.aliases = await asyncio.to_thread(by_alias, tools)
+                self._catalogs_at = latest

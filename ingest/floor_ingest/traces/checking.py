@@ -1,0 +1,93 @@
+"""Is this call well formed? The answer quotes nothing of its arguments."""
+
+import json
+import re
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from cachetools import LRUCache, cached
+
+from floor_contract.calls.limits import Unchecked, children
+from floor_contract.calls.names import plain_name
+from floor_contract.calls.schema import Schema
+from floor_contract.calls.violations import path_of, steps_to_fault
+from floor_contract.limits import MAX_NAME
+from floor_ingest.traces.conventions import objects_in
+from floor_ingest.traces.findings import BadSpan, Fault
+
+_KEPT_CHARACTERS = 4_000_000
+
+
+class NotShown(Exception):
+    """The sender left the arguments out, or the schema that they should fit."""
+
+
+class Tool:
+    def __init__(self, definition: dict[str, Any]) -> None:
+        given = (definition.get(key) for key in ("parameters", "input_schema", "inputSchema"))
+        self._document: Any = next((each for each in given if each is not None), None)
+
+    @cached_property
+    def _schema(self) -> Schema | None:
+        try:
+            text = isinstance(self._document, str)
+            return Schema(json.loads(self._document) if text else self._document or {})
+        except ValueError:
+            return None
+
+    def fault_of(self, arguments: Any) -> Fault | None:
+        """Raises `BadSpan`, `NotShown` and `Unchecked`."""
+        if (schema := self._schema) is None:
+            raise BadSpan("a tool's schema is not valid; `granite-floor lint` says why")
+        if arguments is None and schema.document.get("properties"):
+            raise NotShown
+        if isinstance(arguments, str):
+            try:
+                arguments = json.loads(arguments.strip() or "{}", parse_constant=int)
+            except (ValueError, RecursionError):
+                return Fault("schema-issue", "invalid-json", "the arguments are not JSON")
+        elif arguments is None:
+            arguments = {}
+        if not isinstance(arguments, dict):
+            return Fault("schema-issue", "schema-violation", "the arguments are not an object")
+        if arguments and self._document is None:
+            raise NotShown
+        try:
+            violations = schema.violations(arguments)
+        except (ValueError, OverflowError):  # An infinite number, too.
+            raise Unchecked from None
+        if not violations:
+            return None
+        steps, keyword = steps_to_fault(violations[0]), violations[0].validator
+        # Other keys may be a user's data, as in a map by name. A made-up argument is the model's.
+        is_made_up = keyword == "additionalProperties" and len(steps) == 1
+        named = _names_in(schema.document)
+        if not (is_made_up and re.fullmatch("[A-Za-z_]{1,40}", str(steps[0]))):
+            steps = [step if isinstance(step, int) or step in named else "*" for step in steps]
+        place = path_of(steps)[:MAX_NAME] or None
+        rule = f'the schema\'s "{keyword}"' if isinstance(keyword, str) else "the schema"
+        detail = f"{place or 'arguments'}: it breaks {rule}"
+        return Fault("schema-issue", "schema-violation", detail, place)
+
+
+class Offer(NamedTuple):
+    tools: dict[str, Tool]  # By name, and by the name that a model server would give it.
+    number: int
+    size: int
+
+
+@cached(LRUCache(_KEPT_CHARACTERS, lambda offer: offer.size))
+def offer_of(texts: tuple[str, ...]) -> Offer:
+    """A host offers the same tools again and again, and reading a schema takes long."""
+    definitions = [each for text in texts for each in objects_in(text)]
+    inner = [d["function"] if isinstance(d.get("function"), dict) else d for d in definitions]
+    tools = {each["name"]: Tool(each) for each in inner if isinstance(each.get("name"), str)}
+    aliased = {plain_name(name): tool for name, tool in tools.items()}
+    return Offer(aliased | tools, len(definitions), sum(map(len, texts)) + 1_000)
+
+
+def _names_in(node: Any) -> set[str]:
+    own = node if isinstance(node, dict) else {}
+    keys = own["properties"] if isinstance(own.get("properties"), dict) else ()
+    names = {name for name in [*keys, *children(own.get("required"))] if isinstance(name, str)}
+    return names.union(*map(_names_in, children(node)))
