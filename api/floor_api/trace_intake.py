@@ -17,6 +17,7 @@ from floor_projections.views.catalog import read_catalogs
 from floor_store.database import DatabaseAway
 from floor_store.deliveries import Reject
 
+_UNNAMED = "(a service with a scoped token)"
 _CALLS_A_TURN = 50  # Then other tasks get the event loop.
 
 
@@ -55,7 +56,9 @@ class TraceIntake:
             raise forbidden
         verdicts = await self._gateway.take(entries, rejects) if entries or rejects else []
         if set(verdicts) != {"duplicate"}:  # Else the export has been counted before.
-            self._monitor.note_spans(found.counts)
+            for service, counts in found.counts.items():
+                # A notice bears this name, and one repo's token may open none for another.
+                self._monitor.note_spans({service if covers(service) else _UNNAMED: counts})
         return rejects
 
     async def _read_catalogs(self) -> None:

@@ -98,6 +98,7 @@ def receiver():
         def do_POST(self):
             body, status = self.rfile.read(int(self.headers["Content-Length"])), server.status
             server.heard += [json.loads(body)["message"]] * (status == 200)
+            time.sleep(server.delay)
             self.send_response(status)
             self.end_headers()
 
@@ -105,7 +106,7 @@ def receiver():
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Hook) as server:
-        server.heard, server.status = [], 200
+        server.heard, server.status, server.delay = [], 200, 0
         url = f"json://127.0.0.1:{server.server_port}/hush-hush"
         server.flags = ("--notify", url, "--notify-every", "0.2", "--public-url", "http://floor/x/")
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -128,7 +129,7 @@ def test_two_servers_tell_of_one_regression_and_one_recovery(start_floor, receiv
     second.send([result("3", "pass", repo="<!channel> @all")])
     wait_for(lambda: len(receiver.heard) > 1, "the second message")
     time.sleep(2)
-    assert [message.split(":")[0] for message in receiver.heard] == ["Open", "Resolved"]
+    assert [message.split(":")[0] for message in receiver.heard] == ["Open", "Closed"]
 
 
 def test_a_message_is_tried_until_it_is_delivered_and_health_says_so(start_floor, receiver):
@@ -141,6 +142,15 @@ def test_a_message_is_tried_until_it_is_delivered_and_health_says_so(start_floor
     wait_for(lambda: floor.get("health")["status"] == "ok", "the message to be delivered")
     assert [len(message.splitlines()) for message in receiver.heard] == [2]
     assert "hush" not in floor.log_file.read_text()
+
+
+def test_a_server_that_is_stopped_while_it_sends_repeats_nothing(start_floor, receiver):
+    receiver.delay, floor = 1, start_floor(*receiver.flags)
+    for repo in "ab":
+        floor.post("events", event(repo=repo, persona="root"))
+        wait_for(lambda: f"events of {repo}" in str(receiver.heard), "a message")  # noqa: B023
+        floor.restart()
+    assert str(receiver.heard).count("events of a") == 1
 
 
 def test_a_url_that_apprise_does_not_know_stops_the_server_and_is_not_shown(start_floor):

@@ -140,7 +140,11 @@ def test_one_bad_span_spares_the_rest(shared_floor):
         ),
     ]
     good = [span(more={"gen_ai.output.messages": [{"parts": [part]}]}), span(arguments="{")]
-    good += [span('lamp_set(room="attic")'), span(more={"gen_ai.request.model": None})]
+    good += [
+        span("", tools={"": {}}),
+        span('lamp_set(room="attic")'),
+        span(more={"gen_ai.request.model": None}),
+    ]
     with ThreadPoolExecutor() as pool:
         sent = pool.submit(shared_floor.post, "/v1/traces", export(*bad, *good, service="mixed"))
         assert shared_floor.post("/v1/traces", export(span())).status == 200
@@ -148,6 +152,7 @@ def test_one_bad_span_spares_the_rest(shared_floor):
     assert verdicts(shared_floor, "mixed") == [
         ("lamp_set", None, None),
         ("lamp_set", "invalid-json", None),
+        ("(unknown)", "unknown-tool", ""),
         ("(unknown)", "unknown-tool", "lamp_set"),
     ]
 
@@ -164,9 +169,15 @@ def test_a_call_that_several_spans_show_counts_once(shared_floor):
 
 
 def test_a_call_whose_arguments_or_schema_are_left_out_is_no_pass(shared_floor):
-    spans = span(arguments=None), span(tools={"lamp_set": None})
+    spans = span(arguments=None), span(tools={"lamp_set": None}), span(droppedAttributesCount=1)
     assert shared_floor.post("/v1/traces", export(*spans, service="partly")).json == {}
     assert verdicts(shared_floor, "partly") == []
+    no_reply = {"gen_ai.output.messages": None}
+    chat = {"gen_ai.output.messages": '[{"parts": []}]', "gen_ai.tool.definitions": None}
+    spans = span(more=no_reply, status={"code": 2}), span(more=chat)
+    shared_floor.post("/v1/traces", export(*spans, service="needs no setting"))
+    [notice] = [n for n in shared_floor.get("notices")["notices"] if n["kind"] == "unjudged"]
+    assert (notice["repo"], "COUNT_LIMIT" in notice["message"]) == ("partly", True)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from floor_store.migrate import migrations
 
-RELEASED_MIGRATIONS = ["cfb409bed106", "2708d97c9d02"]
+RELEASED_MIGRATIONS = ["cfb409bed106", "2708d97c9d02", "912df4eaf516"]
 EXPORT = (Path(__file__).parents[1] / "cases" / "export-v1.jsonl").read_bytes()
 
 

@@ -173,11 +173,10 @@ def _openai_reply(says, asked, read, spent):
         for number, (name, a) in enumerate(says.calls)
     ]
     reason = "length" if says.cut_off else "tool_calls" if calls else "stop"
+    message |= {"tool_calls": calls} if calls else {}
     return {
         "model": asked.model,
-        "choices": [
-            {"message": message | ({"tool_calls": calls} if calls else {}), "finish_reason": reason}
-        ],
+        "choices": [{"index": 0, "message": message, "finish_reason": reason}],
         "usage": {"prompt_tokens": read, "completion_tokens": spent},
     }
 

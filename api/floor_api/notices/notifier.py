@@ -14,6 +14,7 @@ from floor_store.database import Database, DatabaseAway
 from floor_store.receivers import Standing, claim, note_told
 
 _SETTLE_SECONDS = 3  # What happens in this time shares a message.
+_LAST_SECONDS = 10
 
 log = structlog.get_logger()
 
@@ -49,8 +50,14 @@ class Notifier:
             await asyncio.sleep(settle)
             await self._sync()
         opened, closed = await self._news()
-        if not self._standing.is_ours:
-            return
+        if self._standing.is_ours:
+            sending = asyncio.create_task(self._send(opened, closed))
+            try:
+                await asyncio.shield(sending)
+            finally:  # A server that stops must still note what it sent, or the next repeats it.
+                await asyncio.wait([sending], timeout=_LAST_SECONDS)
+
+    async def _send(self, opened: list[Notice], closed: dict[str, str]) -> None:
         is_sent = not (opened or closed) or await asyncio.to_thread(
             self._receiver.send, opened, list(closed.values())
         )

@@ -29,10 +29,10 @@ class Receiver:
             f"Open: {_as_text(each.message)} {'' if each.link[0] == '/' else each.link}".strip()
             for each in opened
         ]
-        lines += [f"Resolved: {_as_text(message)}" for message in closed]
+        lines += [f"Closed: {_as_text(message)}" for message in closed]
         if (more := len(lines) - _MOST_LINES) > 0:
             lines[_MOST_LINES:] = [f"And {more} more; the dashboard lists all that are open."]
-        counts = {"opened": len(opened), "resolved": len(closed)}
+        counts = {"opened": len(opened), "closed": len(closed)}
         title = "Granite Floor: " + ", ".join(f"{n} {what}" for what, n in counts.items() if n)
         kind = "warning" if opened else "success"
         return bool(self._apprise.notify("\n".join(lines), title, kind, body_format="text"))

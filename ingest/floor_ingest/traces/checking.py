@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from cachetools import LRUCache, cached
 
 from floor_contract.calls.limits import Unchecked, children
-from floor_contract.calls.names import plain_name
 from floor_contract.calls.schema import Schema
 from floor_contract.calls.violations import path_of, steps_to_fault
 from floor_contract.limits import MAX_NAME
@@ -30,8 +29,8 @@ class Tool:
     @cached_property
     def _schema(self) -> Schema | None:
         try:
-            text = isinstance(self._document, str)
-            return Schema(json.loads(self._document) if text else self._document or {})
+            document = {} if self._document is None else self._document
+            return Schema(json.loads(document) if isinstance(document, str) else document)
         except ValueError:
             return None
 
@@ -39,7 +38,7 @@ class Tool:
         """Raises `BadSpan`, `NotShown` and `Unchecked`."""
         if (schema := self._schema) is None:
             raise BadSpan("a tool's schema is not valid; `granite-floor lint` says why")
-        if arguments is None and schema.document.get("properties"):
+        if arguments is None and _names_in(schema.document):
             raise NotShown
         if isinstance(arguments, str):
             try:
@@ -71,7 +70,7 @@ class Tool:
 
 
 class Offer(NamedTuple):
-    tools: dict[str, Tool]  # By name, and by the name that a model server would give it.
+    tools: dict[str, Tool]
     number: int
     size: int
 
@@ -81,9 +80,12 @@ def offer_of(texts: tuple[str, ...]) -> Offer:
     """A host offers the same tools again and again, and reading a schema takes long."""
     definitions = [each for text in texts for each in objects_in(text)]
     inner = [d["function"] if isinstance(d.get("function"), dict) else d for d in definitions]
-    tools = {each["name"]: Tool(each) for each in inner if isinstance(each.get("name"), str)}
-    aliased = {plain_name(name): tool for name, tool in tools.items()}
-    return Offer(aliased | tools, len(definitions), sum(map(len, texts)) + 1_000)
+    tools = {each["name"]: Tool(each) for each in inner if _is_named(each)}
+    return Offer(tools, len(definitions), sum(map(len, texts)) + 1_000)
+
+
+def _is_named(definition: dict[str, Any]) -> bool:
+    return isinstance(name := definition.get("name"), str) and bool(name)
 
 
 def _names_in(node: Any) -> set[str]:

@@ -17,6 +17,7 @@ _NO_TALK = ("embeddings", "execute_tool", "create_agent", "retrieval")
 _OF_AGENTS = ("invoke_agent", "invoke_workflow", "AGENT", "CHAIN")
 
 _CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=span_only"
+_DEFINITIONS = f"{_CAPTURE}, and an instrumentation that sends {_TOOLS}"
 _UNHIDE = "OPENINFERENCE_HIDE_{0}=false and OPENINFERENCE_HIDE_{1}=false"
 
 
@@ -50,7 +51,7 @@ def _genai(attributes: dict[str, Any]) -> Shown | None:
     tools = (
         [_as_json(tools)] if (tools := attributes.get(_TOOLS)) not in (None, "", "[]", []) else []
     )
-    return Shown(str(model), tools, calls, _CAPTURE)
+    return Shown(str(model), tools, calls, _DEFINITIONS if calls else _CAPTURE)
 
 
 def _openinference(attributes: dict[str, Any]) -> Shown | None:

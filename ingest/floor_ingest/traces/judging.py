@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from opentelemetry.proto.trace.v1.trace_pb2 import Span
 
 from floor_contract.calls.limits import CHECK_SECONDS, Unchecked
+from floor_contract.calls.names import LONGEST_NAME
 from floor_contract.errors import Refused
 from floor_contract.limits import MAX_BODY_EVENTS, MAX_NAME
 from floor_contract.times import now
@@ -21,8 +22,9 @@ from floor_ingest.traces.findings import BadSpan, Fault, Findings, JudgedCall, J
 from floor_ingest.traces.otlp import spans_in, value_of
 from floor_store.traces import SpanCounts
 
-_EXPORT_SECONDS = 8  # An exporter gives up after 10.
+_EXPORT_SECONDS = 6  # With one more span, that is under the 10 after which an exporter gives up.
 _TOO_SLOW = "checking a call takes too long; look for a pattern or a schema that nests choices"
+_RAISE_THE_LIMIT = "a higher OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT"
 _UNKNOWN = Fault("hallucination", "unknown-tool", "it called a tool that was not on offer")
 _READ = ("gen_ai.", "llm.model_name", "llm.tools.", "llm.output_messages.", "openinference.")
 
@@ -37,10 +39,9 @@ def judge(body: bytes, is_json: bool) -> Findings:
     found, size, ends = Findings([], Counter(), {}), 0, process_time() + _EXPORT_SECONDS
     slow: set[Tool] = set()
     for service, span in spans_in(body, is_json):
-        if process_time() > ends:
-            found.bad[service, "judging took too long, and the spans from here on were left"] += 1
-            break
         try:
+            if process_time() > ends:
+                raise BadSpan("the spans before it took all the time that an export may have")
             size += _note(found, service, span, slow)
         except BadSpan as bad:
             found.bad[service, str(bad)] += 1
@@ -61,6 +62,8 @@ def _note(found: Findings, service: str, span: Span | None, slow: set[Tool]) -> 
         try:
             if (shown := shown_by(attributes)) is None:
                 return 0
+            if span.dropped_attributes_count:  # Any tool or call may be among them.
+                shown = shown._replace(tools=[], calls=None, setting=_RAISE_THE_LIMIT)
             calls = _judged(span, shown, slow)
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
@@ -68,7 +71,10 @@ def _note(found: Findings, service: str, span: Span | None, slow: set[Tool]) -> 
         raise BadSpan(_TOO_SLOW) from None
     counts = found.counts.setdefault(service, SpanCounts())
     if calls is None:
-        counts.add(SpanCounts(0, 1, None, now(), now(), shown.setting))
+        # No setting would help a request that failed, or a chat that had no tools.
+        is_hopeless = span.status.code == span.status.STATUS_CODE_ERROR or shown.calls == []
+        lack = () if is_hopeless else (None, now(), now(), shown.setting)
+        counts.add(SpanCounts(0, 1, *lack))
         return 1
     counts.add(SpanCounts(judged=int(bool(calls)), shown_at=now()))
     if calls:
@@ -103,7 +109,7 @@ def _judged(span: Span, shown: Shown, slow: set[Tool]) -> list[JudgedCall] | Non
                 slow.add(tool)
                 raise BadSpan(_TOO_SLOW) from None
         else:  # A garbled name can run on into the arguments.
-            name = re.split(r"[^\w./-]", name[:MAX_NAME])[0]
+            name = re.split("[^A-Za-z0-9_./-]", name[:LONGEST_NAME])[0]
         calls.append(JudgedCall(name[:MAX_NAME], fault, _fingerprint(span, call, arguments)))
     return calls
 

@@ -19,7 +19,7 @@ from floor_contract.limits import MAX_NAME
 from floor_contract.text import storable
 
 _IDS = {"traceId": "trace_id", "spanId": "span_id", "parentSpanId": "parent_span_id"}
-_READ = ("attributes", "startTimeUnixNano", "endTimeUnixNano")
+_READ = ("attributes", "startTimeUnixNano", "endTimeUnixNano", "droppedAttributesCount", "status")
 _UNREADABLE = (ParseError, ValueError, TypeError, AttributeError, SystemError, RecursionError)
 
 

@@ -26,6 +26,7 @@ _EARLIEST_MS = 10**11  # 1973. Anything before is a placeholder, or in seconds.
 class _Test(Struct, rename="camel"):
     name: str
     status: Literal["passed", "failed", "skipped", "pending", "other"]
+    raw_status: str | None = None
     duration: float | None = None
     start: float | None = None
     suite: list[str] | str | None = None
@@ -82,6 +83,7 @@ def _part(file: Path, repo: str, model: str) -> ImportedRun:
     ]
     failed, listed = sum(result.failure is not None for result in results), len(report.tests)
     missing = max(summary.tests - listed, summary.failed - failed, 0)
+    missing += sum(t.status == "other" and bool(t.raw_status) for t in report.tests)  # Interrupted.
     return ImportedRun("ctrf", model, "full", results, listed - len(results), missing=missing)
 
 

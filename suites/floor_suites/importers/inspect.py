@@ -17,6 +17,7 @@ from floor_suites.importers.results import (
     as_text,
     measured,
     milliseconds,
+    of_model,
     tool_in,
     unknown_cause,
 )
@@ -72,7 +73,9 @@ class _Sample(Struct):
 
 def read(paths: Sequence[Path], repo: str, only_model: str) -> list[ImportedRun]:
     files = files_in(paths, is_input)
-    return [run for file in files for run in measured([_run(file, repo)], file, only_model)]
+    return of_model(
+        [run for file in files for run in measured([_run(file, repo)], file)], only_model
+    )
 
 
 def is_input(file: Path) -> bool:

@@ -16,6 +16,7 @@ from floor_suites.importers.results import (
     as_text,
     measured,
     milliseconds,
+    of_model,
     tool_in,
     unknown_cause,
 )
@@ -61,8 +62,15 @@ class _Row(Struct, rename="camel", frozen=True):
     latency_ms: float | None = None
 
 
+class _Stats(Struct):
+    successes: int = 0
+    failures: int = 0
+    errors: int = 0
+
+
 class _Summary(Struct):
     results: list[_Row]
+    stats: _Stats | None = None
     timestamp: str = ""
 
 
@@ -73,7 +81,9 @@ class _Output(Struct):
 
 def read(paths: Sequence[Path], repo: str, only_model: str) -> list[ImportedRun]:
     files = files_in(paths, is_input)
-    return [run for file in files for run in measured(list(_runs(file, repo)), file, only_model)]
+    return of_model(
+        [run for file in files for run in measured(list(_runs(file, repo)), file)], only_model
+    )
 
 
 def is_input(file: Path) -> bool:
@@ -92,6 +102,8 @@ def _runs(file: Path, repo: str) -> Iterator[ImportedRun]:
         named = row.provider
         name = named.label or named.id if isinstance(named, _Provider) else named
         by_model[name or "unknown"].append(row)
+    stats = output.results.stats or _Stats()
+    unlisted = max(stats.successes + stats.failures + stats.errors - len(output.results.results), 0)
     for model, rows in by_model.items():
         results = [
             _result(row, repo, suite, case_id)._replace(timestamp=time)
@@ -99,7 +111,7 @@ def _runs(file: Path, repo: str) -> Iterator[ImportedRun]:
             if not _is_the_providers_error(row)
         ]
         errors = len(rows) - len(results)
-        yield ImportedRun("promptfoo", model, "full", results, errors, missing=errors)
+        yield ImportedRun("promptfoo", model, "full", results, errors, missing=errors + unlisted)
 
 
 def _case_ids(rows: list[_Row]) -> Iterator[str]:

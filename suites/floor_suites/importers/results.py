@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -69,19 +69,21 @@ def tool_in(*metadata: object) -> str | None:
     return next((tool for tool in tools if tool and isinstance(tool, str)), None)
 
 
-def measured(runs: list[ImportedRun], source: object, only_model: str = "") -> list[ImportedRun]:
-    """The runs that have results. `only_model` picks one of several, or renames the only one."""
-    if only_model and len(runs) == 1:
-        runs[0].model = only_model
-    picked = [run for run in runs if only_model in ("", run.model)]
-    if runs and not picked:
-        names = ", ".join(run.model for run in runs)
-        raise BadInput(f"{source}: it has no model {only_model}; it has {names}")
-    if not (kept := [run for run in picked if run.results]):
+def of_model(runs: list[ImportedRun], model: str) -> list[ImportedRun]:
+    """`model`, unless it is empty, picks one of several models or renames the only one."""
+    names = list(dict.fromkeys(run.model for run in runs))
+    if model and len(names) == 1:
+        return [replace(run, model=model) for run in runs]
+    if model and model not in names:
+        raise BadInput(f"--model {model} has no result here; these have: {', '.join(names)}")
+    return [run for run in runs if model in ("", run.model)]
+
+
+def measured(runs: list[ImportedRun], source: object) -> list[ImportedRun]:
+    """The runs that have results, of which there must be some."""
+    if not (kept := [run for run in runs if run.results]):
         raise BadInput(f"{source}: it holds no result: no case in it passed or failed")
-    kept[0].notes += [
-        f"{r.model} gave only errors, and has no run" for r in picked if not r.results
-    ]
+    kept[0].notes += [f"{r.model} gave only errors, and has no run" for r in runs if not r.results]
     for run in kept:
         run.notes += ["it was cut short or met errors, so the run is incomplete"] * bool(
             run.missing

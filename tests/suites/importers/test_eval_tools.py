@@ -104,6 +104,14 @@ def test_an_inspect_sample_passes_only_with_full_marks(tmp_path, values, outcome
     assert run.missing == 1 - len(outcomes)
 
 
+def test_model_picks_among_the_logs_of_a_folder(tmp_path):
+    samples = [{"id": 1, "scores": {"s": {"value": "C"}}}]
+    for model in "ab":
+        log = HEADER | {"eval": {"task": model, "model": model}, "samples": samples}
+        (tmp_path / f"{model}.json").write_text(json.dumps(log))
+    assert [(run.name, run.model) for run in read("inspect", tmp_path, model="b")] == [("b", "b")]
+
+
 def test_an_inspect_run_that_was_killed_is_incomplete(tmp_path):
     sample = json.dumps({"id": 1, "scores": {"s": {"value": "C"}}})
     members = {
