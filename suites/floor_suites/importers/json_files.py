@@ -43,7 +43,8 @@ def rows_in(path: Path) -> Iterator[Row]:
         try:
             value, at = decoder.raw_decode(text, space.end())
         except json.JSONDecodeError as error:
-            raise BadInput(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
+            hint = "JSON allows no comment, code fence or trailing comma"
+            raise BadInput(f"{path}:{error.lineno}: not valid JSON: {error.msg} ({hint})") from None
         except (RecursionError, ValueError):
             value = None
         for row in value if isinstance(value, list) else [value]:

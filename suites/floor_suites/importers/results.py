@@ -61,7 +61,7 @@ def unknown_cause(detail: str, prompt: str = "", output: str = "") -> Cause:
 def as_text(value: object) -> str:
     if value is None or isinstance(value, str):
         return value or ""
-    return json.dumps(value, ensure_ascii=False)
+    return json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 
 def tool_in(*metadata: object) -> str | None:
