@@ -67,7 +67,10 @@ def test_every_route_that_takes_a_body_refuses_a_huge_nest_cheaply(floor):
     assert len(routes) >= 8
     for method, path in routes:
         before = server.cpu_times().user
-        assert b'"too-large"' in floor.request(method, path, b"[" * MAX_BODY_BYTES).body, path
+        refusal = (
+            b"nested too deep" if path == "/v1/traces" else b'"too-large"'
+        )  # OTLP has no code.
+        assert refusal in floor.request(method, path, b"[" * MAX_BODY_BYTES).body, path
         assert server.cpu_times().user - before < 3, path
     assert floor.request("PUT", "catalog/wide", {"tools": [[]] * 2**21}).status == 413
 
