@@ -65,13 +65,14 @@ async def running_floor(
         stack.push_async_callback(monitor.save_counts)
         gateway = Gateway(appender, bus)
         board, traces = Board(reader, monitor, settings), TraceIntake(gateway, reader, monitor)
-        await traces.read_catalogs()
         stack.callback(traces.workers.close)
         services = Services(
             bus, gateway, follower, reader, monitor, board, traces, settings.floor_model
         )
 
         jobs: list[Job] = [appender.run, follower.run, monitor.run]
+        if settings.role != "ingest":
+            jobs.append(traces.run)
         for number, url in enumerate(dict.fromkeys(settings.notify), 1):
             # A process that froze loses its session, and with it its turn to notify.
             own = await pool(1, idle_session_timeout=f"{round(settings.notify_every) + 120}s")

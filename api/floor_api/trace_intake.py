@@ -18,23 +18,30 @@ from floor_store.database import DatabaseAway
 from floor_store.deliveries import Reject
 
 _UNNAMED = "(a service with a scoped token)"
+_REFRESH_SECONDS = 1
 _CALLS_A_TURN = 50  # Then other tasks get the event loop.
 
 
 class TraceIntake:
     def __init__(self, gateway: Gateway, reader: Reader, monitor: Monitor) -> None:
         self.workers = Workers()
-        self.read_catalogs = Shared(self._read_catalogs)
+        self._refresh = Shared(self._read_catalogs)
         self._gateway, self._reader, self._monitor = gateway, reader, monitor
         self._maker = EventMaker()
         self._catalogs_at: int | None = None
+
+    async def run(self) -> None:
+        """Keeps the catalogs recent, for an export that comes while the database is away."""
+        while True:
+            await self._refresh()
+            await asyncio.sleep(_REFRESH_SECONDS)
 
     async def take(
         self, body: bytes, is_json: bool, covers: Callable[[str | None], bool]
     ) -> list[Reject]:
         """Gives what it turned away. `covers` says which repos the sender may write for."""
         found = await self.workers.judge(body, is_json)
-        await self.read_catalogs()
+        await self._refresh()
         rejects = [
             Reject("invalid", None, f"a span was not judged: {why}", repo if covers(repo) else None)
             for repo, why in found.bad.elements()

@@ -69,25 +69,27 @@ def tool_in(*metadata: object) -> str | None:
     return next((tool for tool in tools if tool and isinstance(tool, str)), None)
 
 
-def of_model(runs: list[ImportedRun], model: str) -> list[ImportedRun]:
-    """`model`, unless it is empty, picks one of several models or renames the only one."""
-    names = list(dict.fromkeys(run.model for run in runs))
-    if model and len(names) == 1:
-        return [replace(run, model=model) for run in runs]
-    if model and model not in names:
-        raise BadInput(f"--model {model} has no result here; these have: {', '.join(names)}")
-    return [run for run in runs if model in ("", run.model)]
-
-
 def measured(runs: list[ImportedRun], source: object) -> list[ImportedRun]:
-    """The runs that have results, of which there must be some."""
-    if not (kept := [run for run in runs if run.results]):
+    """Says which of a file's runs have gaps. Some run must have a result."""
+    if not any(run.results for run in runs):
         raise BadInput(f"{source}: it holds no result: no case in it passed or failed")
-    kept[0].notes += [f"{r.model} gave only errors, and has no run" for r in runs if not r.results]
-    for run in kept:
-        run.notes += ["it was cut short or met errors, so the run is incomplete"] * bool(
-            run.missing
-        )
+    for run in runs:
+        if run.missing:
+            run.notes.append("it was cut short or met errors, so the run is incomplete")
+    return runs
+
+
+def of_model(runs: list[ImportedRun], model: str) -> list[ImportedRun]:
+    """Those with results. `model`, if given, picks one of several or renames the only one."""
+    if model and len({run.model for run in runs}) == 1:
+        return [replace(run, model=model) for run in runs]
+    picked = [run for run in runs if model in ("", run.model)]
+    if not (kept := [run for run in picked if run.results]):
+        names = ", ".join(dict.fromkeys(run.model for run in runs if run.results))
+        raise BadInput(f"--model {model} has no result here; these have: {names}")
+    for run in picked:
+        if not run.results:
+            kept[0].notes.append(f"{run.model} gave only errors, and has no run")
     return kept
 
 
