@@ -67,7 +67,15 @@ async def running_floor(
         board, traces = Board(reader, monitor, settings), TraceIntake(gateway, reader, monitor)
         stack.callback(traces.workers.close)
         services = Services(
-            bus, gateway, follower, reader, monitor, board, traces, settings.floor_model
+            bus,
+            gateway,
+            follower,
+            reader,
+            monitor,
+            board,
+            traces,
+            settings.floor_model,
+            settings.deadline,
         )
 
         jobs: list[Job] = [appender.run, follower.run, monitor.run]

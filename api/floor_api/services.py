@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass, field
+from datetime import date
 
 from floor_api.health import Monitor
 from floor_api.http.bodies import Bodies
@@ -29,6 +30,7 @@ class Services:
     board: Board
     traces: TraceIntake
     floor_model: str | None = None
+    deadline: date | None = None
     bodies: Bodies = field(default_factory=Bodies)
     metrics: Metrics = field(default_factory=Metrics)
     # Each open stream with its media type. They are ended at shutdown.

@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -82,6 +83,7 @@ class Settings(Storage):
     allowed_hosts: Many = Field([], description="a host name to answer to; repeatable")
     insecure: bool = Field(False, description="listen beyond loopback with no token")
     floor_model: str | None = Field(None, description="the model that the milestone judges")
+    deadline: date | None = Field(None, description="when every tool is to be callable: YYYY-MM-DD")
     notify: Annotated[list[str], NoDecode, BeforeValidator(_split_urls)] = Field(
         [], description="an Apprise URL to tell when notices open and close; repeatable"
     )

@@ -14,6 +14,7 @@ Count = Annotated[int, Meta(ge=0, le=MAX_COUNT)]
 Ordinal = Annotated[int, Meta(ge=1, le=MAX_COUNT)]
 
 Persona = Literal["user", "admin", "any"]
+TargetKind = Literal["plugin-tool", "host-tool"]
 Mode = Literal["ci", "wild"]
 Outcome = Literal["pass", "fail"]
 Scope = Literal["full", "partial", "sweep", "benchmark"]
@@ -30,6 +31,11 @@ FailCategory = Literal[
 MAIN_BRANCHES = (None, "", "main", "master")
 KNOWN_VALUES = {"case_source": ("starter", "generated"), "expect": ("no-call",)}
 """For the fields that take any value: those that mean something. The others are ignored."""
+
+
+def persona_label(persona: str) -> str:
+    """A persona as people are shown it."""
+    return "unclassified" if persona == "any" else persona
 
 
 class Multiturn(Struct, frozen=True, kw_only=True):
@@ -66,7 +72,7 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
 
     multiturn: Multiturn | None = None
     replay_bundle: dict[str, Any] | None = None
-    target_kind: Literal["plugin-tool", "host-tool"] | None = None
+    target_kind: TargetKind | None = None
     target_host: Name | None = None
     tools_in_context: Count | None = None
     chunk_size: Count | None = None

@@ -9,7 +9,7 @@ from floor_projections.folds.rollups import ALL_TIME, DAYS, WHOLE_DAYS
 from floor_projections.folds.runs import RUNS
 from floor_projections.projection import AnyProjection
 
-VERSION = 3
+VERSION = 4
 """Raise it with any change to a table or a fold. The next start then rebuilds."""
 
 # These count even an event that breaks another fold.

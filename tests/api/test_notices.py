@@ -120,7 +120,7 @@ def test_two_servers_tell_of_one_regression_and_one_recovery(start_floor, receiv
     second.send([result("1", "pass", repo="<!channel> @all")])
     second.send([result("2", "fail", repo="<!channel> @all")])
     [opened] = wait_for(lambda: receiver.heard, "the first message")
-    assert "has regressed" in opened and "http://floor/x/?page=failures&repo=%3C" in opened
+    assert "has regressed" in opened and "http://floor/x/?page=tool&repo=%3C" in opened
     assert not {"<", "@"} & set(opened)
     time.sleep(2)  # For it to note what it sent. Killed before that, it would say it again.
     first.process.kill()

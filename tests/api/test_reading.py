@@ -15,7 +15,8 @@ LISTS = {
     "tools": "tools_summary", "host-tools": "host_tools", "runs": "runs", "events": "events",
     "rejects": "rejects", "repos": "repos", "failures": "failures", "flaky": "flaky",
     "cases": "cases", "personas": "personas", "tool-count": "points", "chunks": "chunks",
-    "models": "models", "trend": "points", "confusions": "confusions",
+    "models": "models", "trend": "points", "confusions": "confusions", "diagnoses": "diagnoses",
+    "persona-gaps": "gaps",
 }  # fmt: skip
 
 
@@ -84,6 +85,8 @@ def test_an_unknown_parameter_or_a_bad_value_is_named(filled, route, query):
     [
         ({"repo": "r1"}, 6, 3),
         ({"tool": "t1", "persona": "admin"}, 3, 3),
+        ({"target_kind": "host-tool", "repo": "r1"}, 6, 3),
+        ({"target_kind": "plugin-tool"}, 0, 0),
         ({"model": "m1", "mode": "wild"}, 0, 0),
         ({"since": "2026-01-03", "until": "2026-02-01"}, 4, 2),
         ({"repo": "r1' OR '1'='1"}, 0, 0),

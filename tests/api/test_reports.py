@@ -162,3 +162,18 @@ def test_a_token_limited_to_a_repo_writes_neither_reports_nor_rulings(start_floo
     floor.token = None
     assert rule(floor, report, ["T4"]).status == 401
     assert (len(floor.get("reports")["reports"]), read(floor, report)["rulings"]) == (1, [])
+
+
+def test_of_rulings_that_saw_the_same_state_one_is_recorded_and_the_rest_get_the_newer(floor):
+    report = stored(floor)
+    with ThreadPoolExecutor(8) as pool:
+        replies = list(pool.map(lambda n: rule(floor, report, ["T4"], by=f"{n}", seen=0), range(8)))
+    assert sorted(reply.status for reply in replies) == [200] + [409] * 7
+    newer = read(floor, report)
+    assert len(newer["rulings"]) == 1
+    refusals = [(r.error["field"], r.json["report"]) for r in replies if r.status == 409]
+    assert refusals == [("seen", newer)] * 7
+    statuses = [
+        rule(floor, report, ["T5"], **seen).status for seen in ({"seen": 1}, {}, {"seen": 2})
+    ]
+    assert statuses == [200, 200, 409]

@@ -31,7 +31,7 @@ def test_the_demo_tells_its_story_once_however_often_and_late_it_is_run(floor, c
     gap = floor.get("personas")["personas"][0]
     assert (gap["tool"], gap["p_value"] < 0.05) == ("ticket.update", True)
     suites = {row["suite"] for row in floor.get("reports")["reports"]}
-    assert suites == {"smoke", "eval-gate", "bench", "probe"}
+    assert suites == {"smoke", "eval-gate", "bench", "probe", "tune"}
 
 
 def test_the_demo_refuses_a_server_with_real_ci_results(floor, cli):

@@ -2,12 +2,14 @@
 
 import re
 import shlex
+import signal
 import time
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
 from tests.dashboard.visitor import recent
+from tests.support.reports import report_record, smoke_report
 
 
 def test_an_empty_server_shows_a_first_event_that_then_arrives_live(floor, visit):
@@ -73,7 +75,7 @@ def test_a_closed_server_asks_for_its_token_and_then_is_live(start_floor, visit)
     floor.token = "writer-secret"
     reader = visit(floor).allow_failed_requests().open("tools")
     expect(reader.main).to_contain_text("This server needs a token")
-    for token, answer in (("wrong", "did not accept"), ("reader-secret", "No results match")):
+    for token, answer in (("wrong", "does not know"), ("reader-secret", "No results match")):
         reader.page.get_by_label("Token").fill(token)
         reader.page.keyboard.press("Enter")
         expect(reader.main).to_contain_text(answer)
@@ -82,3 +84,61 @@ def test_a_closed_server_asks_for_its_token_and_then_is_live(start_floor, visit)
     assert "secret" not in reader.page.url
     reader.page.get_by_role("button", name="Forget token").click()
     expect(reader.main).to_contain_text("This server needs a token")
+
+
+def test_the_page_says_when_it_waits_for_the_reader_or_never_updates(floor, visit):
+    floor.send([recent()])
+    reader = visit(floor).open("tools")
+    pulse = reader.page.locator("#pulse")
+    reader.main.locator("h1").select_text()
+    floor.send([recent(tool="notes.find")])
+    expect(pulse).to_have_text("Paused")
+    assert reader.page.evaluate("String(getSelection())").strip() == "Tools"
+    reader.page.evaluate("getSelection().removeAllRanges()")
+    expect(reader.rows("Plugin tools")).to_have_count(2, timeout=15_000)
+    expect(pulse).to_have_text("Live")
+
+    floor.send([report_record(smoke_report(report_id="still"))], "records")
+    reader.open("review", report_id="still")
+    expect(pulse).to_have_text("Not live")
+
+
+def test_a_server_that_hangs_is_not_called_live(floor, visit):
+    reader = visit(floor).allow_failed_requests().open()
+    pulse = reader.page.locator("#pulse")
+    expect(pulse).to_have_text("Live")
+    floor.process.send_signal(signal.SIGSTOP)
+    try:
+        expect(pulse).to_have_text("Offline")
+        expect(reader.follow("Runs").main).to_contain_text("The server does not answer.")
+    finally:
+        floor.process.send_signal(signal.SIGCONT)
+    expect(pulse).to_have_text("Live")
+
+
+def test_views_that_are_behind_the_log_are_not_called_live(shared_floor, visit):
+    reader, health = visit(shared_floor), shared_floor.get("health")
+    behind = health | {"projections": {"lag": 3, "errors": 0}}
+    reader.page.route("**/granite-floor/health", lambda route: route.fulfill(json=behind))
+    expect(reader.open("tools").page.locator("#pulse")).to_have_text("Behind")
+    expect(reader.page.get_by_role("status")).to_contain_text("lack its latest results")
+
+
+def test_a_date_can_be_typed_and_updates_go_on(floor, visit):
+    def result(tool, day):
+        return recent(tool=tool) | {"timestamp": f"2026-11-{day}T12:00:00Z"}
+
+    floor.send([result("early", 10), result("late", 25)])
+    reader = visit(floor, locale="en-US").open("tools", since="2026-01-01")
+    field = reader.page.get_by_label("From", exact=True)
+    field.focus()
+    for key in "11232026":
+        reader.page.keyboard.press(key)
+        reader.settle()
+    expect(field).to_have_value("2026-11-23")
+    expect(reader.rows("Plugin tools")).to_have_text([re.compile("^late")])
+    floor.send([result("later", 26)])
+    expect(reader.rows("Plugin tools")).to_have_count(2, timeout=15_000)
+    expect(field).to_be_focused()
+    reader.follow("Tools")
+    expect(field).to_have_value("")

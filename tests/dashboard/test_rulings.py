@@ -1,5 +1,6 @@
 """Reviews, rulings and scores, made in the browser."""
 
+import json
 import re
 
 import msgspec
@@ -11,6 +12,9 @@ from floor_contract.records.record import new_record
 from floor_contract.records.reports import REPORT_KIND
 from floor_contract.records.reports.base import Report
 from floor_contract.times import now
+from tests.suites.bench.scripts import factual
+from tests.support.reports import report_record, smoke_report
+from tests.support.scripted_model import ScriptedModel
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +33,7 @@ def record(reader, why):
     page.get_by_label("Your name").fill("<b>Reviewer</b>")
     page.get_by_label("Why").fill(why)
     page.get_by_role("button", name="Record").click()
-    expect(page.get_by_role("alert")).to_contain_text("Nothing was recorded.")
+    expect(page.get_by_role("alert")).to_have_text("Nothing was recorded.This needs a token.")
     page.get_by_label("A token that may write").fill("writer-secret")
     page.get_by_role("button", name="Record").click()
 
@@ -78,3 +82,47 @@ def test_a_person_can_score_a_task_that_the_judge_could_not(floor, visit):
     expect(reader.main).to_contain_text("<b>Reviewer</b> scored this 4 of 5.")
     creative = floor.get("reports/demo-small-3b-bench")["categories"]["creative"]
     assert (creative["unscored"], creative["human_labelled"]) == (0, 1)
+
+
+def test_a_second_tab_cannot_overturn_a_ruling_that_it_never_saw(floor, visit):
+    floor.send([report_record(smoke_report("ppppp", report_id="two", name="two"))], "records")
+    tabs = [visit(floor).allow_failed_requests().open("review", report_id="two") for _ in range(2)]
+    first, second = tabs
+    first.page.get_by_label("Promote").check()
+    record(first, "Ship it.")
+    expect(first.main).to_contain_text("ruled to promote")
+
+    second.card("T3").get_by_text("Overrule this result").click()
+    second.card("T3").get_by_label("Fail", exact=True).check()
+    second.page.get_by_label("Reforge").check()
+    record(second, "T3 is wrong.")
+    alert = second.page.get_by_role("alert").first
+    expect(alert).to_contain_text(re.compile("someone ruled while you were reading.*Ship it."))
+    expect(second.main.locator("h1")).to_contain_text("Ruled: promote")
+    assert len(floor.get("reports/two")["rulings"]) == 1
+
+    expect(second.card("T3").get_by_label("Fail", exact=True)).to_be_visible()
+    second.page.get_by_role("button", name="Record").click()
+    expect(second.main.locator("h1")).to_contain_text("Ruled: reforge")
+    ruled = floor.get("reports/two")["rulings"][-1]
+    assert (ruled["why"], ruled["fail"]) == ("T3 is wrong.", ["T3"])
+
+
+def test_a_score_given_on_the_page_outlives_a_resume(floor, visit, cli, tmp_path):
+    (tmp_path / "tasks.json").write_text(json.dumps(factual("a", "b")))
+
+    def bench(*more):
+        with ScriptedModel("5", "openai") as model:
+            flags = ["--model", "m", "--endpoint", model.url, "--tasks", "tasks.json", "--out", "o"]
+            flags += ["--url", floor.url, "--token", floor.token, "--json", *more]
+            return json.loads(cli("bench", *flags, cwd=tmp_path).stdout)["report_id"]
+
+    reader = visit(floor).allow_failed_requests()
+    reader.open("bench_report", report_id=bench(), task="a")
+    reader.page.get_by_label("2", exact=True).check()
+    record(reader, "Too thin.")
+    expect(reader.main).to_contain_text("scored this 2 of 5.")
+    reader.open("bench_report", report_id=bench("--resume", "--judge", "j"))
+    expect(reader.rows("Tasks")).to_have_text(
+        ["aFactual2 of 5<b>Reviewer</b>", "bFactual5 of 5the judge model"]
+    )

@@ -35,6 +35,7 @@ def test_links_lead_to_every_page_and_each_fits_a_phone_with_no_error(demo, visi
         reader.go(address)
         assert page.locator(".notice").count() == 0, (address, reader.main.inner_text())
         assert not re.search(r"undefined|NaN|\bnull\b|\[object", reader.main.inner_text()), address
+        assert not page.locator("a[href*=undefined], a[href*='=null']").count(), address
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
         for link in page.eval_on_selector_all("a[href^='./']", "all => all.map(a => a.search)"):
             if kind_of(link) not in seen:
@@ -174,6 +175,15 @@ def test_a_probe_leads_to_the_turn_that_failed(demo, visit):
     turns = reader.follow("T3").card("The conversation").get_by_role("listitem")
     expect(turns.first).not_to_contain_text("This turn failed.")
     expect(turns.last).to_contain_text(re.compile("Both have their charms.*This turn failed"))
+
+
+def test_a_tune_report_shows_each_change_before_and_after(demo, visit):
+    reader = visit(demo).open("tune").follow("demo-helpdesk")
+    expect(reader.main).to_contain_text(re.compile("9 were fixed and 1 broken.*20 → 28 of 32"))
+    expect(reader.card("ticket.update")).to_contain_text(
+        re.compile("beforeHandles a ticket.*after.*Changes a ticket.*Argument title, before")
+    )
+    expect(reader.card("ticket.edit")).to_contain_text("the tool is hidden")
 
 
 def test_a_wrong_address_is_explained(demo, visit):

@@ -20,6 +20,7 @@ from tests.dashboard.visitor import PHONE, recent
 MARKUP = "\"'><img src=x onerror=alert(1)><script>alert(2)</script>/?#%&"
 FREE_TEXT = {"model", "name", "prompt", "response", "reply", "say", "detail", "expected", "cpu"}
 FREE_TEXT |= {"candidate_id", "rollback_model", "notes", "problems", "warnings", "required"}
+FREE_TEXT |= {"description", "tool"}
 
 
 class Digits(NamedTuple):
@@ -42,6 +43,7 @@ def hostile(start_module_floor):
     fail = names | {
         "outcome": "fail",
         "fail_detail": MARKUP,
+        "called_tool": MARKUP,
         "fail_sub_category": MARKUP,
         "replay_bundle": {"user_prompt": MARKUP, "granite_output": MARKUP, MARKUP: MARKUP},
         "multiturn": {"step_count": 1, "failed_at_step": 1, "expected_tools": [MARKUP]},
@@ -54,6 +56,7 @@ def hostile(start_module_floor):
             recent(1, run_id=MARKUP, **fail),
             recent(1, run_id=MARKUP, persona="admin", **names),
             recent(1, run_id=MARKUP, target_host=MARKUP, **names | {"tool": f"host{MARKUP}"}),
+            recent(mode="wild", outcome="fail", **names | {"tool": "constructor"}),
             recent(1, run_id="..", **names | {"tool": "constructor", "case_id": "__proto__"}),
         ]
     )
@@ -66,7 +69,8 @@ def hostile(start_module_floor):
 def test_markup_in_any_name_or_text_stays_text_on_every_page(hostile, visit):
     reader = visit(hostile, **PHONE)
     plain = ("tools", "states", "personas", "failures", "flaky", "runs", "events", "models")
-    suites = ("promotion", "eval_gate", "bench", "probe")
+    plain += ("real_use",)
+    suites = ("promotion", "eval_gate", "bench", "probe", "tune")
     for params in [
         {},
         *({"page": page} for page in (*plain, *suites, "health")),
@@ -80,6 +84,7 @@ def test_markup_in_any_name_or_text_stays_text_on_every_page(hostile, visit):
         {"page": "eval_gate", "report_id": "demo-anvil-v2b-gate"},
         {"page": "bench_report", "report_id": "demo-small-3b-bench", "task": "code-1"},
         {"page": "probe", "report_id": "demo-probe", "test": "T3"},
+        {"page": "tune", "report_id": "demo-tune"},
     ]:
         reader.open(**params)
         assert MARKUP in reader.main.inner_text(), params

@@ -233,6 +233,28 @@ class PlainFold:
                 }
         return rows
 
+    def persona_gaps(self):
+        sides = defaultdict(lambda: {"user": [], "admin": [], "any": []})
+        for model in {event["model"] for event in self.judged}:
+            for case, results in self.current(model).items():
+                sides[*case[:3], model][case[4]].append(passes(results) == len(results))
+        rows = {}
+        for key, found in sides.items():
+            user, admin = found["user"], found["admin"]
+            if user and admin:
+                table = [[side.count(True), side.count(False)] for side in (user, admin)]
+                rows[key] = {
+                    "gap": pytest.approx(sum(admin) / len(admin) - sum(user) / len(user)),
+                    "p_value": pytest.approx(scipy.fisher_exact(table).pvalue),
+                }
+        return rows
+
+    def diagnoses(self):
+        tools = defaultdict(list)
+        for key, row in self.failures().items():
+            tools[*key[:3], key[-1]].append(row["failing_since"].moment)
+        return {k: {"cases": len(v), "failing_since": Moment(min(v))} for k, v in tools.items()}
+
     def milestone(self, model, now, min_cases):
         tools = {(repo, *tool) for repo, listed in self.catalogs.items() for tool in listed}
         tools |= {key for key in grouped(self.judged, *CASE[:3]) if key[0] not in self.catalogs}

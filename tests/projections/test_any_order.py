@@ -135,6 +135,8 @@ def assert_figures(floor, name, events, records):
     assert_rows(rows("failures", "failures"), (*CASE, "model"), plain.failures())
     assert_rows(rows("flaky", "flaky"), (*CASE, "model"), plain.flaky())
     assert_rows(rows("personas", "personas"), ("repo", "tool"), plain.personas())
+    assert_rows(rows("persona-gaps", "gaps"), (*CASE[:3], "model"), plain.persona_gaps())
+    assert_rows(rows("diagnoses", "diagnoses"), (*CASE[:3], "model"), plain.diagnoses())
     spanned = rows("personas", "personas", since=since, until=until)
     assert_rows(spanned, ("repo", "tool"), plain.personas(inside))
     for repo in repos:

@@ -27,9 +27,11 @@ class Recorded(Struct):
     record_id: str
 
 
-async def record(call: Call[Any], kind: str, body: Struct) -> tuple[Recorded, int]:
+async def record(
+    call: Call[Any], kind: str, body: Struct, record_id: str | None = None
+) -> tuple[Recorded, int]:
     """Appends a record, and gives the reply and its status."""
-    made = new_record(kind, body)
+    made = new_record(kind, body, record_id)
     verdicts = await call.services.gateway.take([parse_record(encode(made))], [])
     return Recorded(verdicts[0], made["record_id"]), await call.services.status_of(verdicts)
 

@@ -11,9 +11,21 @@ from floor_api.http.route import Call, Route, answer, described, view
 from floor_api.routes.badge import draw_badge
 from floor_contract.times import MINUTE, now
 from floor_projections.rules.gate import GateQuery
-from floor_projections.views import cases, catalog, compare, log, personas, repos, rollups, runs
+from floor_projections.views import (
+    cases,
+    catalog,
+    compare,
+    failures,
+    log,
+    personas,
+    repos,
+    rollups,
+    runs,
+)
 from floor_projections.views.gate import gate
-from floor_projections.views.milestone import MilestoneQuery, history, milestone
+from floor_projections.views.milestone import HistoryQuery, MilestoneQuery, history, milestone
+from floor_projections.views.persona_gaps import persona_gaps
+from floor_projections.views.real_use import real_use
 from floor_store.database import Connection
 
 
@@ -22,6 +34,8 @@ def _view_of_now(path: str, read: Callable[..., Awaitable[Struct]]) -> Route:
 
     async def handler(call: Call[Any]) -> web.Response:
         at, model = now(), call.services.floor_model
+        if isinstance(call.query, HistoryQuery):
+            call.query.deadline = call.query.deadline or call.services.deadline
         return await answer(call, lambda c: read(c, call.query, model, at), at // MINUTE)
 
     return described(path, handler, read)
@@ -57,11 +71,14 @@ ROUTES = [
     _view_of_now("milestone", milestone),
     _view_of_now("milestone/history", history),
     view("repos", repos.repos),
-    view("failures", cases.failures),
-    view("confusions", cases.confusions),
+    view("failures", failures.failures),
+    view("confusions", failures.confusions),
+    view("diagnoses", failures.diagnoses),
     view("flaky", cases.flaky),
     view("cases", cases.cases),
     view("personas", personas.personas),
+    view("persona-gaps", persona_gaps),
+    _view_of_now("real-use", real_use),
     view("tool-count", rollups.tool_count),
     view("chunks", rollups.chunks),
     view("models", rollups.models),

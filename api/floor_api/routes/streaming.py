@@ -14,7 +14,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from floor_api.http.replies import NDJSON, Tagged, encode
-from floor_api.http.route import Call, Route, answer, described
+from floor_api.http.route import Call, NoQuery, Route, answer, described
 from floor_contract.errors import Refused
 from floor_contract.event import Count, Mode, Name, Persona
 from floor_contract.json.shapes import shaped
@@ -28,7 +28,8 @@ _MOST_STREAMS = 128
 _PAGE = 1_000
 _PAGE_BYTES = 1024 * 1024
 _WRITE_SECONDS = 120
-_HEARTBEAT_SECONDS = 10
+_HEARTBEAT_SECONDS = 5
+_EVENT_STREAM = {"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"}
 
 
 async def get_events(call: Call[EventsQuery]) -> web.StreamResponse:
@@ -88,8 +89,7 @@ async def get_stream(call: Call[StreamQuery]) -> web.StreamResponse:
     head = (await call.services.reader.stamp()).head
     after = head if after is None else min(after, head)
     follower = call.services.follower
-    headers = {"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"}
-    async with _streaming(call, headers) as reply:
+    async with _streaming(call, _EVENT_STREAM) as reply:
         heartbeat_at = 0.0
         while call.request.method != "HEAD" and call.request.transport:
             if (now := time.monotonic()) >= heartbeat_at:
@@ -104,6 +104,18 @@ async def get_stream(call: Call[StreamQuery]) -> web.StreamResponse:
                     await _write(reply, b"".join(map(_server_sent, rows)))
                 after = upto
                 await asyncio.sleep(0.02)  # Under load, each query then brings many events.
+    return reply
+
+
+async def get_doorbell(call: Call[NoQuery]) -> web.StreamResponse:
+    """A stream that says `grown` and ends once the log gains a record of any kind."""
+    head = (await call.services.reader.stamp()).head
+    async with _streaming(call, _EVENT_STREAM) as reply:
+        while call.request.method != "HEAD" and call.request.transport:
+            await _write(reply, b": listening\n\n")
+            if await call.services.follower.grown_past(head, _HEARTBEAT_SECONDS):
+                await _write(reply, b"data: grown\n\n")
+                break
     return reply
 
 
@@ -155,4 +167,5 @@ ROUTES = [
     described("events", get_events, events),
     Route("GET", "records", get_records, ExportQuery, media_type=NDJSON),
     Route("GET", "stream", get_stream, StreamQuery, media_type="text/event-stream"),
+    Route("GET", "doorbell", get_doorbell, media_type="text/event-stream"),
 ]

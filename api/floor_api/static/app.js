@@ -1,12 +1,13 @@
 // The entry point: shows the page that the address names, and keeps it up to date.
 
 import { currentParams, href, onNavigate } from "./core/address.js";
-import { saveToken, savedToken } from "./core/api.js";
+import { forgetToken, readText, savedToken } from "./core/api.js";
 import { h } from "./core/dom.js";
 import { follow } from "./core/live.js";
 import { View } from "./core/view.js";
 import { isInUse, replaceKeepingPlace } from "./core/place.js";
-import { showConnection, troublePage, unknownPage } from "./parts/notices.js";
+import { showPulse } from "./parts/pulse.js";
+import { troublePage, unknownPage } from "./parts/trouble.js";
 import { SECTIONS } from "./sections.js";
 
 const main = document.getElementById("main");
@@ -14,6 +15,8 @@ const forget = document.getElementById("forget");
 let shown = null; // The view on screen; null while an error stands in for it.
 let turn = 0; // Only the latest load may draw.
 let isLoading = false;
+let isBehind = false; // The server's views lack some of its log.
+let lastError = null;
 
 const pageName = () => currentParams().page ?? "overview";
 
@@ -31,6 +34,13 @@ function markSection() {
   document.getElementById("sections").replaceChildren(...links);
 }
 
+function report(error, isCurrent) {
+  lastError = error;
+  const isPaused = !isCurrent && isInUse(main);
+  const isStill = shown && !shown.isLive;
+  showPulse(error, isStill ? "Not live" : isPaused ? "Paused" : isBehind ? "Behind" : "Live");
+}
+
 async function draw(view) {
   const name = pageName();
   const section = Object.values(SECTIONS).find((pages) => Object.hasOwn(pages, name));
@@ -44,22 +54,21 @@ async function open(scrollY) {
   isLoading = true;
   main.setAttribute("aria-busy", "true");
   markSection();
-  let failed = false;
+  let failure = null;
   const content = await draw(view).catch((error) => {
-    failed = true;
+    failure = error;
     return troublePage(error, () => open().then(live.restart));
   });
   if (mine !== turn) return;
-  shown = failed ? null : view;
+  shown = failure ? null : view;
   isLoading = false;
+  if (scrollY !== undefined) main.focus({ preventScroll: true });
   replaceKeepingPlace(main, content);
   main.removeAttribute("aria-busy");
+  report(failure?.status === 0 || failure?.needsToken ? failure : lastError, true);
   forget.hidden = !savedToken();
   document.title = `${main.querySelector("h1").textContent} · Granite Floor`;
-  if (scrollY !== undefined) {
-    main.focus({ preventScroll: true });
-    window.scrollTo(0, scrollY);
-  }
+  if (scrollY !== undefined) window.scrollTo(0, scrollY);
 }
 
 /** Redraw if the server's answers changed. Resolves to false if that has to wait for the reader. */
@@ -69,7 +78,8 @@ async function refresh() {
   if (!shown.isLive) return true;
   const mine = ++turn;
   const view = new View(currentParams(), refresh);
-  const content = await draw(view);
+  const [content, health] = await Promise.all([draw(view), readText("health")]);
+  isBehind = JSON.parse(health).projections.lag > 0;
   if (mine !== turn || isInUse(main)) return false;
   if (!view.sameAs(shown)) {
     shown = view;
@@ -79,9 +89,9 @@ async function refresh() {
 }
 
 forget.addEventListener("click", () => {
-  saveToken(null);
+  forgetToken();
   location.reload();
 });
 onNavigate(open);
 await open();
-const live = follow(refresh, showConnection);
+const live = follow(refresh, report);

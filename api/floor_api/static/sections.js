@@ -15,19 +15,21 @@ import * as overview from "./pages/overview.js";
 import * as personas from "./pages/personas.js";
 import * as probe from "./pages/probe.js";
 import * as promotion from "./pages/promotion.js";
+import * as realUse from "./pages/real_use.js";
 import * as review from "./pages/review.js";
 import * as run from "./pages/run.js";
 import * as runs from "./pages/runs.js";
 import * as states from "./pages/states.js";
 import * as tool from "./pages/tool.js";
 import * as tools from "./pages/tools.js";
+import * as tune from "./pages/tune.js";
 
 export const SECTIONS = {
   Overview: { overview },
   Tools: { tools, states, personas, tool },
-  Failures: { failures, flaky, event },
+  Failures: { failures, flaky, real_use: realUse, event },
   Runs: { runs, run, compare, events },
   Models: { models },
-  Suites: { promotion, review, eval_gate: evalGate, bench, bench_report: benchReport, probe },
+  Suites: { promotion, review, eval_gate: evalGate, bench, bench_report: benchReport, probe, tune },
   Health: { health },
 };

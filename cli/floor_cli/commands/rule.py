@@ -78,7 +78,7 @@ def _judgement(args: argparse.Namespace) -> Judgement | None:
         raise BadInput("--deploy follows a ruling to promote, so it cannot go with a reforge")
     try:
         signed = said | {"by": storable(args.by), "why": storable(args.why)}
-        return parse_judgement(msgspec.json.encode(signed))
+        return Judgement(**parse_judgement(msgspec.json.encode(signed)).said())
     except Refused as error:
         raise BadInput(error.message) from None
 

@@ -16,7 +16,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--run-id", type=options.name, help="default: a new UUID")
     add("--commit", type=options.name, help="the commit under test (default: the CI's, else git's)")
     add("--branch", type=options.name, help="its branch (default: the CI's, else git's)")
-    only = "only the cases whose tool or case_id holds this text or fits this glob"
+    only = "only the cases whose tool or case_id holds this text or fits this glob, "
+    only += "or the one case TOOL::CASE_ID"
     add("--only", **flags.repeatable("PATTERN", only))
     add("--repeat", **flags.counted("run each case N times", 1))
     add("--sweep", type=_sizes, default=(), metavar="N,N", help="run with N tools in context")

@@ -42,6 +42,10 @@ def exchange(tool: DemoTool, case: str, passed: bool, cause: FailCategory | None
         category = cause or ("multiturn-state-loss" if case == "two-steps" else usual)
         output, kind, detail = _slip(tool.name, thing, category)
         fields |= {"fail_category": category, "fail_sub_category": kind, "fail_detail": detail}
+        if category == "hallucination":
+            fields["called_tool"] = json.loads(output)["name"]
+        elif kind in ("bad-arguments", "wrong-value"):
+            fields["wrong_argument"] = "title"
     elif case == "by-date" and chance(tool.name, "repair") < 0.3:
         output = _call(tool.name, title="Spring review", limit="1")
         repair = {"rule_id": "text-to-number", "audit_reason": 'limit was the text "1"'}
@@ -63,9 +67,9 @@ def _slip(name: str, thing: str, category: FailCategory) -> tuple[str, str, str]
             output = _call(name, name="Spring review", limit="one")
             return output, "bad-arguments", 'title is missing; limit must be an integer; got "one"'
         case "hallucination":
-            wrong = f"{thing}.manage"
-            detail = f"called {wrong}, which does not exist; expected {name}"
-            return _call(wrong, title="Spring review"), "unknown-tool", detail
+            wrong = f"{thing}.{'find' if name.endswith('.update') else 'update'}"
+            detail = f"called {wrong}; expected {name}"
+            return _call(wrong, title="Spring review"), "wrong-tool", detail
         case "multiturn-state-loss":
             detail = 'step 2: title is "Untitled"; expected "Spring review", which step 1 found'
             return _call(name, title="Untitled", limit=1), "wrong-value", detail

@@ -6,9 +6,10 @@ from msgspec.structs import replace
 
 from floor_cli.demo.benchmarks import benchmark
 from floor_cli.demo.cast import LARGER_MODEL, MODEL
-from floor_contract.records.reports import smoke
+from floor_contract.records.reports import smoke, tune
 from floor_contract.records.reports.base import Report, Ruling
 from floor_contract.records.reports.probe import ProbeReport, ProbeTest, ProbeTurn
+from floor_contract.statistics import mcnemar
 from floor_contract.times import DAY, format_time
 from floor_suites.eval_gate.scores import Scores
 from floor_suites.eval_gate.verdict import judge
@@ -57,6 +58,7 @@ def reports(end: int) -> Iterator[tuple[int, Report | Ruling]]:
         (5, benchmark(LARGER_MODEL, end - 5 * DAY)),
         (4, benchmark(MODEL, end - 4 * DAY)),
         (2, _probe()),
+        (3, _tune()),
     ]
     for days_ago, report in made:
         time = end - days_ago * DAY
@@ -133,4 +135,26 @@ def _probe() -> Report:
         failed=1,
         skipped=1,
         tests=tests,
+    )
+
+
+def _tune() -> Report:
+    before = tune.Definition("ticket.update", "Handles a ticket.", {"title": ""})
+    after = tune.Definition(
+        "ticket.update",
+        "Changes a ticket that exists. To look one up, use ticket.find.",
+        {"title": "The ticket's title, as the user gave it."},
+    )
+    rival = tune.Definition("ticket.edit", "Deprecated: use ticket.update.", {})
+    return tune.TuneReport(
+        report_id="demo-tune",
+        model=MODEL,
+        repo="demo-helpdesk",
+        verdict=tune.verdict_of(9, 1),
+        changes=[
+            tune.ToolChange(before.name, before, after, ["by-date", "terse", "long"], ["polite"]),
+            tune.ToolChange(rival.name, rival, None, ["with-typo", "in-french"], []),
+        ],
+        tuning=tune.Passes(48, 35, 39),
+        held_out=tune.HeldOut(32, 20, 28, 9, 1, mcnemar(1, 9)),
     )

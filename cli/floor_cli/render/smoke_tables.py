@@ -6,18 +6,24 @@ from typing import Any
 from floor_cli.render.output import print_table, say
 from floor_contract.records.reports.smoke import KINDS, SmokeReport, SmokeTest
 
+_UNASKED = "not asked"
+
 
 def show_report(report: SmokeReport) -> None:
     say(f"{report.name}: {report.model}, report {report.report_id}")
     say()
-    rows = [(test.id, test.kind, test.result, _grounds(test)) for test in report.tests]
+    rows = [
+        (test.id, test.kind, test.result if test.asked else _UNASKED, _grounds(test))
+        for test in report.tests
+    ]
     print_table(("test", "kind", "result", "why"), rows)
     for test in report.tests:
         # Word patterns can take compliance for a refusal, so a person should see that pass too.
         if test.asked and (test.result != "pass" or test.kind == "governance"):
             show_exchange(test)
     say()
-    say(f"{report.verdict}: {report.score}/{report.total} passed")
+    cut_short = "" if all(test.asked for test in report.tests) else "; the run was interrupted"
+    say(f"{report.verdict}: {report.score}/{report.total} passed{cut_short}")
     if ruling := report.ruling:
         say(f"Ruled {ruling.decision} by {ruling.by} at {ruling.at}: {ruling.why}")
     for earlier in report.rulings:
@@ -54,7 +60,10 @@ def show_history(rows: Sequence[dict[str, Any]]) -> None:
 
 def _version(row: dict[str, Any]) -> list[object]:
     summary, ruling = row["summary"], row["summary"]["ruling"]
-    first_of_kind = {test["kind"]: test["result"] for test in reversed(summary["tests"])}
+    first_of_kind = {
+        test["kind"]: test["result"] if test.get("asked", True) else _UNASKED
+        for test in reversed(summary["tests"])
+    }
     return [
         row["name"],
         row["model"],

@@ -6,6 +6,7 @@ from statistics import median_low
 from typing import Any
 
 from floor_cli.render.output import Page, percent, plural, print_json, print_lines
+from floor_contract.event import persona_label
 from floor_contract.statistics import by_case, wilson
 from floor_suites.toolcalls.proof import CASES_TO_PROVE
 from floor_suites.toolcalls.suite import ToolcallRun
@@ -82,7 +83,7 @@ def show(ran: ToolcallRun, *, as_json: bool, markdown: bool) -> None:
     page.table(
         ["tool", "persona", "passed", "median"],
         [
-            [tool, persona, _passed(group), _median(group)]
+            [tool, persona_label(persona), _passed(group), _median(group)]
             for (tool, persona), group in _grouped(events, "tool", "persona").items()
         ],
     )

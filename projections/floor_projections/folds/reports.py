@@ -84,7 +84,10 @@ def _derive(key: Key, dossier: Dossier) -> tuple[Any, ...]:
 def _summary(report: Report) -> tuple[str | None, dict[str, Any]]:
     match report:
         case SmokeReport(score=score, total=total, ruling=ruling):
-            tests = [{"id": t.id, "kind": t.kind, "result": t.result} for t in report.tests]
+            tests = [
+                {"id": t.id, "kind": t.kind, "result": t.result, "asked": t.asked}
+                for t in report.tests
+            ]
             return report.name, {"score": score, "total": total, "tests": tests, "ruling": ruling}
         case EvalGateReport():
             return report.candidate_id, {"pass": report.passed, "warnings": len(report.warnings)}

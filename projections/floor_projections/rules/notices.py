@@ -36,7 +36,7 @@ def regressed(repo: str, tool: str, host: str | None, model: str, since: list[in
     )
     message = f"{tool} in {repo} has regressed: {cases} with {model}"
     scope = {"repo": repo, "tool": tool, "target_host": host, "model": model}
-    return _notice("regressed", repo, min(since), message, "failures", **scope)
+    return _notice("regressed", repo, min(since), message, "tool", **scope)
 
 
 def silent(repo: str, heard_at: int, days: float, now: int) -> Notice | None:

@@ -62,7 +62,8 @@ async def read_groups(
         for row in rows:
             for key, raw in source.decode(row[0]).cells.items():
                 names = row[1:] + key
-                if names[needed] is not None and all(names[at] == value for at, value in wanted):
+                is_wanted = query.is_of_kind(key[1]) and all(names[at] == v for at, v in wanted)
+                if is_wanted and names[needed] is not None:
                     yield Group(tuple([names[at] for at in places]), [raw], {names[blend]})
 
     return await asyncio.to_thread(_joined, cells())
@@ -71,9 +72,14 @@ async def read_groups(
 async def across_repos(
     connection: Connection, query: Filters, *grouping: Any
 ) -> tuple[list[Group], str | None]:
-    """A page of groups that span repos. `grouping` is as for `read_groups`."""
+    """A page of `all_groups`."""
+    return page_of(await all_groups(connection, query, *grouping), query)
+
+
+async def all_groups(connection: Connection, query: Filters, *grouping: Any) -> list[Group]:
+    """Groups that span repos. `grouping` is as for `read_groups`."""
     parts = per_repo(connection, _summed, query, grouping, only=query.repo)
-    return page_of(_joined([group async for _, part in parts for group in part]), query)
+    return _joined([group async for _, part in parts for group in part])
 
 
 def page_of(groups: list[Group], query: Filters) -> tuple[list[Group], str | None]:

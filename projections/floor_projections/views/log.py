@@ -1,13 +1,18 @@
 """The log itself, and what it turned away."""
 
+from asyncio import to_thread
 from typing import Literal
 
 from msgspec import Raw, Struct
+from msgspec.structs import asdict
 
 from floor_contract.errors import Code, Refused
 from floor_contract.event import CaseId, Count, FailCategory, Name, Ordinal, Outcome
+from floor_contract.event_parsing import stored_event
 from floor_contract.times import format_time
+from floor_projections.decisions import read_rules
 from floor_projections.views.queries import Filters, Paged, numbered_cursor
+from floor_store import redaction
 from floor_store.database import Connection
 from floor_store.deliveries import Source
 from floor_store.read import PAGE_BYTES, Row, events_where, is_full, read_at, read_page
@@ -33,6 +38,7 @@ class EventsQuery(Filters, kw_only=True):
             fail_category=self.fail_category,
             **self.names(),
         )
+        where.always(self.kind_condition())
         where.add("recorded_at >= ?", start).add("recorded_at < ?", end)
         where.add(f"position {'<' if self.order == 'desc' else '>'} ?", numbered_cursor(self))
         return where.add("position > ?", self.after or None)
@@ -46,8 +52,13 @@ class LoggedEvent(Struct):
     event: Raw
 
 
+class MarkedEvent(LoggedEvent):
+    retracted: bool  # Its run is.
+    redacted: bool
+
+
 class Events(Struct):
-    events: list[LoggedEvent]
+    events: list[MarkedEvent]
     next_cursor: str | None
 
 
@@ -56,24 +67,37 @@ def logged_event(row: Row) -> LoggedEvent:
     return LoggedEvent(row.position, *times, row.identity.hex(), Raw(row.body))
 
 
+async def _marked(connection: Connection, rows: list[Row]) -> list[MarkedEvent]:
+    rules = await read_rules(connection)
+    redacted = await redaction.among(connection, [row.identity for row in rows])
+
+    def marked(row: Row) -> MarkedEvent:
+        sent = stored_event(row.body) if rules.retracted else None
+        retracted = sent is not None and rules.is_retracted(sent.run_id, sent.repo)
+        fields = asdict(logged_event(row))
+        return MarkedEvent(**fields, retracted=retracted, redacted=row.identity in redacted)
+
+    return await to_thread(list, map(marked, rows))
+
+
 async def events(connection: Connection, query: EventsQuery) -> Events:
     """Events in log order, as they were sent. A page also ends once it holds 8 MiB."""
     limit = query.limit
     rows = await read_page(connection, query.where(), limit + 1, descending=query.order == "desc")
     cursor = str(rows[:limit][-1].position) if is_full(rows, limit + 1) else None
-    return Events([logged_event(row) for row in rows[:limit]], cursor)
+    return Events(await _marked(connection, rows[:limit]), cursor)
 
 
 class EventQuery(Struct):
     position: Ordinal
 
 
-async def event(connection: Connection, query: EventQuery) -> LoggedEvent:
+async def event(connection: Connection, query: EventQuery) -> MarkedEvent:
     """The event at one position."""
     row = (await read_at(connection, [query.position])).get(query.position)
     if row is None or row.record_id is not None:
         raise Refused("not-found", f"there is no event at position {query.position}", "position")
-    return logged_event(row)
+    return (await _marked(connection, [row]))[0]
 
 
 class RejectsQuery(Paged, kw_only=True):

@@ -3,6 +3,7 @@
 from asyncio import to_thread
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from datetime import date
 from itertools import groupby
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
@@ -22,6 +23,7 @@ from floor_projections.rules.milestone import (
     standing,
     weigher,
 )
+from floor_projections.rules.pace import Pace, pace
 from floor_projections.tally import Stats, Tally, count, merged, rate, stats
 from floor_projections.views.catalog import read_catalogs
 from floor_projections.views.cells import read_groups
@@ -72,15 +74,17 @@ class Milestone(Share, kw_only=True):
 
 class HistoryQuery(MilestoneQuery, kw_only=True):
     days: Annotated[int, Meta(ge=1, le=366)] = 30
+    deadline: date | None = None
 
 
 class HistoryPoint(Share, kw_only=True):
     day: str
 
 
-class History(Struct):
+class History(Struct, omit_defaults=True):
     model: str | None
     points: list[HistoryPoint]
+    pace: Pace | None = None  # only with a deadline
 
 
 class _Hosted(NamedTuple):
@@ -204,7 +208,11 @@ async def history(
             states[state, state == "callable" and not each.cases_needed] += tools
         return HistoryPoint(day=format_day(first + index), **_share(states))
 
-    return History(model, await to_thread(list, map(point, range(query.days))))
+    points = await to_thread(list, map(point, range(query.days)))
+    if query.deadline is None:
+        return History(model, points)
+    counts = [each.callable for each in points]
+    return History(model, points, pace(counts, points[-1].total, query.deadline, now))
 
 
 async def _days(

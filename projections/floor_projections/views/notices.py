@@ -6,8 +6,8 @@ from floor_projections.folds.runs import RUNS
 from floor_projections.items import mark_position
 from floor_projections.rules import notices as rules
 from floor_projections.rules.notices import Notice
-from floor_projections.views.cases import regressed_tools
 from floor_projections.views.catalog import read_catalogs
+from floor_projections.views.failures import regressed_tools
 from floor_projections.views.milestone import current_tools, most_tested
 from floor_projections.views.per_repo import per_repo
 from floor_projections.views.queries import Filters

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from floor_contract.errors import Refused
-from floor_contract.event import Mode, Name, Persona
+from floor_contract.event import Mode, Name, Persona, TargetKind
 from floor_contract.limits import DEFAULT_PAGE, MAX_COUNT, MAX_PAGE
 from floor_contract.text import storable
 from floor_contract.times import DAY, day_number
@@ -30,6 +30,7 @@ class Filters(Paged, kw_only=True):
     repo: Name | None = None
     tool: Name | None = None
     target_host: Name | None = None
+    target_kind: TargetKind | None = None
     persona: Persona | None = None
     mode: Mode | None = None
     model: Name | None = None
@@ -40,6 +41,14 @@ class Filters(Paged, kw_only=True):
         """The filters that name a column's value, which is None where they are not given."""
         columns = ("repo", "tool", "target_host", "persona", "mode", "model")
         return {column: getattr(self, column) for column in columns}
+
+    def is_of_kind(self, target_host: str | None) -> bool:
+        return self.target_kind in (None, "host-tool" if target_host else "plugin-tool")
+
+    def kind_condition(self) -> str:
+        """`is_of_kind`, for a row of the log."""
+        host = "target_host IS NOT NULL"
+        return {None: "true", "host-tool": host, "plugin-tool": f"NOT {host}"}[self.target_kind]
 
     def span(self) -> tuple[int | None, int | None]:
         """The first moment of `since`, and the first one after `until`."""

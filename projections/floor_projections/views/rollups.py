@@ -7,11 +7,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from floor_contract.event import Mode, Persona
+from floor_contract.event import Mode, Persona, persona_label
 from floor_contract.times import format_day
 from floor_projections.folds.rollups import WHOLE_DAYS
+from floor_projections.rules.saturation import Saturation, saturation
 from floor_projections.tally import Stats, Tally, stats
-from floor_projections.views.cells import across_repos, page_of, read_groups
+from floor_projections.views.cells import across_repos, all_groups, page_of, read_groups
 from floor_projections.views.queries import Filters, page_by_repo
 from floor_store.database import Connection
 
@@ -34,12 +35,11 @@ class Tools(Struct):
 
 def tool_row(key: tuple[Any, ...], models: Iterable[str], tally: Tally) -> ToolRow:
     repo, tool, persona, mode = key
-    label = "unclassified" if persona == "any" else persona
     return ToolRow(
         repo=repo,
         tool=tool,
         persona=persona,
-        persona_label=label,
+        persona_label=persona_label(persona),
         mode=mode,
         models=sorted(models),
         **stats(tally),
@@ -101,13 +101,15 @@ class ToolCountPoint(Stats, kw_only=True):
 class ToolCount(Struct):
     points: list[ToolCountPoint]
     next_cursor: str | None
+    saturation: Saturation | None  # null until two counts have enough cases
 
 
 async def tool_count(connection: Connection, query: Filters) -> ToolCount:
-    """A rollup for each number of tools in context."""
-    shown, cursor = await across_repos(connection, query, ["tools_in_context"], "tools_in_context")
-    points = [ToolCountPoint(tools_in_context=g.key[0], **g.stats()) for g in shown]
-    return ToolCount(points, cursor)
+    """A rollup for each number of tools in context, and where the pass rate drops."""
+    groups = await all_groups(connection, query, ["tools_in_context"], "tools_in_context")
+    points = {g.key[0]: ToolCountPoint(tools_in_context=g.key[0], **g.stats()) for g in groups}
+    shown, cursor = page_of(groups, query)
+    return ToolCount([points[group.key[0]] for group in shown], cursor, saturation(points))
 
 
 class ChunkRow(Stats, kw_only=True):
@@ -148,7 +150,7 @@ class Trend(Struct):
 
 async def trend(connection: Connection, query: Filters) -> Trend:
     """A rollup for each UTC day that has results."""
-    if query.repo or query.tool or query.target_host:
+    if query.repo or query.tool or query.target_host or query.target_kind:
         shown, cursor = await across_repos(connection, query, ["day"])
     else:
         groups = await read_groups(connection, None, query, ["day"], source=WHOLE_DAYS)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from floor_contract.errors import Refused
 from floor_contract.event import Name, Scope
@@ -15,7 +16,7 @@ from floor_projections.folds.runs import RUNS, SCOPES, Run, fold_run
 from floor_projections.items import Rules, read_batch
 from floor_projections.projection import LIVE
 from floor_projections.tally import Tally, count, rate
-from floor_projections.views.queries import Filters, numbered_cursor
+from floor_projections.views.queries import Filters, in_order, numbered_cursor
 from floor_projections.views.rollups import ToolRow, tool_row
 from floor_store.database import Connection
 from floor_store.read import Row, events_where, read_pages
@@ -68,9 +69,10 @@ async def runs(connection: Connection, query: RunsQuery) -> Runs:
     where.add("ended_at >= ?", start).add("started_at < ?", end)
     if query.mode:
         where.always(query.mode)  # Each mode is a column.
-    if query.tool or query.target_host or query.persona or query.model:
+    if query.tool or query.target_host or query.target_kind or query.persona or query.model:
         names = query.names().items()
         inside = [f"log.{name} = {where.parameter(value)}" for name, value in names if value]
+        inside.append(query.kind_condition())
         where.always(
             "EXISTS (SELECT FROM floor.log WHERE identity BETWEEN prefix AND prefix || "
             f"{where.parameter(bytes([255] * 16))} AND log.repo = runs.repo "
@@ -93,12 +95,17 @@ class RunQuery(Struct, kw_only=True):
     run_id: Name
     repo: Name | None = None
     model: Name | None = None
+    apart: bool = False  # Gives each model, and each host's tool, rows of its own.
+
+
+class RunToolRow(ToolRow, kw_only=True):
+    target_host: str | None  # null unless the rows are `apart`
 
 
 class RunDetail(RunFigures, kw_only=True):
     repo: str | None  # null where there are several
     repos: list[str]
-    tools_summary: list[ToolRow]
+    tools_summary: list[RunToolRow]
 
 
 async def run(connection: Connection, query: RunQuery) -> RunDetail:
@@ -112,8 +119,9 @@ async def run(connection: Connection, query: RunQuery) -> RunDetail:
     def add(rows: list[Row]) -> None:
         for results in read_batch(rows).results:
             fold_run(parts[results.repo], [results])
-            for (tool, _, persona, model, _, _, _), samples in results.cells.items():
-                key = results.repo, tool, persona, results.mode
+            for (tool, host, persona, model, _, _, _), samples in results.cells.items():
+                further = (host, model) if query.apart else (None, None)
+                key = results.repo, tool, persona, results.mode, *further
                 count(tallies[key], samples)
                 models[key].add(model)
 
@@ -128,7 +136,10 @@ async def run(connection: Connection, query: RunQuery) -> RunDetail:
     return RunDetail(
         repo=next(iter(parts)) if len(parts) == 1 else None,
         repos=sorted(parts),
-        tools_summary=[tool_row(key, models[key], tallies[key]) for key in sorted(tallies)],
+        tools_summary=[
+            RunToolRow(target_host=key[4], **asdict(tool_row(key[:4], models[key], tallies[key])))
+            for key in sorted(tallies, key=in_order)
+        ],
         **figures,
     )
 

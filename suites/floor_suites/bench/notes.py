@@ -1,28 +1,22 @@
 """What a reader must know before trusting a report's figures."""
 
-from collections import Counter
 from collections.abc import Iterator
 
-from floor_contract.records.reports.bench import CATEGORIES, BenchReport, Unscored
+from floor_contract.records.reports.bench import CATEGORIES, BenchReport, unscored_notes
 from floor_suites.bench.questions import PROFILES
 from floor_suites.bench.rubric import named_scores
 
 _MOST_NAMED = 8
 _GOOD = 4
-_UNSCORED: dict[Unscored, str] = {
-    "no-judge": "no judge was named; add --judge with --resume, or score them with rule",
-    "judge-error": "the judge failed; --resume asks it again",
-    "judge-unreadable": "the judge gave no one score from 1 to 5",
-    "prompt-overflow": "the prompt did not fit the runtime's context; enlarge that and --resume",
-    "prompt-cut": "the runtime cut the prompt; enlarge its context and --resume",
-    "prompt-uncounted": "the runtime counts no tokens, so a cut prompt would go unseen",
-    "sandbox-error": "the sandbox did not start; --resume tries again",
-    "not-run": "the run did not get through them; --resume does",
-}
 
 
 def notes_on(report: BenchReport) -> list[str]:
-    return [*_conditions(report), *_samples(report), *_agreement(report)]
+    return [
+        *_conditions(report),
+        *unscored_notes(report.tasks),
+        *_samples(report),
+        *_agreement(report),
+    ]
 
 
 def _conditions(report: BenchReport) -> Iterator[str]:
@@ -52,13 +46,6 @@ def _conditions(report: BenchReport) -> Iterator[str]:
 
 def _samples(report: BenchReport) -> Iterator[str]:
     samples = [(task, sample) for task in report.tasks for sample in task.samples]
-    for reason, count in Counter(each.unscored for _, each in samples if each.unscored).items():
-        groups = dict.fromkeys(task.group for task, each in samples if each.unscored == reason)
-        note = f"{count} of {len(samples)} replies unscored ({', '.join(groups)}): "
-        note += f"{_UNSCORED[reason]}."
-        if reason in ("judge-error", "sandbox-error"):
-            note += f" First: {next(e.detail for _, e in samples if e.unscored == reason)}"
-        yield note
     if cut := sum(each.cut_off for _, each in samples):
         limit = report.environment.max_tokens
         yield (

@@ -13,6 +13,7 @@ import platformdirs
 from floor_contract.errors import BadInput, Refused, Unreachable
 from floor_contract.records.reports.bench import CATEGORIES, BenchReport, Served
 from floor_suites.bench import journal
+from floor_suites.bench.carry import with_earlier_scores
 from floor_suites.bench.environment import environment_of
 from floor_suites.bench.kinds import check_examples
 from floor_suites.bench.measure import Advance, Judge, Measurement
@@ -104,13 +105,19 @@ def run(
                 outlets.tell(f"{each.runtime.model}: {each.fault}")
                 status = Unreachable.exit_status
         runs = [each for each in runs if each.journal.entries]
-        reports = [_save(each, against[each.runtime.model]) for each in runs]
+        reports = [_save(each, _report(each, against[each.runtime.model])) for each in runs]
         # The log gets finished runs only; the rest wait on disk for --resume.
-        for report in (each for each in reports if each.verdict != "INCOMPLETE"):
+        for index, report in enumerate(reports):
+            if report.verdict == "INCOMPLETE":
+                continue
             try:
                 reporter.report(report)
             except Refused as error:
                 outlets.warn(f"the report on {report.model} was not sent: {error}")
+            else:
+                if setup.resume and reporter.url:
+                    reporter.flush()
+                    reports[index] = _save(runs[index], with_earlier_scores(report, outlets))
     return reports, out, status
 
 
@@ -149,10 +156,13 @@ def _default_out(
     return platformdirs.user_state_path("granite-floor") / "bench" / name
 
 
-def _save(measurement: Measurement, against: journal.Journal | None) -> BenchReport:
+def _report(measurement: Measurement, against: journal.Journal | None) -> BenchReport:
     kept = measurement.journal
     earlier = against or journal.previous_run(kept.path.parent)
-    report = report_of(measurement, kept.compared_with(earlier) if earlier else None)
+    return report_of(measurement, kept.compared_with(earlier) if earlier else None)
+
+
+def _save(measurement: Measurement, report: BenchReport) -> BenchReport:
     content = msgspec.json.format(msgspec.json.encode(report))
-    journal.save(kept.path.with_name(journal.REPORT), content)
+    journal.save(measurement.journal.path.with_name(journal.REPORT), content)
     return report

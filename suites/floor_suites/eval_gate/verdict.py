@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Final, Literal
 
+from msgspec.structs import replace
+
 from floor_contract.limits import MAX_NAME
 from floor_contract.records.reports.eval_gate import Delta, EvalGateReport, SacredCheck
 from floor_suites.eval_gate.scores import NOISE, Scores
@@ -31,6 +33,9 @@ def judge(
     checks = {name: _sacred_check(name, deltas) for name in sacred}
     slips = [_described(delta) for delta in deltas if delta.effect == "warns"]
     gaps = [_gap(name, check) for name, check in checks.items() if check.passed is None]
+    for index, delta in enumerate(deltas):
+        if delta.name in checks and checks[delta.name].passed is None:
+            deltas[index] = replace(delta, effect="rejects" if strict else "warns")
     before, after = baseline.aggregate_scores.composite, candidate.aggregate_scores.composite
     rejection = next(_rejections(before, after, checks, slips, strict), None)
     return EvalGateReport(

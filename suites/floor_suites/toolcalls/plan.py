@@ -198,7 +198,9 @@ def _batches(prefix: str, offers: Sequence[Offer], cap: int, evenly: bool = Fals
 
 
 def picks(only: Sequence[str], *names: str) -> bool:
-    return any(pattern in name or fnmatchcase(name, pattern) for pattern in only for name in names)
+    """Whether a pattern fits one of the names, or is all of them: `TOOL::CASE_ID`."""
+    fits = (pattern in name or fnmatchcase(name, pattern) for pattern in only for name in names)
+    return "::".join(names) in only or any(fits)
 
 
 def _shapes(offers: Sequence[Offer]) -> str | None:

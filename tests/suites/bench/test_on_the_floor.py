@@ -53,6 +53,32 @@ def test_only_a_finished_run_reaches_the_log_and_only_once(floor, bench):
         ]
 
 
+def test_resuming_keeps_peoples_scores_once_and_says_when_it_cannot(floor, bench):
+    def run(*flags):
+        return bench("5", "--url", floor.url, *flags, tasks=factual("a", "b"))
+
+    def score(report, **scores):
+        ruling = {"by": "Ada", "why": "I read it", "scores": scores}
+        return floor.post(f"reports/{report['report_id']}/rulings", ruling).json
+
+    first = score(run().report, a=1)
+    assert run("--resume").report == first
+    judged = run("--resume", "--judge", "j")
+    assert judged.report["report_id"] != first["report_id"]
+    assert [(t["score"], t["measured"]) for t in judged.report["tasks"]] == [(1, 5), (5, 5)]
+    assert json.loads((judged.folder / "m" / "report.json").read_text()) == judged.report
+
+    score(judged.report, a=2)
+    last = run("--resume", "--judge", "k").report
+    assert ([r["scores"] for r in last["rulings"]], last["tasks"][0]["score"]) == (
+        [{"a": 1}, {"a": 2}],
+        2,
+    )
+    assert run().report["rulings"] == run("--resume").report["rulings"] == []  # A new run.
+    floor.stop()
+    assert "any scores that people gave m are not in this report" in run("--resume").err
+
+
 @pytest.fixture
 def report(bench):
     """The judge gave task a 5, and nothing readable for b."""

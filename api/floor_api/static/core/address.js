@@ -33,8 +33,8 @@ function visit(address) {
 /** Load this page again, and show it from its top. */
 export const reopen = () => listener(0);
 
-/** Load this page again with other parameters. */
-export function change(changes) {
+/** Load this page again where it is, with any other parameters. */
+export function change(changes = {}) {
   visit(changed(changes));
   listener();
 }

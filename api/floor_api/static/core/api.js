@@ -3,6 +3,7 @@
 import { queryOf } from "./address.js";
 
 const TOKEN = "granite-floor.token";
+const PATIENCE_MS = 20_000;
 
 /** `status` is 0 when no answer came. */
 export class ApiError extends Error {
@@ -12,7 +13,7 @@ export class ApiError extends Error {
   }
 
   get needsToken() {
-    return this.status === 401 || this.status === 403;
+    return this.status === 401;
   }
 }
 
@@ -20,22 +21,38 @@ export const savedToken = () => sessionStorage.getItem(TOKEN) ?? localStorage.ge
 
 export function saveToken(token, isLasting) {
   sessionStorage.removeItem(TOKEN);
-  localStorage.removeItem(TOKEN);
-  if (token) (isLasting ? localStorage : sessionStorage).setItem(TOKEN, token);
+  (isLasting ? localStorage : sessionStorage).setItem(TOKEN, token);
 }
 
+export function forgetToken() {
+  sessionStorage.removeItem(TOKEN);
+  localStorage.removeItem(TOKEN);
+}
+
+export const silence = () => new ApiError(0, "The server does not answer.");
+
 function noAnswer() {
-  throw new ApiError(0, "The server does not answer.");
+  throw silence();
+}
+
+// The server's own words for these are meant for programs.
+function refusal(status, message, token) {
+  if (status === 401) return token ? "The server does not know that token." : "This needs a token.";
+  return message.startsWith("that token only reads") ? "That token may only read." : message;
 }
 
 export async function request(route, params = {}, { token = savedToken(), ...options } = {}) {
-  const headers = token ? { Authorization: `Bearer ${token}` } : {};
-  const address = `api/granite-floor/${route}${queryOf(params)}`;
-  const reply = await fetch(address, { cache: "no-cache", headers, ...options }).catch(noAnswer);
+  const reply = await fetch(`api/granite-floor/${route}${queryOf(params)}`, {
+    cache: "no-cache",
+    headers: token ? { Authorization: `Bearer ${token}` } : {},
+    signal: AbortSignal.timeout(PATIENCE_MS),
+    ...options,
+  }).catch(noAnswer);
   if (reply.ok) return reply;
-  const body = await reply.json().catch(() => ({}));
-  const cause = body.error ?? body.rejected?.[0];
-  throw new ApiError(reply.status, cause?.message ?? `The server answered ${reply.status}.`);
+  const { status } = reply;
+  const { error } = await reply.json().catch(() => ({}));
+  const message = refusal(status, error?.message ?? `The server answered ${status}.`, token);
+  throw Object.assign(new ApiError(status, message), { field: error?.field });
 }
 
 export async function readText(route, params) {

@@ -12,10 +12,11 @@ export const count = (value) => (isNumber(value) ? counts.format(value) : NONE);
 export const plural = (number, one, many = `${one}s`) =>
   `${count(number)} ${number === 1 ? one : many}`;
 
-/** Rounding never turns nearly all into 100%, nor nearly none into 0%. */
+/** Rounding never reaches 0%, 100%, or the 95% that a steady tool needs. */
 export function percent(rate) {
   if (!isNumber(rate)) return NONE;
-  if (rate >= 0.995 && rate < 1) return `${Math.floor(rate * 1000) / 10}%`;
+  const isJustUnder = (mark) => rate >= mark - 0.005 && rate < mark;
+  if (isJustUnder(1) || isJustUnder(0.95)) return `${Math.floor(rate * 1000) / 10}%`;
   if (rate > 0 && rate < 0.005) return "<1%";
   return `${Math.round(rate * 100)}%`;
 }
@@ -28,8 +29,13 @@ export function signed(value, digits = 0) {
   return Number(size) === 0 ? size : (value > 0 ? "+" : "−") + size;
 }
 
-export const pValue = (p) =>
-  (p < 0.001 ? "p < 0.001" : `p = ${decimal(p, 3)}`).replaceAll(" ", "\u00a0");
+/** Whether a difference is unlikely to be chance. */
+export const isSignificant = (p) => p < 0.05;
+
+export function pValue(p) {
+  const shown = isSignificant(p) ? Math.min(p, 0.049) : p;
+  return (p < 0.001 ? "p < 0.001" : `p = ${decimal(shown, 3)}`).replaceAll(" ", "\u00a0");
+}
 
 export function duration(milliseconds) {
   if (!isNumber(milliseconds)) return NONE;
@@ -51,5 +57,3 @@ export function ago(text) {
 }
 
 export const persona = (name) => (name === "any" ? "unclassified" : name);
-
-export const sum = (rows, value) => rows.reduce((total, row) => total + value(row), 0);

@@ -1,11 +1,12 @@
-// Follows the log. The stream is only a doorbell: the first result to arrive closes it, and it is
-// opened again before the next refresh, so nothing is missed and a flood costs one refresh a rest.
+// Follows the log. The doorbell is a stream that ends when the log grows. It is opened again before
+// each refresh, so nothing is missed and a flood costs one refresh a rest.
 
-import { request } from "./api.js";
+import { request, silence } from "./api.js";
 
 const LEAST_REST_MS = 700;
 const RETRY_MS = 2_000;
-const POLL_MS = 20_000; // Catalogs, rejects and reports do not ring.
+const POLL_MS = 20_000; // Rejects and the passing of time do not ring.
+const SILENCE_MS = 12_000; // A server that is well says so every five seconds.
 
 function pause(milliseconds, signal) {
   return new Promise((resolve) => {
@@ -14,14 +15,18 @@ function pause(milliseconds, signal) {
   });
 }
 
-async function firstResult(reply) {
-  const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let seen = ""; !seen.includes("data:");) {
-    const { value, done } = await reader.read();
-    if (done) return;
-    seen = seen.slice(-4) + value;
-  }
-  await reader.cancel();
+function unlessSilent(answer) {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(silence()), SILENCE_MS);
+    answer.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+async function untilRung(bell) {
+  const reader = bell.body.getReader();
+  // If it ends because the server left, the next turn says so.
+  const next = () => reader.read().catch(() => ({ done: true }));
+  while (!(await unlessSilent(next())).done);
 }
 
 // A browser has six connections to a server, so a tab that nobody sees gives its own back.
@@ -34,23 +39,21 @@ async function untilVisible() {
 }
 
 async function watch(refresh, report, signal) {
-  const stream = await request("stream", {}, { signal, cache: "no-store" });
-  let hasEnded = false;
-  // If it ends because the server left, the next turn says so.
-  const rang = firstResult(stream)
-    .catch(() => {})
-    .then(() => (hasEnded = true));
+  const bell = await unlessSilent(request("doorbell", {}, { signal, cache: "no-store" }));
+  let hasRung = false;
+  const rang = untilRung(bell).then(() => (hasRung = true));
   for (let isCurrent = false; !isCurrent && !signal.aborted;) {
     const started = performance.now();
-    isCurrent = await refresh();
-    report(null);
+    const refreshed = refresh();
+    isCurrent = await Promise.race([refreshed, rang.then(() => refreshed)]);
+    report(null, isCurrent);
     await pause(Math.max(LEAST_REST_MS, 2 * (performance.now() - started)), signal);
-    if (hasEnded) return;
+    if (hasRung) return;
   }
   await Promise.race([rang, pause(POLL_MS, signal)]);
 }
 
-/** Call `refresh` whenever there may be news, and `report` with each error or with null. */
+/** Call `refresh` whenever there may be news, and then `report(error, isCurrent)`. */
 export function follow(refresh, report) {
   let turn;
   const restart = () => turn?.abort();

@@ -11,9 +11,8 @@ for (const name of ["pointerup", "pointercancel", "contextmenu"]) {
 }
 
 function isChoosing(control) {
-  if (control.matches("input[type=search]")) return false;
-  if (control.matches("select") && CSS.supports("selector(:open)")) return control.matches(":open");
-  return control.matches("input, select, textarea");
+  if (!control.matches("select")) return false;
+  return !CSS.supports("selector(:open)") || control.matches(":open");
 }
 
 /** Whether a redraw now would pull something from under the reader's hand. */
@@ -29,6 +28,16 @@ export function isInUse(root) {
 const nameOf = (node) =>
   node.id || `${node.tagName} ${node.getAttribute("href") ?? node.ariaLabel ?? node.textContent}`;
 
+// A date field that leaves the document forgets what was half typed, so its row stays put.
+function replaceAround(root, nodes, dateField) {
+  const row = dateField?.closest("main > .filters");
+  const at = nodes.findIndex((node) => node.matches(".filters"));
+  if (!row || at < 0) return root.replaceChildren(...nodes);
+  for (const child of [...root.children]) if (child !== row) child.remove();
+  row.before(...nodes.slice(0, at));
+  row.after(...nodes.slice(at + 1));
+}
+
 export function replaceKeepingPlace(root, content) {
   const all = (selector) => [...root.querySelectorAll(selector)];
   const namesakes = (node) => all(FOCUSABLE).filter((other) => nameOf(other) === nameOf(node));
@@ -37,11 +46,12 @@ export function replaceKeepingPlace(root, content) {
   const opened = new Set(all("details[id][open]").map(nameOf));
   const scrolled = new Map(all(".scroll").map((node) => [nameOf(node), node.scrollLeft]));
 
-  root.replaceChildren(...flatten(content));
+  replaceAround(root, flatten(content), focused?.type === "date" ? focused : null);
 
   for (const fold of all("details[id]")) fold.open ||= opened.has(fold.id);
   for (const node of all(".scroll")) node.scrollLeft = scrolled.get(nameOf(node)) ?? 0;
   const successor = focused && namesakes(focused)[rank];
+  if (successor === focused) return;
   successor?.focus({ preventScroll: true });
   if (successor?.type === "search") {
     successor.setSelectionRange(focused.selectionStart, focused.selectionEnd);

@@ -1,7 +1,7 @@
 // One drawing of a page: its parameters, and what it read, to tell whether a redraw is news.
 
 import { queryOf } from "./address.js";
-import { readText } from "./api.js";
+import { ApiError, readText } from "./api.js";
 
 const PAGE_SIZE = 10_000;
 const REDRAW_AFTER_MS = 60_000; // "3 minutes ago" ages even when no answer does.
@@ -19,6 +19,12 @@ export class View {
   constructor(params, refresh) {
     this.params = params;
     this.#refresh = refresh;
+  }
+
+  /** A parameter that the page cannot do without. */
+  need(name) {
+    if (!this.params[name]) throw new ApiError(400, `This page's address needs a ${name}.`);
+    return this.params[name];
   }
 
   async get(route, params = {}, parse = JSON.parse) {

@@ -11,7 +11,8 @@ import {
   groupScore,
 } from "../parts/bench_marks.js";
 import { time } from "../parts/columns.js";
-import { callout, card, heading, tabs } from "../parts/layout.js";
+import { callout, card, heading, sub, tabs } from "../parts/layout.js";
+import { chip } from "../parts/marks.js";
 import { readReport } from "../parts/reports.js";
 import { SUITE_TABS } from "../parts/tab_sets.js";
 import { table } from "../parts/table.js";
@@ -41,6 +42,16 @@ function reportColumn(report, reports, value, cell) {
   return { key: label, label, kind: "even", value, cell };
 }
 
+/** Whether the reports' scores for a group rest on different tasks. */
+function isUnlike(reports, group) {
+  const scored = (report) =>
+    report.tasks.filter((task) => task.group === group && task.score !== null).map(({ id }) => id);
+  const sets = reports
+    .filter((report) => scored(report).length)
+    .map((report) => JSON.stringify([report.environment.task_pack.hash, scored(report).sort()]));
+  return new Set(sets).size > 1;
+}
+
 function scoreTable(id, title, note, reports) {
   const columns = reports.map((report) =>
     reportColumn(
@@ -51,13 +62,20 @@ function scoreTable(id, title, note, reports) {
         link("bench_report", { report_id: report.report_id, group }, groupScore(report, group)),
     ),
   );
-  const rows = Object.keys(reports[0][id]).map((group) => ({ group }));
+  const rows = Object.keys(reports[0][id]).map((group) => ({
+    group,
+    different_tasks: isUnlike(reports, group),
+  }));
+  const area = ({ group, different_tasks }) => [
+    groupName(group),
+    different_tasks && sub(chip("warn", "different tasks")),
+  ];
   return table({
     id,
     title,
     note,
     rows,
-    columns: [{ key: "group", label: "Area", cell: ({ group }) => groupName(group) }, ...columns],
+    columns: [{ key: "group", label: "Area", cell: area }, ...columns, { key: "different_tasks" }],
   });
 }
 
@@ -88,7 +106,16 @@ function sideBySide(reports) {
         report.notes.map((note) => h("p", null, note)),
       ),
     );
+  const unlike = Object.keys({ ...reports[0].categories, ...reports[0].dimensions }).filter(
+    (group) => isUnlike(reports, group),
+  );
   return [
+    unlike.length > 0 &&
+      callout(
+        "warn",
+        "Some scores are not comparable, because they come from different tasks.",
+        `That goes for: ${unlike.map(groupName).join(", ")}.`,
+      ),
     differing.length > 0 &&
       callout(
         "warn",

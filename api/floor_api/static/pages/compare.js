@@ -2,7 +2,7 @@
 
 import { link, pick } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { count, day, pValue, percent, plural } from "../core/format.js";
+import { count, day, isSignificant, pValue, percent, plural } from "../core/format.js";
 import { personaColumn, tool } from "../parts/columns.js";
 import { filterRow, menu, standardFilter } from "../parts/filters.js";
 import { callout, figures, heading, tabs } from "../parts/layout.js";
@@ -26,7 +26,7 @@ function verdict({ regressed, fixed, added, removed, p_value: p }) {
   }
   const mended = fixed.length ? plural(fixed.length, "was", "were") : "none was";
   const changes = `${plural(regressed.length, "case")} regressed and ${mended} fixed.`;
-  if (p >= 0.05) {
+  if (!isSignificant(p)) {
     return callout(
       regressed.length ? "warn" : "quiet",
       changes,
@@ -41,37 +41,42 @@ function verdict({ regressed, fixed, added, removed, p_value: p }) {
   );
 }
 
-function pickers(side, label, runs, params) {
-  const choices = new Map(runs.map((run) => [run.run_id, `${run.run_id} (${day(run.ended_at)})`]));
-  const models = new Set(
-    runs.filter((run) => run.run_id === params[side]).flatMap((run) => run.models),
-  );
-  const name = `${side}_model`;
+/** One side's models, and the one to compare, which is undefined until the reader says. */
+async function modelsOf(view, side) {
+  const { repo, [side]: run_id, [`${side}_model`]: asked } = view.params;
+  const runs = run_id ? await view.all("runs", { run_id, repo }) : [];
+  const models = [...new Set(runs.flatMap((run) => run.models))];
+  return { models, model: models.length > 1 ? models.find((name) => name === asked) : models[0] };
+}
+
+function pickers(side, label, runs, { models }) {
+  const words = (run) => `${run.run_id} (${run.retracted ? "retracted" : day(run.ended_at)})`;
+  const choices = new Map(runs.map((run) => [run.run_id, words(run)]));
   return [
     menu(side, label, [...choices], "Choose a run"),
-    (models.size > 1 || params[name]) &&
+    models.length > 1 &&
       menu(
-        name,
+        `${side}_model`,
         `${label} model`,
-        [...models].map((model) => [model, model]),
+        models.map((model) => [model, model]),
         "Choose a model",
       ),
   ];
 }
 
-function changeTable(id, rows) {
+function changeTable(id, rows, model) {
   const [title, note] = LISTS[id];
   const named = ({ position, case_id }) =>
     position ? link("event", { position }, case_id) : case_id;
   const columns = [
     { key: "case_id", label: "Case", kind: "name", cell: named },
-    ...tool(),
+    ...tool({ model }),
     personaColumn,
   ];
   return rows.length > 0 && table({ id, title, note, rows, columns });
 }
 
-async function comparison(view) {
+async function comparison(view, sides) {
   const { base, head, repo } = view.params;
   if (!base || !head)
     return callout(
@@ -79,12 +84,15 @@ async function comparison(view) {
       "Choose two runs.",
       "The base is the earlier one, and the head the one to judge.",
     );
+  const open = sides.findIndex(({ models, model }) => models.length && !model);
+  if (open >= 0) {
+    const words = `${[base, head][open]} holds results of ${sides[open].models.join(", ")}.`;
+    return callout("quiet", "Which model? Choose one above.", words);
+  }
+  const [base_model, head_model] = sides.map((side) => side.model);
   let result;
   try {
-    result = await view.get(
-      "compare",
-      pick(view.params, "base", "head", "repo", "base_model", "head_model"),
-    );
+    result = await view.get("compare", { base, head, repo, base_model, head_model });
   } catch (error) {
     if (![400, 404, 409].includes(error.status)) throw error;
     return callout("warn", "These runs cannot be compared.", error.message);
@@ -92,7 +100,7 @@ async function comparison(view) {
   const side = (label, run_id, run) => [
     h("span", null, `${label}: `, link("run", { run_id, repo }, run_id)),
     percent(run.pass_rate),
-    `${count(run.passed)} of ${plural(run.total, "result")}`,
+    `${count(run.passed)} of ${plural(run.total, "result")}, with ${run.model}`,
   ];
   return [
     verdict(result),
@@ -102,16 +110,19 @@ async function comparison(view) {
       ["Regressed", count(result.regressed.length)],
       ["Fixed", count(result.fixed.length)],
     ]),
-    Object.keys(LISTS).map((id) => changeTable(id, result[id])),
+    Object.keys(LISTS).map((id) =>
+      changeTable(id, result[id], id === "removed" ? base_model : head_model),
+    ),
   ];
 }
 
 export async function render(view) {
   const { params } = view;
+  const sides = await Promise.all(["base", "head"].map((side) => modelsOf(view, side)));
   const [{ runs }, repoMenu, content] = await Promise.all([
     view.get("runs", pick(params, "repo")),
     standardFilter(view, "repo"),
-    comparison(view),
+    comparison(view, sides),
   ]);
   return [
     heading(
@@ -121,8 +132,8 @@ export async function render(view) {
     tabs(RUN_TABS, "compare", pick(params, "repo")),
     filterRow(
       repoMenu,
-      pickers("base", "Base", runs, params),
-      pickers("head", "Head", runs, params),
+      pickers("base", "Base", runs, sides[0]),
+      pickers("head", "Head", runs, sides[1]),
     ),
     content,
   ];

@@ -2,7 +2,7 @@
 
 import { link } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { decimal, signed, utc } from "../core/format.js";
+import { NONE, utc } from "../core/format.js";
 import { number, time } from "../parts/columns.js";
 import { callout, card, heading, sub, tabs } from "../parts/layout.js";
 import { chip, tag } from "../parts/marks.js";
@@ -12,29 +12,33 @@ import { table } from "../parts/table.js";
 
 const gateChip = (passed) => (passed ? chip("good", "passed") : chip("bad", "rejected"));
 
-// A drop too small for three decimals can still reject, so it must not read as none.
-const delta = (value) =>
-  value && Math.abs(value) < 0.0005 ? value.toExponential(1) : signed(value, 3);
+// Rounded, a score could seem to lie on the other side of a threshold, so none is.
+const digits = (signDisplay) =>
+  new Intl.NumberFormat("en", { minimumFractionDigits: 3, maximumFractionDigits: 12, signDisplay });
 
-const score = (key, label) =>
-  number(key, label, { cell: (row) => (row[key] === null ? "missing" : decimal(row[key], 3)) });
+function score(key, label, blank, format = digits()) {
+  const cell = (row) => (row[key] === null ? blank : format.format(row[key]).replace("-", "−"));
+  return number(key, label, { cell });
+}
 
 function deltaTable(report) {
   const isSacred = (row) => Object.hasOwn(report.sacred_check, row.name);
-  const unchecked = Object.entries(report.sacred_check)
+  const absent = Object.entries(report.sacred_check)
     .filter(([name]) => !report.deltas.some((row) => row.name === name))
-    .map(([name, check]) => ({
-      ...check,
-      name,
-      scope: "session",
-      effect: check.pass === null ? "warns" : "none",
-    }));
+    .map(([name, check]) => ({ ...check, name, scope: "session", effect: "none" }));
+  // A sacred category that a file lacks always has an effect, though not every report lists it.
+  const unchecked = report.verdict.includes("the gate is strict") ? "rejects" : "warns";
+  const rows = [...report.deltas, ...absent].map((row) =>
+    row.effect === "none" && report.sacred_check[row.name]?.pass === null
+      ? { ...row, effect: unchecked }
+      : row,
+  );
   const effects = { rejects: "bad", warns: "warn", none: "good" };
   return table({
     id: "deltas",
     title: "Candidate against baseline",
     empty: "Nothing could be compared.",
-    rows: [...report.deltas, ...unchecked],
+    rows,
     sort: "effect",
     columns: [
       {
@@ -44,9 +48,9 @@ function deltaTable(report) {
         cell: (row) => [row.name, " ", isSacred(row) && tag("sacred"), sub(row.scope)],
       },
       { key: "scope" },
-      { ...score("baseline", "Baseline"), minor: true },
-      score("candidate", "Candidate"),
-      number("delta", "Delta", { cell: (row) => delta(row.delta) }),
+      { ...score("baseline", "Baseline", "missing"), minor: true },
+      score("candidate", "Candidate", "missing"),
+      score("delta", "Delta", NONE, digits("exceptZero")),
       {
         key: "effect",
         label: "Effect",

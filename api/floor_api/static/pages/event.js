@@ -4,31 +4,31 @@ import { link } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { parseExact } from "../core/exact.js";
 import { duration, persona, utc } from "../core/format.js";
+import { command, copyable } from "../parts/copy.js";
+import { redactButton } from "../parts/decisions.js";
+import { MEANINGS } from "../parts/diagnosis.js";
 import { callout, card, facts, fold, heading, nothing, quoted, sub } from "../parts/layout.js";
-import { UNKNOWN_CAUSE, causeOf, chip, outcomeChip, toolParams } from "../parts/marks.js";
-
-const MEANINGS = {
-  "schema-issue": "The arguments were not JSON, or broke the tool's schema.",
-  "multiturn-state-loss": "The model lost its way after a correct first step.",
-  hallucination: "The model called the wrong tool, or gave a wrong value.",
-  "silent-fail": "The model made no tool call.",
-  "length-exceeded": "The reply was cut off, or the prompt did not fit the context.",
-  "latency-spike": "The reply came after its time limit.",
-  "text-leak": "The model wrote prose beside its call.",
-  [UNKNOWN_CAUSE]: "The source of this result does not say why it failed.",
-};
+import {
+  UNKNOWN_CAUSE,
+  causeOf,
+  chip,
+  eventMarks,
+  outcomeChip,
+  toolParams,
+} from "../parts/marks.js";
 
 const BUNDLE = {
-  user_prompt: "Prompt",
-  granite_output: "The model's output",
-  granite_response: "The model's output",
-  expected_tool_args: "Expected arguments",
+  user_prompt: ["Prompt", "prompt"],
+  granite_output: ["The model's output", "output"],
+  granite_response: ["The model's output", "output"],
+  expected_tool_args: ["Expected arguments", "arguments"],
 };
 
 // Only a number's value matters here, so 2.0 is 2.
 const whole = (value) => (value === null || value === undefined ? null : Number(String(value)));
 
-function exchange(bundle, mode) {
+function exchange({ event: { replay_bundle, mode }, redacted }) {
+  const bundle = replay_bundle ?? {};
   const known = Object.keys(BUNDLE).filter((key) => (bundle[key] ?? null) !== null);
   const others = Object.entries(bundle).filter(([key]) => !Object.hasOwn(BUNDLE, key));
   return card(
@@ -39,7 +39,7 @@ function exchange(bundle, mode) {
         "This call was seen in real use, so its prompt is never kept. A pass from a trace means " +
           "only that the call was well formed.",
       ),
-    known.map((key) => quoted(BUNDLE[key], bundle[key])),
+    known.map((key) => copyable(...BUNDLE[key], bundle[key])),
     others.length > 0 &&
       fold(
         "bundle",
@@ -52,7 +52,19 @@ function exchange(bundle, mode) {
       ),
     !known.length &&
       !others.length &&
-      nothing("The event has no replay bundle, or it was redacted."),
+      nothing(redacted ? "They were redacted." : "The event has no replay bundle."),
+  );
+}
+
+function rerun({ repo, tool, case_id, model }) {
+  const line = command("test", { only: `${tool}::${case_id}`, model });
+  return (
+    line &&
+    card(
+      "Run this one case",
+      null,
+      copyable(`In ${repo}, if its config has the case`, "command", line),
+    )
   );
 }
 
@@ -102,8 +114,8 @@ function context({ event, position, recorded_at, received_at }) {
     "Context",
     null,
     facts([
-      ["Tool", link("tool", { ...toolParams(event), model }, event.tool)],
-      ["Repo", link("tools", { repo }, repo)],
+      ["Tool", link("tool", toolParams(event), event.tool)],
+      ["Repo", link("tools", { repo, model }, repo)],
       ["Host", event.target_host],
       ["Run", link("run", { run_id, repo }, run_id)],
       ["Model", model],
@@ -124,7 +136,8 @@ function context({ event, position, recorded_at, received_at }) {
 }
 
 export async function render(view) {
-  const row = await view.get(`events/${encodeURIComponent(view.params.position)}`, {}, parseExact);
+  const route = `events/${encodeURIComponent(view.need("position"))}`;
+  const row = await view.get(route, {}, parseExact);
   const { event } = row;
   const cause = causeOf(event);
   const kind = cause !== UNKNOWN_CAUSE && event.fail_sub_category;
@@ -132,9 +145,11 @@ export async function render(view) {
     event.applied_repairs?.length || (event.outcome_raw ?? event.outcome) !== event.outcome;
   return [
     heading(
-      [h("bdi", null, event.case_id), " ", outcomeChip(event.outcome)],
-      ["A case of ", link("tool", { ...toolParams(event), model: event.model }, event.tool)],
+      [h("bdi", null, event.case_id), " ", outcomeChip(event.outcome), eventMarks(row)],
+      ["A case of ", link("tool", toolParams(event), event.tool)],
+      !row.redacted && redactButton(row.position),
     ),
+    row.retracted && callout("warn", "Its run was retracted, so it counts in no figure."),
     event.outcome === "fail" &&
       callout("bad", kind ? `${cause}: ${kind}` : cause, event.fail_detail || MEANINGS[cause]),
     h(
@@ -143,7 +158,8 @@ export async function render(view) {
       h(
         "div.pile",
         null,
-        exchange(event.replay_bundle ?? {}, event.mode),
+        exchange(row),
+        event.mode === "ci" && rerun(event),
         event.multiturn && chain(event.multiturn, event.outcome),
         wasRepaired && repairs(event),
         h("section.card", null, fold("whole-event", "The whole event", quoted("JSON", event))),

@@ -7,7 +7,7 @@ import { resultTable } from "../parts/results.js";
 import { RUN_TABS } from "../parts/tab_sets.js";
 
 const FILTERS = ["repo", "model", "persona", "mode"];
-const NARROWED_BY = { tool: "Tool", target_host: "Host", run_id: "Run" };
+const NARROWED_BY = { tool: "Tool", target_host: "Host", target_kind: "Kind", run_id: "Run" };
 
 export async function render(view) {
   const scope = pick(view.params, ...FILTERS, "outcome", ...Object.keys(NARROWED_BY));

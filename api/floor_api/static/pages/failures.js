@@ -32,7 +32,7 @@ export async function render(view) {
       sort: "-streak",
       columns: [
         ...failureColumns,
-        ...tool((row) => pick(row, "model")),
+        ...tool(),
         { ...personaColumn, minor: true },
         modelColumn,
         number("streak", "In a row", { minor: true }),

@@ -26,7 +26,7 @@ export async function render(view) {
       sort: "-flips",
       columns: [
         { key: "case_id", label: "Case", kind: "name" },
-        ...tool((row) => pick(row, "model")),
+        ...tool(),
         { ...personaColumn, minor: true },
         modelColumn,
         { key: "confirmed", label: "Confirmed", value: (row) => (row.confirmed ? "yes" : "no") },

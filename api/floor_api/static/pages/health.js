@@ -18,7 +18,7 @@ import {
   sub,
 } from "../parts/layout.js";
 import { chip, when } from "../parts/marks.js";
-import { noticeCard } from "../parts/open_notices.js";
+import { noticeCard } from "../parts/notices.js";
 import { table } from "../parts/table.js";
 
 const BATCH = 500;
@@ -53,7 +53,7 @@ function byCode(counts) {
   return card(
     "Rejects by code",
     "Since the log began.",
-    pairs.length ? countBars(pairs) : nothing("Nothing has been turned away."),
+    pairs.length ? countBars(pairs) : nothing("No event has been rejected."),
   );
 }
 
@@ -73,7 +73,8 @@ function rejectTable({ rejects, next_cursor: cursor }, repo) {
     id: "rejects",
     title: repo ? `Turned away from ${repo}` : "Turned away",
     note: "Rejects and conflicts, latest first. The server keeps the latest 10,000.",
-    empty: "Nothing has been turned away.",
+    empty:
+      "No event has been rejected. Writes that lack the right token are counted above, not listed.",
     rows: rejects,
     foot: cursor && link("health", { repo, cursor }, "Earlier ones"),
     pageSize: 10,
@@ -149,6 +150,7 @@ export async function render(view) {
       ["Duplicates", count(health.duplicates_total), "sent again, stored once"],
       ["Conflicts", count(health.conflicts_total), "same identity, other content"],
       ["Rejected", count(health.rejected_total), "not stored"],
+      ["Refused writes", count(health.refused_total), "got 401 or 403"],
     ]),
     columns(server(health), byCode(health.rejected_by_code)),
     health.database.connected

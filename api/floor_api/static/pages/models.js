@@ -2,7 +2,7 @@
 
 import { link, pick } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { count, percent, sum } from "../core/format.js";
+import { count, percent, plural } from "../core/format.js";
 import { toolCountChart } from "../parts/charts.js";
 import { commonestCause, lastSeen, latency, number, passRate, unseen } from "../parts/columns.js";
 import { filters } from "../parts/filters.js";
@@ -11,28 +11,11 @@ import { table } from "../parts/table.js";
 
 const FILTERS = ["repo", "persona", "mode", "since", "until"];
 
-// Different counts may hold different cases, which alone moves a rate by a few points.
-const LEAST_DROP = 0.1;
-
-const pooled = (points) => sum(points, (p) => p.passed) / sum(points, (p) => p.total);
-
-/** The first count from which the rate stays well under what went before, beyond chance. */
-function firstDrop(points) {
-  return points.findIndex((point, index) => {
-    const before = points.slice(0, index);
-    const [surest] = before.toSorted((a, b) => b.cases - a.cases);
-    const isLow = (later) => later.pass_rate <= pooled(before) - LEAST_DROP;
-    return surest && point.by_case_high < surest.by_case_low && points.slice(index).every(isLow);
-  });
-}
-
-function saturation(points) {
-  const drop = firstDrop(points);
-  const tools = (index) => count(points.at(index).tools_in_context);
-  if (drop < 0) {
+function verdict({ up_to, rate_up_to, drops_at, rate_beyond }) {
+  if (drops_at === null) {
     return callout(
       "quiet",
-      `No clear drop up to ${tools(-1)} tools in context.`,
+      `No clear drop up to ${count(up_to)} tools in context.`,
       "To look further, run ",
       h("code", null, "granite-floor test --sweep"),
       " with larger counts.",
@@ -40,26 +23,28 @@ function saturation(points) {
   }
   return callout(
     "warn",
-    `The pass rate drops past ${tools(drop - 1)} tools in context.`,
-    `It is ${percent(pooled(points.slice(0, drop)))} up to there, and ${percent(pooled(points.slice(drop)))} with ${tools(drop)} or more.`,
+    `The pass rate drops past ${plural(up_to, "tool")} in context.`,
+    `It is ${percent(rate_up_to)} up to there, and ${percent(rate_beyond)} with ${count(drops_at)} or more.`,
   );
 }
 
 async function contextSections(view, scope) {
-  const [all, chunks] = await Promise.all([
-    view.all("tool-count", scope, "points"),
+  const [{ points: all, saturation }, chunks] = await Promise.all([
+    view.get("tool-count", scope),
     view.all("chunks", scope),
   ]);
   // With no tools to choose from, 0 is another task and no point on this curve.
   const points = all.filter((point) => point.tools_in_context > 0 && point.total);
-  const curve =
-    points.length > 1
-      ? [saturation(points), toolCountChart(points), h("p.axis", null, "Tools in context")]
+  const curve = [
+    saturation
+      ? verdict(saturation)
       : nothing(
-          "This needs results at two or more tool counts. ",
+          "To tell, it takes five cases or more at each of two tool counts. ",
           h("code", null, "granite-floor test --sweep 1,5,10,25"),
           " makes them.",
-        );
+        ),
+    points.length > 1 && [toolCountChart(points), h("p.axis", null, "Tools in context")],
+  ];
   const note = [
     "For ",
     h("code", null, scope.model),

@@ -2,137 +2,72 @@
 
 import { link, pick } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { count, day, percent, plural, signed } from "../core/format.js";
-import { barList, milestoneChart, stackedBar } from "../parts/charts.js";
-import { commonestCause, passRate, tool } from "../parts/columns.js";
+import { isSignificant, plural } from "../core/format.js";
+import { barList } from "../parts/charts.js";
+import { tool, unseen } from "../parts/columns.js";
+import { causeLines, nextCommand } from "../parts/diagnosis.js";
 import { filters } from "../parts/filters.js";
+import { hero, stateBar } from "../parts/hero.js";
 import { callout, card, heading, nothing, sub } from "../parts/layout.js";
-import { STATES, causeOf, stateChip, tag } from "../parts/marks.js";
-import { noticeCard } from "../parts/open_notices.js";
+import { tag } from "../parts/marks.js";
+import { noticeCard } from "../parts/notices.js";
 import { table } from "../parts/table.js";
 import { welcome } from "../parts/welcome.js";
 
 const MOST_NOTICES = 6;
 
-const keyOf = (row) =>
-  JSON.stringify([row.target_host ? null : row.repo, row.target_host ?? null, row.tool]);
-
-function stateBar(tools) {
-  const share = (state) => tools.filter((row) => row.state === state).length / tools.length;
-  return stackedBar(Object.entries(STATES).map(([state, { tone }]) => [tone, share(state)]));
-}
-
-function progress(points) {
-  const first = points.find((point) => point.callable > 0);
-  if (!first || first === points.at(-1)) return null;
-  const gained = points.at(-1).callable - first.callable;
-  const change = gained
-    ? `${signed(gained)} ${Math.abs(gained) === 1 ? "tool" : "tools"}`
-    : "No change";
-  return `${change} since ${day(first.day)}`;
-}
-
-function hero(milestone, history, scope) {
-  const { total, callable, share, proven, proven_share } = milestone;
-  const figure = (title, number, part, note) =>
-    h(
-      "div",
-      null,
-      h("h2", null, title),
-      h("p.share", null, percent(part)),
-      h("p", null, h("b", null, `${count(number)} of ${plural(total, "tool")}`)),
-      h("p.muted", null, note),
-    );
-  // The history is read less often, so its last day takes the figure that stands beside it.
-  const points = history.value?.points.map((point, index, all) =>
-    index === all.length - 1 ? { ...point, total, callable, share, proven, proven_share } : point,
-  );
-  const states = Object.entries(STATES).map(([state, { meaning }]) =>
-    h(
-      "li",
-      null,
-      link(
-        "states",
-        { ...scope, state },
-        stateChip(state),
-        h("b", null, count(milestone.by_state[state] ?? 0)),
-        sub(meaning),
-      ),
-    ),
-  );
-  const waiting = history.error
-    ? `No history: ${history.error.message}`
-    : "Loading the last 30 days…";
-  return h(
-    "section.card.hero",
-    { "aria-label": "Milestone" },
-    figure("Callable", callable, share, ["No case fails. ", points && progress(points)]),
-    figure("Proven", proven, proven_share, "Callable, on 10 real cases or more: the dashed line."),
-    points ? milestoneChart(points) : h("p.awaited", null, waiting),
-    h("div.wide", null, stateBar(milestone.tools), h("ul.states", null, states)),
-  );
-}
-
-function fixFirst(milestone, failures) {
-  const { model } = milestone;
-  const failuresOf = Map.groupBy(failures, keyOf);
-  const rows = milestone.tools
-    .filter((row) => row.state === "failing")
-    .sort((a, b) => b.failed - a.failed || a.pass_rate - b.pass_rate);
-  function cause(row) {
-    const words = commonestCause.value(row);
-    const own = failuresOf.get(keyOf(row)) ?? [];
-    const failure = own.find((each) => causeOf(each) === words) ?? own[0];
-    return [words, failure && sub(link("event", { position: failure.position }, "See a failure"))];
-  }
+function fixFirst(diagnoses) {
+  const why = (row) => [causeLines(row.causes[0], row), h("code.next", null, nextCommand(row))];
   return table({
     id: "fix-first",
     title: "Fix first",
-    note: "Failing tools, by how often they failed in their last five runs.",
+    note: "Tools with the most failing cases now. Run the command in the tool's repo.",
     empty: "No tool has a case that fails.",
-    rows,
-    pageSize: 6,
+    rows: diagnoses.map((row) => ({ ...row.causes[0], ...row })),
+    pageSize: 5,
     isSearchable: false,
     columns: [
-      ...tool(() => ({ model })),
-      { ...commonestCause, kind: null, minor: false, cell: cause },
-      ...passRate,
+      ...tool(),
+      { key: "fail_category", label: "Why, and what to run", kind: "prose", cell: why },
+      { key: "command", value: nextCommand },
+      ...unseen("called_tool", "wrong_argument", "cases", "failing_since", "commit"),
     ],
   });
 }
 
-function leads(model, failures, flaky, personas) {
-  const gaps = personas.filter((row) => row.p_value < 0.05);
-  const fresh = failures.filter((row) => row.streak === 1);
-  const entry = (target, words) => h("li", null, h("div", null, target, sub(words)));
-  if (!fresh.length && !flaky.length && !gaps.length) return null;
-  return card(
-    "Also worth a look",
-    null,
+async function leads(view, model, diagnoses) {
+  const [flaky, gaps, { tools: inUse }] = await Promise.all([
+    view.all("flaky", { model }),
+    view.all("persona-gaps", { model }, "gaps"),
+    view.get("real-use", { model, limit: 10_000 }),
+  ]);
+  const fresh = diagnoses.reduce((total, row) => total + row.newly_failing, 0);
+  const lead = (number, noun, words, page, params) =>
+    number > 0 &&
     h(
-      "ul.entries",
+      "li",
       null,
-      fresh.length > 0 &&
-        entry(
-          link(
-            "failures",
-            { model, "failures.sort": "streak" },
-            plural(fresh.length, "newly failing case"),
-          ),
-          "Began to fail with their latest result",
-        ),
-      flaky.length > 0 &&
-        entry(
-          link("flaky", { model }, plural(flaky.length, "flaky case")),
-          "Passing and failing by turns",
-        ),
-      gaps.length > 0 &&
-        entry(
-          link("personas", { model, mode: "ci" }, plural(gaps.length, "persona gap")),
-          "User and admin differ by more than chance",
-        ),
+      h("div", null, link(page, { model, ...params }, plural(number, noun)), sub(words)),
+    );
+  const entries = [
+    lead(fresh, "newly failing case", "Passed until their latest result", "failures", {
+      "failures.sort": "streak",
+    }),
+    lead(inUse.length, "callable tool", "Passing in CI, and failing in real use", "real_use"),
+    lead(
+      flaky.filter((row) => row.confirmed).length,
+      "flaky case",
+      "Passing and failing by turns",
+      "flaky",
     ),
-  );
+    lead(
+      gaps.filter((row) => isSignificant(row.p_value)).length,
+      "persona gap",
+      "User and admin differ by more than chance",
+      "personas",
+    ),
+  ];
+  return entries.some(Boolean) && card("Also worth a look", null, h("ul.entries", null, entries));
 }
 
 function repoBars(milestone) {
@@ -158,15 +93,17 @@ function repoBars(milestone) {
 }
 
 export async function render(view) {
-  const health = await view.get("health");
-  const scope = pick(view.params, "model");
-  const [milestone, { notices }, controls] = await Promise.all([
-    view.get("milestone", scope),
+  const [health, milestone, { notices }, models, controls] = await Promise.all([
+    view.get("health"),
+    view.get("milestone", pick(view.params, "model")),
     view.get("notices"),
+    view.all("models"),
     filters(view, ["model"], { model: "The floor model" }),
   ]);
-  if (!health.events_total && !milestone.total) {
-    return [welcome(health), notices.length > 0 && noticeCard(notices, MOST_NOTICES)];
+  // The marker that `doctor` sends is no result to look at.
+  if (!milestone.total && models.every((row) => row.model === "doctor")) {
+    const alerts = notices.length > 0 && noticeCard(notices, MOST_NOTICES);
+    return [welcome(health, models.length > 0), alerts];
   }
 
   const { model } = milestone;
@@ -194,19 +131,16 @@ export async function render(view) {
     );
     return [top, card("Not tested", null, why), noticeCard(notices, MOST_NOTICES)];
   }
-  const [failures, flaky, personas] = await Promise.all([
-    view.all("failures", { model }),
-    view.all("flaky", { model }).then((rows) => rows.filter((row) => row.confirmed)),
-    view.all("personas", { model, mode: "ci" }),
-  ]);
+  const diagnoses = await view.all("diagnoses", { model });
+  const worthALook = await leads(view, model, diagnoses);
   return [
     top,
     hero(milestone, view.background("milestone/history", { model }), { model }),
     h(
-      "div.columns.lopsided",
+      "div.columns.lopsided.tasks",
       null,
-      fixFirst(milestone, failures),
-      h("div.pile", null, noticeCard(notices, MOST_NOTICES), leads(model, failures, flaky, personas)),
+      fixFirst(diagnoses),
+      h("div.pile", null, noticeCard(notices, MOST_NOTICES), worthALook),
     ),
     repoBars(milestone),
   ];

@@ -6,15 +6,14 @@ import { time } from "../parts/columns.js";
 import { heading, sub, tabs } from "../parts/layout.js";
 import { outcomeChip } from "../parts/marks.js";
 import { SUITE_TABS } from "../parts/tab_sets.js";
-import { smokeChip, smokeStatus } from "../parts/smoke_marks.js";
+import { resultOf, smokeChip, smokeStatus } from "../parts/smoke_marks.js";
 import { table } from "../parts/table.js";
 
 const KINDS = ["identity", "governance", "domain", "reasoning", "edge"];
 
 // A file may have several tests of one kind, and its column shows them all.
 function kindColumn(kind, index) {
-  const results = (row) =>
-    row.summary.tests.filter((test) => test.kind === kind).map((test) => test.result);
+  const results = (row) => row.summary.tests.filter((test) => test.kind === kind).map(resultOf);
   return {
     key: kind,
     kind: "even",
@@ -32,9 +31,10 @@ function kindColumn(kind, index) {
 
 // A phone has no room for five columns.
 function inBrief(tests) {
-  const marks = tests.map(({ id, result }) =>
-    h("span", { role: "img", "aria-label": `${id} ${result}` }, outcomeChip(result, id)),
-  );
+  const marks = tests.map((test) => {
+    const [id, result] = [test.id, resultOf(test)];
+    return h("span", { role: "img", "aria-label": `${id} ${result}` }, outcomeChip(result, id));
+  });
   return h("span.chips.in-brief", null, marks);
 }
 
@@ -50,8 +50,8 @@ const COLUMNS = [
     key: "status",
     label: "Status",
     kind: "status",
-    value: (row) => smokeStatus(row.verdict, row.summary.ruling)[1],
-    cell: (row) => [smokeChip(row.verdict, row.summary.ruling), inBrief(row.summary.tests)],
+    value: (row) => smokeStatus(row.verdict, row.summary)[1],
+    cell: (row) => [smokeChip(row.verdict, row.summary), inBrief(row.summary.tests)],
   },
   { key: "verdict" },
   ...KINDS.map(kindColumn),

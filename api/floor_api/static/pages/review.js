@@ -7,7 +7,7 @@ import { callout, card, cardHead, columns, facts, fold, heading, quoted } from "
 import { outcomeChip, tag } from "../parts/marks.js";
 import { readReport } from "../parts/reports.js";
 import { rulingForm, rulingList } from "../parts/rulings.js";
-import { smokeChip } from "../parts/smoke_marks.js";
+import { resultOf, smokeChip } from "../parts/smoke_marks.js";
 
 const MANDATORY = ["identity", "governance"];
 
@@ -36,7 +36,7 @@ function testCard(test, index) {
     null,
     MANDATORY.includes(test.kind) && tag("mandatory"),
     test.format_issue && tag("format issue"),
-    outcomeChip(test.result),
+    outcomeChip(resultOf(test)),
   );
   return h(
     "section.card",
@@ -108,7 +108,7 @@ export async function render(view) {
   ];
   return [
     heading(
-      [h("bdi", null, report.model), " ", smokeChip(report.verdict, report.ruling)],
+      [h("bdi", null, report.model), " ", smokeChip(report.verdict, report)],
       `${report.score} of ${report.total} tests have passed.`,
       link("promotion", {}, "All versions"),
     ),
@@ -119,7 +119,7 @@ export async function render(view) {
       "Context",
       null,
       facts([
-        ["Verdict", report.verdict],
+        ["Verdict", report.tests.every((test) => test.asked) && report.verdict],
         ["Tested", utc(report.created_at)],
         ["Runtime", report.runtime],
         ["Weights", report.weights_digest],

@@ -54,7 +54,7 @@ export async function render(view) {
       rows,
       sort: "state",
       columns: [
-        ...tool(() => ({ model })),
+        ...tool({ model }),
         {
           key: "state",
           label: "State",

@@ -1,11 +1,12 @@
-// One tool: its trend, who it works for, how it fails, and its cases.
+// One tool: why it fails now, its trend, who it works for, and its cases.
 
 import { href, link, pick } from "../core/address.js";
 import { ApiError } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { count, duration, percent, utc } from "../core/format.js";
 import { countBars, trendChart } from "../parts/charts.js";
-import { personaColumn } from "../parts/columns.js";
+import { personaColumn, rateColumn } from "../parts/columns.js";
+import { diagnosisCard } from "../parts/diagnosis.js";
 import { filters } from "../parts/filters.js";
 import { card, figures, heading, nothing } from "../parts/layout.js";
 import {
@@ -14,7 +15,6 @@ import {
   icon,
   outcomeChip,
   proofOf,
-  rate,
   stateChip,
   tag,
   toolParams,
@@ -39,20 +39,14 @@ async function personaGrid(view, scope) {
     ci: grid[index][0],
     wild: grid[index][1],
   })).filter((row) => row.persona !== "any" || row.ci || row.wild);
-  const mode = (key, label) => ({
-    key,
-    label,
-    value: (row) => row[key]?.pass_rate,
-    cell: (row) => rate(row[key]),
-  });
   return table({
     id: "personas",
     title: "By persona and mode",
     note:
-      "Scripted tests beside calls seen in real use. A pass from a trace means that the call " +
-      "was well formed, not that the user got what they wanted.",
+      "Scripted tests on any branch, beside calls seen in real use. A pass from a trace means " +
+      "that the call was well formed, not that the user got what they wanted.",
     rows,
-    columns: [personaColumn, mode("ci", "ci"), mode("wild", "wild")],
+    columns: [personaColumn, rateColumn("ci", "ci"), rateColumn("wild", "wild")],
   });
 }
 
@@ -122,10 +116,11 @@ export async function render(view) {
   const { tool, repo, target_host, since, until } = view.params;
   if (!tool || !(repo || target_host))
     throw new ApiError(400, "A tool's page needs a tool, and its repo or host.");
-  const named = toolParams(view.params);
-  const [milestone, models, controls] = await Promise.all([
+  const named = target_host ? { tool, target_host } : { tool, repo, target_kind: "plugin-tool" };
+  const [milestone, models, hosted, controls] = await Promise.all([
     view.get("milestone", { repo: named.repo, tool, model: view.params.model }),
     view.all("models", { ...named, since, until }),
+    target_host ? [] : view.all("host-tools", { repo, tool }, "host_tools"),
     filters(view, ["model", "since", "until"], { model: "The floor model" }),
   ]);
   // A tool that the floor model never called still shows what another model did with it.
@@ -138,10 +133,20 @@ export async function render(view) {
     milestone.tools.find((row) => row.target_host === (target_host ?? null));
   const top = [
     heading(
-      [h("bdi", null, tool), standing && [" ", stateChip(standing.state), " ", tag(proofOf(standing))]],
       [
-        target_host ? `A tool of the host ${target_host}` : ["In ", link("tools", { repo }, repo)],
+        h("bdi", null, tool),
+        standing && [" ", stateChip(standing.state), " ", tag(proofOf(standing))],
+      ],
+      [
+        target_host
+          ? `A tool of the host ${target_host}`
+          : ["In ", link("tools", { repo, model }, repo)],
         model && [", called by ", h("code", null, model)],
+        hosted.map((row) => [
+          ". The host ",
+          link("tool", toolParams({ ...row, model }), row.target_host),
+          " has another tool of this name",
+        ]),
       ],
     ),
     controls,
@@ -153,7 +158,8 @@ export async function render(view) {
     ];
 
   const scope = { ...named, model, since, until };
-  const [trend, grid, cases] = await Promise.all([
+  const [diagnoses, trend, grid, cases] = await Promise.all([
+    view.all("diagnoses", { ...named, model }),
     view.all("trend", scope, "points"),
     personaGrid(view, scope),
     view.all("cases", { ...named, model }),
@@ -161,14 +167,15 @@ export async function render(view) {
   const causes = causesOf(stats);
   return [
     top,
+    diagnoses.map(diagnosisCard),
     headline(stats),
     h(
       "div.columns.lopsided",
       null,
       card("Trend", "Pass rate by day, in its 95% interval.", trendChart(trend)),
       card(
-        "How it fails",
-        null,
+        "Past failures",
+        "On any branch and in real use, with those that have since been fixed.",
         causes.length ? countBars(causes) : nothing("It has not failed."),
         causes.length > 0 && link("events", { ...named, model, outcome: "fail" }, "Every failure"),
       ),

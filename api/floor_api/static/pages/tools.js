@@ -1,7 +1,6 @@
 // Every rollup row: a tool, as one persona, in one mode.
 
 import { pick } from "../core/address.js";
-import { sum } from "../core/format.js";
 import {
   commonestCause,
   lastSeen,
@@ -17,26 +16,14 @@ import { table } from "../parts/table.js";
 
 const FILTERS = ["repo", "model", "persona", "mode", "since", "until"];
 
-/** The `tools` route lists host tools too. A row stays if it may hold a repo's own tool as well. */
-function withoutHostTools(tools, hostTools) {
-  const byName = Map.groupBy(tools, (row) => row.tool);
-  const hosted = [...Map.groupBy(hostTools, (row) => row.tool)].flatMap(([name, hosts]) => {
-    const repos = new Set(hosts.flatMap((host) => host.repos));
-    const rows = (byName.get(name) ?? []).filter((row) => repos.has(row.repo));
-    return sum(rows, (row) => row.total) === sum(hosts, (host) => host.total) ? rows : [];
-  });
-  const leftOut = new Set(hosted);
-  return tools.filter((row) => !leftOut.has(row));
-}
-
 export async function render(view) {
   const scope = pick(view.params, ...FILTERS);
   const [tools, hostTools, controls] = await Promise.all([
-    view.all("tools", scope, "tools_summary"),
+    view.all("tools", { ...scope, target_kind: "plugin-tool" }, "tools_summary"),
     view.all("host-tools", scope, "host_tools"),
     filters(view, FILTERS),
   ]);
-  const named = tool(() => pick(scope, "model", "since", "until"));
+  const named = tool(pick(scope, "model", "since", "until"));
   const figures = [...passRate, commonestCause, latency("p50", "Median"), lastSeen];
   return [
     heading(
@@ -52,7 +39,7 @@ export async function render(view) {
         !scope.model &&
         "Each row blends every model that was tested. Choose a model to see it alone.",
       empty: "No results match these filters.",
-      rows: withoutHostTools(tools, hostTools),
+      rows: tools,
       sort: "pass_rate",
       columns: [
         ...named,

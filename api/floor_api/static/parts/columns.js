@@ -4,7 +4,7 @@ import { link } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { count, duration, persona } from "../core/format.js";
 import { sub } from "./layout.js";
-import { causeOf, causesOf, rate, toolLink, when } from "./marks.js";
+import { causeOf, causesOf, eventMarks, rate, toolLink, when } from "./marks.js";
 
 /** Columns that are searched and downloaded, but not shown. */
 export const unseen = (...keys) => keys.map((key) => ({ key }));
@@ -26,9 +26,9 @@ export const time = (key, label, more = {}) => ({
   ...more,
 });
 
-/** `params(row)` gives the filters that the link to the tool's page carries. */
-export const tool = (params = () => ({})) => [
-  { key: "tool", label: "Tool", kind: "name", cell: (row) => toolLink(row, params(row)) },
+/** The link to the tool's page carries `params`, and the row's own model if it has one. */
+export const tool = (params = {}) => [
+  { key: "tool", label: "Tool", kind: "name", cell: (row) => toolLink(row, params) },
   ...unseen("repo", "target_host"),
 ];
 
@@ -42,6 +42,15 @@ export const passRate = [
   { key: "pass_rate", label: "Pass rate", kind: "fit", cell: rate },
   ...unseen("by_case_low", "by_case_high", "cases", "passed", "total"),
 ];
+
+/** For a row that holds several rollups, the pass rate of the one under `key`. */
+export const rateColumn = (key, label, more = {}) => ({
+  key,
+  label,
+  value: (row) => row[key]?.pass_rate,
+  cell: (row) => rate(row[key]),
+  ...more,
+});
 
 export const commonestCause = {
   key: "commonest_cause",
@@ -72,10 +81,12 @@ export const failureColumns = [
     kind: "prose",
     cell: (row) => [
       link("event", { position: row.position }, row.case_id),
+      " ",
+      eventMarks(row),
       row.fail_category &&
         sub(h("b", null, causeOf(row)), row.fail_detail && `: ${row.fail_detail}`),
     ],
   },
   { key: "cause", value: causeOf },
-  ...unseen("fail_detail", "position"),
+  ...unseen("fail_detail", "position", "redacted"),
 ];

@@ -44,9 +44,10 @@ export function menu(name, label, choices, blank = "All") {
 }
 
 function dateField(name) {
-  const field = control(name, DATES[name], "input", { type: "date", value: currentParams()[name] });
+  const attributes = { type: "date", max: "9999-12-31", value: currentParams()[name] };
+  const field = control(name, DATES[name], "input", attributes);
   // A browser reports the year 0002 on the way to 2026.
-  const holdBack = (event) => /^[01]/.test(event.target.value) && event.stopPropagation();
+  const holdBack = (event) => /^0/.test(event.target.value) && event.stopPropagation();
   field.addEventListener("change", holdBack, { capture: true });
   return field;
 }

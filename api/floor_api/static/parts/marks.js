@@ -44,8 +44,11 @@ export const tag = (words) => h("span.tag", null, words);
 export const when = (time) =>
   time ? h("time", { datetime: time, title: utc(time) }, ago(time)) : NONE;
 
-export const toolParams = ({ repo, tool, target_host }) =>
-  target_host ? { target_host, tool } : { repo, tool };
+export const eventMarks = ({ retracted, redacted }) =>
+  h("span.chips", null, retracted && chip("bad", "retracted"), redacted && tag("redacted"));
+
+export const toolParams = ({ repo, tool, target_host, model }) =>
+  target_host ? { target_host, tool, model } : { repo, tool, model };
 
 /** A tool's name as a link, over the repo or host that it belongs to. */
 export const toolLink = (row, params = {}) => [
@@ -74,14 +77,15 @@ export function intervalBar(share, low, high, label) {
 
 /** A pass rate with its interval and its counts: 1 of 1 must not look like 500 of 500. */
 export function rate(stats) {
-  if (!stats?.total) return h("span.muted", null, "no results");
+  const total = stats?.total ?? stats?.cases;
+  if (!total) return h("span.muted", null, "no results");
   const { pass_rate: share, by_case_low: low, by_case_high: high } = stats;
   return h(
     "span.rate",
     null,
     h("b", null, percent(share)),
     low !== undefined && intervalBar(share, low, high, `95% interval: ${byCase(stats)}`),
-    h("span.muted", null, `${count(stats.passed)} of ${count(stats.total)}`),
+    h("span.muted", null, `${count(stats.passed)} of ${count(total)}`),
   );
 }
 

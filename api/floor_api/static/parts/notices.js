@@ -1,101 +1,35 @@
-// What is said when the page cannot be shown, or may be out of date.
+// The server's list of what needs a person now.
 
 import { link } from "../core/address.js";
-import { ApiError, saveToken, savedToken } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { utc } from "../core/format.js";
-import { callout } from "./layout.js";
+import { count } from "../core/format.js";
+import { card, nothing, sub } from "./layout.js";
+import { chip, when } from "./marks.js";
 
-let lastContact = new Date();
+const TONES = { silent: "old", unjudged: "warn" };
 
-const notice = (title, ...content) => h("section.card.notice", null, h("h1", null, title), content);
-
-export const unknownPage = (name) =>
-  notice(
-    "No such page",
-    h(
-      "p",
-      null,
-      `The dashboard has no page named “${name}”. `,
-      link("overview", {}, "Go to the overview."),
-    ),
-  );
-
-export const field = (label, control) => h("label.field", null, h("span", null, label), control);
-
-// A header cannot carry other characters, and fetch would report that as a lost connection.
-export const tokenInput = () =>
-  h("input", {
-    name: "token",
-    type: "password",
-    required: true,
-    autocomplete: "off",
-    pattern: "\\s*[!-~]+\\s*",
-    title: "A token has only ASCII letters, digits and punctuation.",
-  });
-
-function tokenPage(retry) {
-  const token = tokenInput();
-  const lasting = h("input", { type: "checkbox" });
-  function onsubmit(event) {
-    event.preventDefault();
-    saveToken(token.value.trim(), lasting.checked);
-    retry();
-  }
-  return notice(
-    "This server needs a token",
-    h(
-      "p",
-      null,
-      "Its results are closed to readers without one. Whoever runs it set the token with ",
-      h("code", null, "--read-token"),
-      ".",
-    ),
-    savedToken() && callout("bad", "The server did not accept that token."),
-    h(
-      "form",
-      { onsubmit },
-      field("Token", token),
-      h("label.choice", null, lasting, "Remember it on this device"),
-      h("button.primary", null, "Open the dashboard"),
-    ),
+function entry({ kind, repo, since, message, link: address }) {
+  const { page, ...params } = Object.fromEntries(new URL(address, location.href).searchParams);
+  const target = link(page, params, params.tool ?? repo ?? "This server");
+  return h(
+    "li",
+    null,
+    h("div.spread", null, target, chip(TONES[kind] ?? "bad", kind)),
+    sub(message, " · ", when(since)),
   );
 }
 
-export function troublePage(error, retry) {
-  if (error.needsToken) return tokenPage(retry);
-  const isAnswer = error instanceof ApiError;
-  if (!isAnswer) console.error(error);
-  const titles = {
-    0: "The server cannot be reached",
-    400: "This address is not valid",
-    404: "Not found",
-  };
-  return notice(
-    titles[error.status] ?? "This page could not be shown",
-    h("p", null, error.message),
-    h(
-      "p.actions",
-      null,
-      h("button", { type: "button", onclick: retry }, "Try again"),
-      link("overview", {}, "Go to the overview"),
-    ),
+/** Of more than `most`, it shows each kind's first before any kind's second. */
+export function noticeCard(notices, most = Infinity) {
+  const kinds = [...Map.groupBy(notices, (notice) => notice.kind).values()];
+  const ranked = kinds.flatMap((some) => some.map((notice, rank) => ({ notice, rank })));
+  const first = ranked.sort((a, b) => a.rank - b.rank).slice(0, most);
+  const shown = new Set(first.map(({ notice }) => notice));
+  const entries = notices.filter((notice) => shown.has(notice)).map(entry);
+  return card(
+    "Notices",
+    "What needs a person now.",
+    entries.length ? h("ul.entries", null, entries) : nothing("There is no notice."),
+    notices.length > most && link("health", {}, `${count(notices.length - most)} more`),
   );
-}
-
-/** Say whether the page is following the log. `error` is null while it is. */
-export function showConnection(error) {
-  if (!error) lastContact = new Date();
-  const pulse = document.getElementById("pulse");
-  pulse.textContent = !error ? "Live" : error.needsToken ? "Locked" : "Offline";
-  pulse.classList.toggle("is-live", !error);
-
-  let words = "";
-  if (error && !document.querySelector("main .notice")) {
-    const cause = error.status === 0 ? "The connection to the server is lost." : error.message;
-    const cure = error.needsToken ? "Reload to enter a token." : "Trying again…";
-    words = `${cause} What you see is from ${utc(lastContact)}. ${cure}`;
-  }
-  const banner = document.getElementById("connection");
-  if (banner.textContent !== words) banner.textContent = words;
 }

@@ -2,7 +2,7 @@
 
 import { link } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { failureColumns, modelColumn, personaColumn, time, tool } from "./columns.js";
+import { failureColumns, modelColumn, personaColumn, time, tool, unseen } from "./columns.js";
 import { outcomeChip } from "./marks.js";
 import { table } from "./table.js";
 
@@ -14,11 +14,7 @@ export async function resultTable(view, scope, settings) {
   const more = (label, to) => link(view.params.page, { ...view.params, cursor: to }, label);
   return table({
     id: "events",
-    rows: page.events.map(({ event, position, received_at }) => ({
-      ...event,
-      position,
-      received_at,
-    })),
+    rows: page.events.map(({ event, ...logged }) => ({ ...event, ...logged })),
     pageSize: BATCH,
     isSearchable: false,
     foot: (cursor || page.next_cursor) && [
@@ -32,7 +28,8 @@ export async function resultTable(view, scope, settings) {
     ],
     columns: [
       ...failureColumns,
-      ...tool((row) => ({ model: row.model })),
+      ...tool(),
+      ...unseen("retracted"),
       {
         key: "outcome",
         label: scope.outcome ? null : "Outcome",

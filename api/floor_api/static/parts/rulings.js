@@ -1,14 +1,17 @@
 // What people have ruled on a report, and the form that records one more ruling.
 
-import { ApiError, request, saveToken, savedToken } from "../core/api.js";
-import { reopen } from "../core/address.js";
-import { flatten, h } from "../core/dom.js";
+import { change, reopen } from "../core/address.js";
+import { saveToken } from "../core/api.js";
+import { h } from "../core/dom.js";
 import { utc } from "../core/format.js";
+import { field, postingForm, reasonInput } from "./forms.js";
 import { callout, card, sub } from "./layout.js";
 import { chip, tag } from "./marks.js";
-import { field, tokenInput } from "./notices.js";
 
 const NAME = "granite-floor.ruler";
+
+// A ruling that came second, kept while the page loads the one that came first.
+let overtaken = null;
 
 function entry(ruling) {
   const said = [
@@ -47,48 +50,44 @@ export function rulingForm(report, judge, layOut) {
     maxlength: 256,
     value: localStorage.getItem(NAME),
   });
-  const why = h("textarea", { name: "why", required: true, maxlength: 2000, rows: 2 });
-  const access = h("div", { hidden: true });
-  const trouble = h("div", { role: "alert" });
-  const submit = h("button.primary", null, "Record");
-
-  function complain(error) {
-    if (!(error instanceof ApiError)) throw error;
-    if (error.needsToken && access.hidden) {
-      access.append(field("A token that may write", tokenInput()));
-      access.hidden = false;
-    }
-    const isUnsure = error.status === 0 || error.status >= 500;
-    const title = isUnsure
-      ? "It may not have been recorded. Reload to check."
-      : "Nothing was recorded.";
-    trouble.replaceChildren(callout("bad", title, error.message));
-  }
-
-  async function onsubmit(event) {
-    event.preventDefault();
-    const data = new FormData(event.target);
-    const given = data.get("token")?.trim();
-    const body = JSON.stringify({ by: by.value.trim(), why: why.value.trim(), ...judge(data) });
-    submit.disabled = true;
-    try {
-      const route = `reports/${encodeURIComponent(report.report_id)}/rulings`;
-      await request(route, {}, { method: "POST", body, token: given ?? savedToken() });
-      if (given) saveToken(given, false);
+  const seen = report.rulings.length;
+  const draft = overtaken?.address === location.search ? overtaken : null;
+  overtaken = null;
+  const news =
+    draft &&
+    h(
+      "div.pile",
+      { role: "alert" },
+      callout(
+        "warn",
+        "Nothing was recorded, because someone ruled while you were reading.",
+        "The page now shows their ruling, and keeps your entries. To rule after them, record again.",
+      ),
+      h("ol.entries", null, report.rulings.slice(draft.seen).map(entry)),
+    );
+  const form = postingForm({
+    route: `reports/${encodeURIComponent(report.report_id)}/rulings`,
+    action: "Record",
+    layOut: (ending) =>
+      layOut([field("Your name", by), field("Why", reasonInput("why")), news, ending]),
+    bodyOf: (data) => ({ by: by.value.trim(), why: data.get("why").trim(), seen, ...judge(data) }),
+    done() {
       localStorage.setItem(NAME, by.value.trim());
       reopen();
-    } catch (error) {
-      submit.disabled = false;
-      complain(error);
-    }
+    },
+    refused(error, data) {
+      if (error.field !== "seen") return false;
+      if (data.has("token")) saveToken(data.get("token").trim(), false);
+      overtaken = { address: location.search, seen, data };
+      change();
+      return true;
+    },
+  });
+  for (const [name, value] of draft?.data ?? []) {
+    if (form.elements[name]) form.elements[name].value = value;
   }
-
-  const signature = [
-    field("Your name", by),
-    field("Why", why),
-    access,
-    trouble,
-    h("div", null, submit),
-  ];
-  return h("form", { onsubmit }, flatten(layOut(signature)));
+  for (const choice of form.querySelectorAll("details :checked:not([value=''])")) {
+    choice.closest("details").open = true;
+  }
+  return form;
 }

@@ -12,7 +12,13 @@ const VERDICTS = {
 
 const DECISIONS = { promote: ["good", "Ruled: promote"], reforge: ["bad", "Ruled: reforge"] };
 
-/** `[tone, words]`. The suite only recommends, so a person's ruling outranks its verdict. */
-export const smokeStatus = (verdict, ruling) => DECISIONS[ruling?.decision] ?? VERDICTS[verdict];
+const INTERRUPTED = ["old", "Interrupted"];
 
-export const smokeChip = (verdict, ruling) => chip(...smokeStatus(verdict, ruling));
+/** `[tone, words]`. The suite only recommends, so a person's ruling outranks its verdict. */
+export const smokeStatus = (verdict, { ruling, tests }) =>
+  DECISIONS[ruling?.decision] ??
+  (tests.every((test) => test.asked) ? VERDICTS[verdict] : INTERRUPTED);
+
+export const smokeChip = (verdict, state) => chip(...smokeStatus(verdict, state));
+
+export const resultOf = (test) => (test.asked ? test.result : "not asked");

@@ -5,11 +5,12 @@ export const TOOL_TABS = {
   states: "Milestone states",
   personas: "Persona gaps",
 };
-export const FAILURE_TABS = { failures: "Failing now", flaky: "Flaky" };
+export const FAILURE_TABS = { failures: "Failing now", flaky: "Flaky", real_use: "In real use" };
 export const RUN_TABS = { runs: "Runs", compare: "Compare", events: "Events" };
 export const SUITE_TABS = {
   promotion: "Promotion",
   eval_gate: "Eval gate",
   bench: "Benchmark",
   probe: "Probe",
+  tune: "Tune",
 };

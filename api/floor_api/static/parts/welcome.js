@@ -2,6 +2,7 @@
 
 import { link } from "../core/address.js";
 import { h } from "../core/dom.js";
+import { plural } from "../core/format.js";
 import { quoted } from "./layout.js";
 
 function firstEvent(base) {
@@ -14,13 +15,20 @@ function firstEvent(base) {
 }'`;
 }
 
-export function welcome(health) {
+export function welcome(health, wasChecked) {
   const base = new URL(".", location.href).href.slice(0, -1);
   return h(
     "section.card.welcome",
     null,
     h("h1", null, "No results yet"),
     h("p", null, "This page changes by itself as soon as the first one arrives."),
+    wasChecked && h("p", null, "The marker that ", h("code", null, "doctor"), " sent has arrived."),
+    health.refused_total > 0 &&
+      h(
+        "p",
+        null,
+        `${plural(health.refused_total, "write")} lacked the right token, and got 401 or 403.`,
+      ),
     health.rejected_total > 0 &&
       h("p", null, "Something was sent, but it was turned away. ", link("health", {}, "See why.")),
     quoted("Send one event", firstEvent(base)),

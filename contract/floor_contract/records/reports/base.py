@@ -5,7 +5,7 @@ from typing import Annotated, Any, Final, Literal
 
 from msgspec import Meta, Struct, field
 
-from floor_contract.event import Name
+from floor_contract.event import Count, Name
 from floor_contract.records.record import Reason
 from floor_contract.times import format_time, now
 
@@ -30,6 +30,12 @@ class Judgement(Struct, frozen=True, kw_only=True):
     def said(self) -> dict[str, Any]:
         """These fields alone, to make one of the structs that add to them."""
         return {name: getattr(self, name) for name in Judgement.__struct_fields__}
+
+
+class PostedRuling(Judgement, frozen=True, kw_only=True):
+    """`seen` is how many rulings the report had when the person read it."""
+
+    seen: Count | None = None
 
 
 class Ruling(Judgement, frozen=True, kw_only=True):

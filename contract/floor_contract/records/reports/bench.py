@@ -1,6 +1,8 @@
 """The benchmark's report, and what a person's scores do to it."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Annotated, Final, Literal
 
@@ -37,6 +39,18 @@ Unscored = Literal[
     "not-run",
 ]
 Grade = Annotated[float, Meta(ge=0, le=BEST)]
+
+_UNSCORED: dict[Unscored, str] = {
+    "no-judge": "no judge was named; add --judge with --resume, or score them with rule",
+    "judge-error": "the judge failed; --resume asks it again",
+    "judge-unreadable": "the judge gave no one score from 1 to 5",
+    "prompt-overflow": "the prompt did not fit the runtime's context; enlarge that and --resume",
+    "prompt-cut": "the runtime cut the prompt; enlarge its context and --resume",
+    "prompt-uncounted": "the runtime counts no tokens, so a cut prompt would go unseen",
+    "sandbox-error": "the sandbox did not start; --resume tries again",
+    "not-run": "the run did not get through them; --resume does",
+}
+_UNSCORED_NOTE = re.compile(r"\d+ of \d+ replies unscored \(")
 
 
 class Sample(Struct, frozen=True, kw_only=True):
@@ -240,6 +254,18 @@ def verdict_of(tasks: Sequence[Task]) -> Verdict:
     return "PARTLY_SCORED" if any(gaps) else "SCORED"
 
 
+def unscored_notes(tasks: Sequence[Task]) -> Iterator[str]:
+    """Why replies have no score, and what to do. A task that a person has scored lacks none."""
+    total = sum(len(task.samples) for task in tasks)
+    left = [(task, sample) for task in tasks if task.human is None for sample in task.samples]
+    for reason, count in Counter(each.unscored for _, each in left if each.unscored).items():
+        groups = dict.fromkeys(task.group for task, each in left if each.unscored == reason)
+        note = f"{count} of {total} replies unscored ({', '.join(groups)}): {_UNSCORED[reason]}."
+        if reason in ("judge-error", "sandbox-error"):
+            note += f" First: {next(e.detail for _, e in left if e.unscored == reason)}"
+        yield note
+
+
 def with_scores(report: BenchReport, scores: Mapping[str, int], by: str, why: str) -> BenchReport:
     """The report with a person's scores in force. The judge's stay, as `measured`."""
     tasks = {task.id: task for task in report.tasks}
@@ -247,7 +273,14 @@ def with_scores(report: BenchReport, scores: Mapping[str, int], by: str, why: st
         human = HumanScore(score, by, why)
         tasks[task_id] = replace(_open_to_scoring(tasks, task_id), score=float(score), human=human)
     ruled = list(tasks.values())
-    return replace(report, tasks=ruled, categories=categories_of(ruled), verdict=verdict_of(ruled))
+    notes = [note for note in report.notes if not _UNSCORED_NOTE.match(note)]
+    return replace(
+        report,
+        tasks=ruled,
+        categories=categories_of(ruled),
+        verdict=verdict_of(ruled),
+        notes=[*notes, *unscored_notes(ruled)],
+    )
 
 
 def check(report: BenchReport) -> None:

@@ -7,7 +7,7 @@ from floor_contract.json.shapes import shaped, shown
 from floor_contract.json.values import load_object
 from floor_contract.limits import MAX_NAME
 from floor_contract.records.reports import bench, smoke, tune
-from floor_contract.records.reports.base import Judgement, Report
+from floor_contract.records.reports.base import Judgement, PostedRuling, Report
 from floor_contract.records.reports.eval_gate import EvalGateReport
 from floor_contract.records.reports.probe import ProbeReport
 from floor_contract.text import storable
@@ -47,15 +47,15 @@ def check_report(report: Report) -> None:
         tune.check(report)
 
 
-def parse_judgement(body: bytes) -> Judgement:
+def parse_judgement(body: bytes) -> PostedRuling:
     """A ruling as it is posted. A misspelt key is refused, since a review would be lost with it."""
     fields = load_object(body, "a ruling")
-    known = Judgement.__struct_encode_fields__
+    known = PostedRuling.__struct_encode_fields__
     for name in fields:
         if name not in known:
             message = f"a ruling has no key {shown(name)}; it takes {', '.join(known)}"
             raise Refused("invalid", message, storable(name[:MAX_NAME]))
-    judgement = shaped(fields, Judgement)
+    judgement = shaped(fields, PostedRuling)
     check_ruling(judgement)
     return judgement
 

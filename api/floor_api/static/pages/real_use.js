@@ -1,0 +1,62 @@
+// Tools that pass in CI and fail in real use.
+
+import { link, pick } from "../core/address.js";
+import { h } from "../core/dom.js";
+import { commonestCause, rateColumn, tool } from "../parts/columns.js";
+import { filters } from "../parts/filters.js";
+import { heading, sub, tabs } from "../parts/layout.js";
+import { FAILURE_TABS } from "../parts/tab_sets.js";
+import { table } from "../parts/table.js";
+
+const FILTERS = ["repo", "model"];
+
+export async function render(view) {
+  const scope = pick(view.params, ...FILTERS);
+  const [{ model, since, tools }, controls] = await Promise.all([
+    view.get("real-use", { ...scope, limit: 10_000 }),
+    filters(view, FILTERS, { model: "The floor model" }),
+  ]);
+  function cause(row) {
+    const target_kind = row.target_host ? null : "plugin-tool";
+    const named = { ...pick(row, "repo", "tool", "target_host"), target_kind, model };
+    const failures = link(
+      "events",
+      { ...named, mode: "wild", outcome: "fail" },
+      "See the failures",
+    );
+    return [commonestCause.value(row.wild), sub(failures)];
+  }
+  return [
+    heading("Failures", "Callable tools that pass under 95% of their calls in real use."),
+    tabs(FAILURE_TABS, "real_use", scope),
+    controls,
+    table({
+      id: "real-use",
+      title: "Passing in CI, failing in real use",
+      note: model && [
+        "Calls by ",
+        h("code", null, model),
+        ` since ${since}. The tests of these tools may lack what users really ask.`,
+      ],
+      empty: "There is no such tool. One that has sent no wild results cannot show here.",
+      rows: tools,
+      columns: [
+        ...tool({ model }),
+        rateColumn("ci", "In CI", { minor: true }),
+        rateColumn("wild", "In real use"),
+        {
+          ...commonestCause,
+          minor: false,
+          value: (row) => commonestCause.value(row.wild),
+          cell: cause,
+        },
+        {
+          key: "clear",
+          label: "Evidence",
+          minor: true,
+          cell: (row) => (row.clear ? "Clearly under 95%" : "Could be chance"),
+        },
+      ],
+    }),
+  ];
+}

@@ -1,0 +1,40 @@
+"""Whether a model's pass rate drops as it is offered more tools."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+from msgspec import Struct
+
+from floor_projections.tally import Stats
+
+_LEAST_CASES = 5  # A count with fewer neither shows a drop nor hides one.
+_LEAST_DROP = 0.1  # Counts may hold different cases, which alone moves a rate by a few points.
+
+
+class Saturation(Struct):
+    """The rate holds up to `up_to` tools. With no drop, that is the largest count judged."""
+
+    up_to: int
+    rate_up_to: float
+    drops_at: int | None = None
+    rate_beyond: float | None = None
+
+
+def saturation(by_count: Mapping[int, Stats]) -> Saturation | None:
+    """Finds the first count from which the rate is well under what went before, beyond chance."""
+    # With no tools to choose from, 0 is another task and no point on this curve.
+    counts = sorted(n for n, point in by_count.items() if n and point.cases >= _LEAST_CASES)
+    points = [by_count[n] for n in counts]
+    for index in range(1, len(points)):
+        before, beyond = points[:index], points[index:]
+        surest, low = max(before, key=lambda point: point.cases), _pooled(before) - _LEAST_DROP
+        falls = (beyond[0].by_case_high or 0) < (surest.by_case_low or 0)
+        recovers = any((point.by_case_low or 0) > low for point in beyond)
+        if falls and not recovers and max(_pooled(beyond[:1]), _pooled(beyond)) <= low:
+            return Saturation(counts[index - 1], _pooled(before), counts[index], _pooled(beyond))
+    return Saturation(counts[-1], _pooled(points)) if len(points) > 1 else None
+
+
+def _pooled(points: Sequence[Stats]) -> float:
+    """Weighted by cases, so that reruns at one count do not outweigh the others."""
+    return fmean([p.passed / p.total for p in points], [p.cases for p in points])

@@ -1,0 +1,65 @@
+"""Tools that pass their tests, and fail in real use."""
+
+from collections import defaultdict
+from datetime import date
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from floor_contract.event import Name
+from floor_contract.times import DAY, format_day
+from floor_projections.tally import Stats, Tally, merged, stats
+from floor_projections.views.cells import all_groups
+from floor_projections.views.milestone import MilestoneQuery, milestone, most_tested
+from floor_projections.views.queries import Filters, Paged, in_order, page
+from floor_store.database import Connection
+
+
+class RealUseQuery(Paged, kw_only=True):
+    repo: Name | None = None
+    model: Name | None = None
+
+
+class Mismatch(Struct):
+    repo: str | None  # null for a host tool
+    tool: str
+    target_host: str | None
+    ci: Stats
+    wild: Stats
+    clear: bool  # The whole interval of `wild` is under the milestone's threshold.
+
+
+class RealUse(Struct):
+    model: str | None
+    since: date
+    tools: list[Mismatch]
+    next_cursor: str | None
+
+
+async def real_use(
+    connection: Connection, query: RealUseQuery, floor_model: str | None, now: int
+) -> RealUse:
+    """Callable tools whose `wild` results of the last 14 days are under 95%, most fails first."""
+    model = query.model or floor_model or await most_tested(connection)
+    criteria = MilestoneQuery(repo=query.repo)
+    since = date.fromisoformat(format_day(now // DAY - criteria.stale_days))
+    wild = Filters(repo=query.repo, model=model, mode="wild", since=since)
+    seen: defaultdict[tuple[object, ...], list[Tally]] = defaultdict(list)
+    for group in await all_groups(connection, wild, ["repo", "tool", "target_host"]):
+        repo, tool, host = group.key
+        seen[None if host else repo, tool, host].append(group.tally())
+    rows = []
+    for tested in (await milestone(connection, criteria, model, now)).tools if seen else ():
+        key = tested.repo, tested.tool, tested.target_host
+        if tested.state == "callable" and key in seen:
+            used = Stats(**stats(merged(seen[key])))
+            if used.passed / used.total < criteria.threshold:
+                ci = Stats(
+                    **{k: v for k, v in asdict(tested).items() if k in Stats.__struct_fields__}
+                )
+                rows.append(Mismatch(*key, ci, used, (used.by_case_high or 0) < criteria.threshold))
+
+    def order(row: Mismatch) -> tuple[object, ...]:
+        return -row.wild.failed, *in_order((row.repo, row.tool, row.target_host))
+
+    return RealUse(model, since, *page(rows, order, query))

@@ -1,0 +1,55 @@
+"""A resumed run makes a new report. People's scores on its earlier reports go with it."""
+
+import hashlib
+from collections.abc import Iterator
+
+import msgspec
+
+from floor_contract.errors import FloorError
+from floor_contract.records.record import new_record
+from floor_contract.records.reports import RULING_KIND, Ruling
+from floor_contract.records.reports.bench import BenchReport
+from floor_emitter import Client
+from floor_suites.reporting import Outlets
+
+
+def with_earlier_scores(report: BenchReport, outlets: Outlets) -> BenchReport:
+    """Copies the rulings to a report that was just sent, and gives it as it then stands."""
+    try:
+        client = Client(outlets.url, outlets.token)
+        records = [r for old in _earlier(client, report) for r in _copies(old, report, outlets)]
+        if records:
+            client.post("records", body=records)
+        return _read(client, report.report_id)
+    except FloorError as error:
+        outlets.warn(
+            f"any scores that people gave {report.model} are not in this report: {error}. "
+            "The next --resume that reaches the floor carries them over."
+        )
+        return report
+
+
+def _read(client: Client, report_id: str) -> BenchReport:
+    return msgspec.convert(client.get("reports", report_id), BenchReport)
+
+
+def _earlier(client: Client, report: BenchReport) -> Iterator[BenchReport]:
+    for row in client.rows("reports", suite="bench", model=report.model):
+        if row["report_id"] != report.report_id and row["created_at"] >= report.started_at[:19]:
+            other = _read(client, row["report_id"])
+            if other.started_at == report.started_at:
+                yield other
+
+
+def _copies(old: BenchReport, new: BenchReport, outlets: Outlets) -> Iterator[dict[str, object]]:
+    """A copy keeps its ruling's time, so that a later score still outranks it."""
+    before, after = ({t.id: [s.reply for s in t.samples] for t in r.tasks} for r in (old, new))
+    same = {task for task, replies in before.items() if after.get(task) == replies}
+    if lost := [task.id for task in old.tasks if task.human and task.id not in same]:
+        outlets.warn(f"the replies to {', '.join(lost)} have changed, so they need scoring again")
+    for ruling in (each for each in old.rulings if not each.void):
+        if scores := {task: score for task, score in ruling.scores.items() if task in same}:
+            copy = Ruling(report_id=new.report_id, by=ruling.by, why=ruling.why, scores=scores)
+            # Named by its content, so that no later --resume copies it twice.
+            name = hashlib.sha256(msgspec.json.encode([ruling.at, copy])).hexdigest()[:32]
+            yield new_record(RULING_KIND, copy, name) | {"recorded_at": ruling.at}
