@@ -13,6 +13,7 @@ BENCHMARKS = [
     "scale",
     "crowding",
     "pages",
+    "dashboard",
     "startup",
     "importing",
     "runner_overhead",

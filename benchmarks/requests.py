@@ -17,7 +17,10 @@ SENDERS = 64
 MANY, FEW, POLLS = 20_000, 1_500, 40_000
 WATCHED = 8_000
 DASHBOARDS, POLL_SECONDS = 5, 0.7  # The dashboard's shortest rest.
-_OVERVIEW = ["health", "milestone", "milestone/history", "repos", "failures", "flaky", "personas"]
+_OVERVIEW = [
+    *("health", "milestone", "milestone/history", "notices", "models"),
+    *("diagnoses", "flaky", "persona-gaps", "real-use"),
+]
 
 
 def run(rounds):

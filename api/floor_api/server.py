@@ -18,6 +18,7 @@ from floor_api.reader import READING_SESSION, Reader
 from floor_api.services import Services
 from floor_api.settings import Settings
 from floor_api.trace_intake import TraceIntake
+from floor_api.warming import keep_warm
 from floor_contract.errors import Unreachable
 from floor_ingest.appender import Appender
 from floor_ingest.bus import Bus, BusSettings
@@ -80,7 +81,7 @@ async def running_floor(
 
         jobs: list[Job] = [appender.run, follower.run, monitor.run]
         if settings.role != "ingest":
-            jobs.append(traces.run)
+            jobs += [traces.run, partial(keep_warm, reader, follower, settings)]
         for number, url in enumerate(dict.fromkeys(settings.notify), 1):
             # A process that froze loses its session, and with it its turn to notify.
             own = await pool(1, idle_session_timeout=f"{round(settings.notify_every) + 120}s")

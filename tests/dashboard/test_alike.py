@@ -30,8 +30,7 @@ def test_a_persona_gap_is_of_one_models_latest_results_on_the_main_line(floor, v
             re.compile(r"granite100%.*6 of 6100%.*6 of 60Could be chancep\s=\s1.000"),
         ]
     )
-    expect(reader.open().card("Milestone")).to_be_visible()
-    expect(reader.main).not_to_contain_text("persona gap")
+    expect(reader.open(model="weak").card("Also worth a look")).to_contain_text("1 persona gap")
 
 
 def test_a_plugins_tool_and_a_hosts_of_the_same_name_are_kept_apart(floor, visit):

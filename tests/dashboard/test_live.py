@@ -142,3 +142,21 @@ def test_a_date_can_be_typed_and_updates_go_on(floor, visit):
     expect(field).to_be_focused()
     reader.follow("Tools")
     expect(field).to_have_value("")
+
+
+def test_an_idle_page_asks_only_for_health_and_so_hears_of_a_reject(floor, visit):
+    floor.send([recent()])
+    reader, asked = visit(floor), []
+    reader.page.on("request", lambda sent: asked.append(urlsplit(sent.url).path.split("/")[-1]))
+    reader.open("failures")
+    while asked.count("failures") < 2:  # The first drawing, and the refresh that follows it.
+        reader.page.wait_for_timeout(100)
+    with reader.page.expect_request_finished(lambda sent: sent.url.endswith("/health")):
+        reader.page.wait_for_timeout(2_000)
+        asked.clear()
+    reader.page.wait_for_timeout(1_000)
+    assert asked == ["health"]
+
+    reader.open("health")
+    assert floor.post("events", recent(persona="root")).status == 422
+    expect(reader.rows("Turned away")).to_have_count(1)

@@ -3,6 +3,7 @@
 import { currentParams, href, onNavigate } from "./core/address.js";
 import { forgetToken, readText, savedToken } from "./core/api.js";
 import { h } from "./core/dom.js";
+import { ago } from "./core/format.js";
 import { follow } from "./core/live.js";
 import { View } from "./core/view.js";
 import { isInUse, replaceKeepingPlace } from "./core/place.js";
@@ -15,7 +16,7 @@ const forget = document.getElementById("forget");
 let shown = null; // The view on screen; null while an error stands in for it.
 let turn = 0; // Only the latest load may draw.
 let isLoading = false;
-let isBehind = false; // The server's views lack some of its log.
+let health = null; // The server's answer when the page was last read.
 let lastError = null;
 
 const pageName = () => currentParams().page ?? "overview";
@@ -37,6 +38,7 @@ function markSection() {
 function report(error, isCurrent) {
   lastError = error;
   const isPaused = !isCurrent && isInUse(main);
+  const isBehind = JSON.parse(health)?.projections.lag > 0;
   const isStill = shown && !shown.isLive;
   showPulse(error, isStill ? "Not live" : isPaused ? "Paused" : isBehind ? "Behind" : "Live");
 }
@@ -72,19 +74,21 @@ async function open(scrollY) {
 }
 
 /** Redraw if the server's answers changed. Resolves to false if that has to wait for the reader. */
-async function refresh() {
+async function refresh(hasRung = true) {
   if (isLoading || isInUse(main)) return false;
   if (!shown) return open().then(() => true);
   if (!shown.isLive) return true;
   const mine = ++turn;
-  const view = new View(currentParams(), refresh);
-  const [content, health] = await Promise.all([draw(view), readText("health")]);
-  isBehind = JSON.parse(health).projections.lag > 0;
-  if (mine !== turn || isInUse(main)) return false;
-  if (!view.sameAs(shown)) {
-    shown = view;
-    replaceKeepingPlace(main, content);
+  const latest = await readText("health");
+  // An idle page asks for nothing more.
+  if (hasRung || latest !== health || shown.isDue) {
+    const view = new View(currentParams(), refresh);
+    const content = await draw(view);
+    if (mine !== turn || isInUse(main)) return false;
+    if (!view.sameAs(shown)) replaceKeepingPlace(main, content);
+    [shown, health] = [view, latest];
   }
+  for (const time of main.querySelectorAll("time")) time.firstChild.data = ago(time.dateTime);
   return true;
 }
 

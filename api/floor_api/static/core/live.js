@@ -42,18 +42,17 @@ async function watch(refresh, report, signal) {
   const bell = await unlessSilent(request("doorbell", {}, { signal, cache: "no-store" }));
   let hasRung = false;
   const rang = untilRung(bell).then(() => (hasRung = true));
-  for (let isCurrent = false; !isCurrent && !signal.aborted;) {
+  for (let isCurrent = false; !hasRung && !signal.aborted;) {
     const started = performance.now();
-    const refreshed = refresh();
+    const refreshed = refresh(!isCurrent);
     isCurrent = await Promise.race([refreshed, rang.then(() => refreshed)]);
     report(null, isCurrent);
     await pause(Math.max(LEAST_REST_MS, 2 * (performance.now() - started)), signal);
-    if (hasRung) return;
+    if (isCurrent) await Promise.race([rang, pause(POLL_MS, signal)]);
   }
-  await Promise.race([rang, pause(POLL_MS, signal)]);
 }
 
-/** Call `refresh` whenever there may be news, and then `report(error, isCurrent)`. */
+/** Call `refresh(hasRung)` whenever there may be news, and then `report(error, isCurrent)`. */
 export function follow(refresh, report) {
   let turn;
   const restart = () => turn?.abort();

@@ -4,16 +4,16 @@ import { queryOf } from "./address.js";
 import { ApiError, readText } from "./api.js";
 
 const PAGE_SIZE = 10_000;
-const REDRAW_AFTER_MS = 60_000; // "3 minutes ago" ages even when no answer does.
+const GOOD_FOR_MS = 300_000; // Time alone can make a tool stale, or a repo silent.
 const SLOW_READ_REST_MS = 15_000;
 
-let slowRead = {};
+const slowReads = new Map(); // The latest for each route.
 
 export class View {
   /** A page that holds a form, or that cannot change, sets this to false. */
   isLive = true;
   #answers = new Map();
-  #drawnAt = Date.now();
+  #goodUntil = Date.now() + GOOD_FOR_MS;
   #refresh;
 
   constructor(params, refresh) {
@@ -48,28 +48,37 @@ export class View {
   /** A slow route's last answer as `{value}`, `{error}` or `{}`. A new answer redraws the page. */
   background(route, params = {}) {
     const key = route + queryOf(params);
-    if (slowRead.key !== key) slowRead = { key, dueAt: 0 };
-    const read = slowRead;
-    if (Date.now() >= read.dueAt) {
+    if (slowReads.get(route)?.key !== key) slowReads.set(route, { key, dueAt: 0 });
+    const read = slowReads.get(route);
+    if (Date.now() < read.dueAt) {
+      this.#goodUntil = 0;
+    } else {
+      const known = read.text;
       read.dueAt = Infinity;
       readText(route, params)
         .then((text) => Object.assign(read, { text, error: undefined }))
         .catch((error) => Object.assign(read, { text: undefined, error }))
-        .then(() => this.#announce(read));
+        .then(() => {
+          read.dueAt = Date.now() + SLOW_READ_REST_MS;
+          if (!known || read.text !== known) this.#announce();
+        });
     }
     this.#answers.set(key, read.text ?? read.error?.message);
     return { value: read.text && JSON.parse(read.text), error: read.error };
   }
 
-  async #announce(read) {
-    read.dueAt = Date.now() + SLOW_READ_REST_MS;
+  async #announce() {
     // A refresh that fails is reported by the live loop, which also tries it again.
-    if (!(await this.#refresh().catch(() => true))) setTimeout(() => this.#announce(read), 300);
+    if (!(await this.#refresh().catch(() => true))) setTimeout(() => this.#announce(), 300);
+  }
+
+  /** Whether what it read could have changed though the log has not. */
+  get isDue() {
+    return Date.now() >= this.#goodUntil;
   }
 
   sameAs(earlier) {
     return (
-      this.#drawnAt - earlier.#drawnAt < REDRAW_AFTER_MS &&
       this.#answers.size === earlier.#answers.size &&
       [...this.#answers].every(([key, text]) => earlier.#answers.get(key) === text)
     );

@@ -35,12 +35,10 @@ function fixFirst(diagnoses) {
   });
 }
 
-async function leads(view, model, diagnoses) {
-  const [flaky, gaps, { tools: inUse }] = await Promise.all([
-    view.all("flaky", { model }),
-    view.all("persona-gaps", { model }, "gaps"),
-    view.get("real-use", { model, limit: 10_000 }),
-  ]);
+function leads(view, model, diagnoses) {
+  const rows = (route, key) => view.background(route, { model, limit: 10_000 }).value?.[key] ?? [];
+  const [flaky, gaps] = [rows("flaky", "flaky"), rows("persona-gaps", "gaps")];
+  const inUse = rows("real-use", "tools");
   const fresh = diagnoses.reduce((total, row) => total + row.newly_failing, 0);
   const lead = (number, noun, words, page, params) =>
     number > 0 &&
@@ -132,7 +130,6 @@ export async function render(view) {
     return [top, card("Not tested", null, why), noticeCard(notices, MOST_NOTICES)];
   }
   const diagnoses = await view.all("diagnoses", { model });
-  const worthALook = await leads(view, model, diagnoses);
   return [
     top,
     hero(milestone, view.background("milestone/history", { model }), { model }),
@@ -140,7 +137,7 @@ export async function render(view) {
       "div.columns.lopsided.tasks",
       null,
       fixFirst(diagnoses),
-      h("div.pile", null, noticeCard(notices, MOST_NOTICES), worthALook),
+      h("div.pile", null, noticeCard(notices, MOST_NOTICES), leads(view, model, diagnoses)),
     ),
     repoBars(milestone),
   ];
