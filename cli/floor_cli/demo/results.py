@@ -118,7 +118,8 @@ def _real_use(repo: str, number: int, days_ago: int, start: int) -> Iterator[Fie
     if days_ago % 4:
         return
     for index, tool in enumerate(_tested(repo)[:3] * 2):
-        passed = chance(repo, number, index) < (0.9 if tool.fate == "sound" else 0.65)
+        is_weak = tool.fate not in ("sound", "mended") or chance(tool.name, "use") < 0.08
+        passed = not is_weak or chance(repo, number, index) < 0.6
         event = _event(tool, "by-name", passed, start + index * MINUTE)
         bundle = {
             "user_prompt_hash": f"{int(chance(repo, index) * 16**12):012x}",

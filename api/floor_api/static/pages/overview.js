@@ -16,15 +16,22 @@ import { welcome } from "../parts/welcome.js";
 
 const MOST_NOTICES = 6;
 
-function fixFirst(diagnoses) {
+const keyOf = ({ repo, tool, target_host }) =>
+  JSON.stringify(target_host ? [null, target_host, tool] : [repo, null, tool]);
+
+// A stale tool's fails are too old to act on.
+function fixFirst({ tools }, diagnoses) {
+  const failing = new Set(tools.filter((row) => row.state === "failing").map(keyOf));
   const why = (row) => [causeLines(row.causes[0], row), h("code.next", null, nextCommand(row))];
   return table({
     id: "fix-first",
     title: "Fix first",
     note: "Tools with the most failing cases now. Run the command in the tool's repo.",
-    empty: "No tool has a case that fails.",
-    rows: diagnoses.map((row) => ({ ...row.causes[0], ...row })),
-    pageSize: 5,
+    empty: "No tool is failing.",
+    rows: diagnoses
+      .filter((row) => failing.has(keyOf(row)))
+      .map((row) => ({ ...row.causes[0], ...row })),
+    pageSize: 7,
     isSearchable: false,
     columns: [
       ...tool(),
@@ -136,7 +143,7 @@ export async function render(view) {
     h(
       "div.columns.lopsided.tasks",
       null,
-      fixFirst(diagnoses),
+      fixFirst(milestone, diagnoses),
       h("div.pile", null, noticeCard(notices, MOST_NOTICES), leads(view, model, diagnoses)),
     ),
     repoBars(milestone),

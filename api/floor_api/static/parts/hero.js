@@ -72,7 +72,10 @@ export function hero(milestone, history, scope) {
   return h(
     "section.card.hero",
     { "aria-label": "Milestone" },
-    figure("Callable", callable, share, ["No case fails. ", points && progress(points)]),
+    figure("Callable", callable, share, [
+      "Steady, with no failing case. ",
+      points && progress(points),
+    ]),
     figure("Proven", proven, proven_share, "Callable, on 10 real cases or more: the dashed line."),
     points ? milestoneChart(points) : h("p.awaited", null, waiting),
     history.value?.pace && paceLine(history.value.pace, points),
