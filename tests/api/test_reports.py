@@ -176,4 +176,6 @@ def test_of_rulings_that_saw_the_same_state_one_is_recorded_and_the_rest_get_the
     statuses = [
         rule(floor, report, ["T5"], **seen).status for seen in ({"seen": 1}, {}, {"seen": 2})
     ]
-    assert statuses == [200, 200, 409]
+    assert statuses == [200, 200, 200]  # The last is the one before it, sent again.
+    assert rule(floor, report, ["T4"], seen=2).status == 409
+    assert len(read(floor, report)["rulings"]) == 3

@@ -51,7 +51,7 @@ def test_a_tool_says_since_when_it_fails_and_why_now(floor, visit):
     drawn = {"outcome": "fail", "fail_category": "hallucination", "called_tool": "notes.find"}
     began = run(3, "bad1", **drawn)
     floor.send([*(run(9, "old", outcome="fail", trial=n) for n in range(1, 9)), run(5, "good")])
-    floor.send([began, run(1, "bad2", **drawn)])
+    floor.send([began, run(2.9, "bad1", trial=2), run(1, "bad2", **drawn)])
     floor.send([recent(tool="notes.tag", outcome="fail", wrong_argument="label")])
 
     reader = visit(floor).open()
@@ -157,9 +157,13 @@ def test_a_tool_that_passes_in_ci_and_fails_in_real_use_is_listed(floor, visit):
         + used("mended", "ffff", days_ago=20)
         + used("by-another", "ffff", model="another")
     )
-    reader = visit(floor).open().follow("2 callable tools")
+    reader = visit(floor).open().follow("1 callable tool")
     rows = reader.rows("Passing in CI, failing in real use")
     expect(rows).to_have_text(
         [re.compile("bad.*100%.*33%.*Clearly under"), re.compile("once.*90%.*Could be chance")]
     )
     expect(reader.follow("See the failures").rows("Events")).to_have_count(4)
+
+    expect(reader.open().main).to_contain_text("failing in real use")
+    floor.post("runs/use/retract", {"reason": "A trial."})
+    expect(reader.main).not_to_contain_text("failing in real use", **SOON)

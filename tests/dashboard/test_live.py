@@ -107,6 +107,9 @@ def test_a_server_that_hangs_is_not_called_live(floor, visit):
     reader = visit(floor).allow_failed_requests().open()
     pulse = reader.page.locator("#pulse")
     expect(pulse).to_have_text("Live")
+    reader.main.locator("h1").select_text()
+    floor.send([recent()])
+    expect(pulse).to_have_text("Paused")
     floor.process.send_signal(signal.SIGSTOP)
     try:
         expect(pulse).to_have_text("Offline")

@@ -103,7 +103,7 @@ def test_the_regression_is_told_in_plain_words(demo, visit):
 
 def test_the_models_page_says_where_the_model_saturates(demo, visit):
     reader = visit(demo).open("models")
-    expect(reader.card("Where does it saturate?")).to_contain_text("drops past 15 tools in context")
+    expect(reader.card("Where does it saturate?")).to_contain_text("drops past 10 tools in context")
     reader.page.get_by_label("Repo", exact=True).select_option("demo-mail")
     expect(reader.card("Where does it saturate?")).not_to_contain_text("drops past")
 

@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from datetime import UTC, datetime, timedelta
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, takewhile
 
 import pytest
 from scipy import stats as scipy
@@ -251,9 +251,19 @@ class PlainFold:
 
     def diagnoses(self):
         tools = defaultdict(list)
-        for key, row in self.failures().items():
-            tools[*key[:3], key[-1]].append(row["failing_since"].moment)
-        return {k: {"cases": len(v), "failing_since": Moment(min(v))} for k, v in tools.items()}
+        for *case, model in self.failures():
+            runs = [run.cases[*case,] for run in self.main_runs(model) if (*case,) in run.cases]
+            failed = list(takewhile(lambda run: passes(run) < len(run), reversed(runs)))
+            first = min(when(event) for event in failed[-1] if event["outcome"] == "fail")
+            tools[*case[:3], model].append((first, len(failed) == 1 and len(runs) > 1))
+        return {
+            key: {
+                "cases": len(found),
+                "failing_since": Moment(min(found)[0]),
+                "newly_failing": sum(is_new for _, is_new in found),
+            }
+            for key, found in tools.items()
+        }
 
     def milestone(self, model, now, min_cases):
         tools = {(repo, *tool) for repo, listed in self.catalogs.items() for tool in listed}

@@ -25,8 +25,9 @@ async def rule(call: Call[ReportQuery]) -> web.Response:
     call.grant.require(None)
     judgement = parse_judgement(as_utf8(await call.services.bodies.read(call.request)))
     before = await _read(call)
-    if judgement.seen not in (None, len(before.rulings)):
-        return _moved_on(before)
+    if (seen := judgement.seen) is not None and seen != len(before.rulings):
+        is_resent = [each.said() for each in before.rulings[seen : seen + 1]] == [judgement.said()]
+        return json_reply(before) if is_resent else _moved_on(before)
     apply_ruling(before, now(), "", judgement)
     ruling = Ruling(report_id=before.report_id, **judgement.said())
     # Rulings on one state share a record id, so of two at the same moment the log takes one.

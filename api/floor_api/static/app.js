@@ -39,7 +39,7 @@ function report(error, isCurrent) {
   lastError = error;
   const isPaused = !isCurrent && isInUse(main);
   const isBehind = JSON.parse(health)?.projections.lag > 0;
-  const isStill = shown && !shown.isLive;
+  const isStill = !shown?.isLive;
   showPulse(error, isStill ? "Not live" : isPaused ? "Paused" : isBehind ? "Behind" : "Live");
 }
 
@@ -52,7 +52,7 @@ async function draw(view) {
 /** Show the page in the address bar. With no `scrollY` the reader stays where they are. */
 async function open(scrollY) {
   const mine = ++turn;
-  const view = new View(currentParams(), refresh);
+  const view = new View(currentParams(), redraw);
   isLoading = true;
   main.setAttribute("aria-busy", "true");
   markSection();
@@ -67,22 +67,24 @@ async function open(scrollY) {
   if (scrollY !== undefined) main.focus({ preventScroll: true });
   replaceKeepingPlace(main, content);
   main.removeAttribute("aria-busy");
-  report(failure?.status === 0 || failure?.needsToken ? failure : lastError, true);
+  const isCutOff = (error) => error?.status === 0 || error?.needsToken;
+  report(isCutOff(failure) ? failure : isCutOff(lastError) ? null : lastError, true);
   forget.hidden = !savedToken();
   document.title = `${main.querySelector("h1").textContent} · Granite Floor`;
   if (scrollY !== undefined) window.scrollTo(0, scrollY);
 }
 
 /** Redraw if the server's answers changed. Resolves to false if that has to wait for the reader. */
-async function refresh(hasRung = true) {
+async function refresh(hasRung, hasAnswer = false) {
   if (isLoading || isInUse(main)) return false;
   if (!shown) return open().then(() => true);
   if (!shown.isLive) return true;
   const mine = ++turn;
   const latest = await readText("health");
   // An idle page asks for nothing more.
-  if (hasRung || latest !== health || shown.isDue) {
-    const view = new View(currentParams(), refresh);
+  const hasNews = hasRung || latest !== health || shown.isDue;
+  if (hasNews || hasAnswer) {
+    const view = new View(currentParams(), redraw, hasNews);
     const content = await draw(view);
     if (mine !== turn || isInUse(main)) return false;
     if (!view.sameAs(shown)) replaceKeepingPlace(main, content);
@@ -91,6 +93,8 @@ async function refresh(hasRung = true) {
   for (const time of main.querySelectorAll("time")) time.firstChild.data = ago(time.dateTime);
   return true;
 }
+
+const redraw = () => refresh(false, true);
 
 forget.addEventListener("click", () => {
   forgetToken();

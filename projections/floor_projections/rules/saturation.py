@@ -5,7 +5,8 @@ from statistics import fmean
 
 from msgspec import Struct
 
-from floor_projections.tally import Stats
+from floor_contract.statistics import fisher
+from floor_projections.tally import KEPT_CASES, Stats
 
 _LEAST_CASES = 5  # A count with fewer neither shows a drop nor hides one.
 _LEAST_DROP = 0.1  # Counts may hold different cases, which alone moves a rate by a few points.
@@ -28,11 +29,21 @@ def saturation(by_count: Mapping[int, Stats]) -> Saturation | None:
     for index in range(1, len(points)):
         before, beyond = points[:index], points[index:]
         surest, low = max(before, key=lambda point: point.cases), _pooled(before) - _LEAST_DROP
-        falls = (beyond[0].by_case_high or 0) < (surest.by_case_low or 0)
-        recovers = any((point.by_case_low or 0) > low for point in beyond)
-        if falls and not recovers and max(_pooled(beyond[:1]), _pooled(beyond)) <= low:
+        if (
+            max(_pooled(beyond[:1]), _pooled(beyond)) <= low
+            and not any((point.by_case_low or 0) > low for point in beyond)
+            and _pooled(beyond[:1]) < _pooled([surest])
+            and fisher(_by_case(surest), _by_case(beyond[0])) < 0.05
+        ):
             return Saturation(counts[index - 1], _pooled(before), counts[index], _pooled(beyond))
     return Saturation(counts[-1], _pooled(points)) if len(points) > 1 else None
+
+
+def _by_case(point: Stats) -> tuple[int, int]:
+    """Its passes and fails, scaled to its cases, since reruns are no evidence."""
+    cases = min(point.cases, KEPT_CASES)
+    passed = round(cases * point.passed / point.total)
+    return passed, cases - passed
 
 
 def _pooled(points: Sequence[Stats]) -> float:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator
+from itertools import takewhile
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -53,9 +54,11 @@ class _Failing(NamedTuple):
     names: dict[str, Any]
     order: tuple[Any, ...]
     streak: int
-    first: bytes  # The mark of the fail that began the streak.
+    since: int
     position: int
     has_passed: bool
+    began: bytes  # The mark of its first fail since a run in which all its trials passed.
+    is_new: bool  # That was the run before the latest.
 
 
 async def failures(connection: Connection, query: Filters) -> Failures:
@@ -73,7 +76,7 @@ async def regressed_tools(
     async for repo, part in per_repo(connection, _failing, Filters(mode="ci", model=model)):
         for case in (case for case in part if case.has_passed):
             tool = repo, case.names["tool"], case.names["target_host"]
-            found.setdefault(tool, []).append(mark_time(case.first))
+            found.setdefault(tool, []).append(case.since)
     return found
 
 
@@ -97,6 +100,7 @@ async def _failing(connection: Connection, repo: str, query: Filters) -> list[_F
     catalog = (await read_catalogs(connection, repo)).get(repo)
     listed = set(catalog.tools) if catalog else None
     fails: dict[Case, list[bytes]] = {}  # The marks of the fails in each case's latest run.
+    onsets: dict[Case, tuple[bytes, bool]] = {}
 
     def pick(runs: list[MainRun]) -> set[Case]:
         line = MainLine(runs)
@@ -105,6 +109,7 @@ async def _failing(connection: Connection, repo: str, query: Filters) -> list[_F
                 for case, run in line.cases(tool).items():
                     if case in run.fails:
                         fails[case] = [sample.mark for sample in run.fails[case]]
+                        onsets[case] = _onset(case, line.tools[tool].runs)
         return picked(fails, query)
 
     rows = []
@@ -113,10 +118,16 @@ async def _failing(connection: Connection, repo: str, query: Filters) -> list[_F
         # Where the last of a run's trials passed, the streak is that run's other trials.
         streak, names = streak_of(history) or fails[case], named(repo, case)
         order = (-len(streak), *case_order(CaseNames(**names)))
-        position = mark_position(max(fails[case]))
+        since, position = mark_time(min(streak)), mark_position(max(fails[case]))
         has_passed = any(mark_passed(mark) for mark, _ in history)
-        rows.append(_Failing(names, order, len(streak), min(streak), position, has_passed))
+        rows.append(_Failing(names, order, len(streak), since, position, has_passed, *onsets[case]))
     return rows
+
+
+def _onset(case: Case, runs: list[MainRun]) -> tuple[bytes, bool]:
+    its = [run for run in reversed(runs) if case in run.roster]
+    failed = list(takewhile(lambda run: case in run.fails, its))
+    return failed[-1].fails[case][0].mark, len(failed) == 1 < len(its)
 
 
 def _failure(failing: _Failing, event: Event, redacted: bool) -> Failure:
@@ -124,7 +135,7 @@ def _failure(failing: _Failing, event: Event, redacted: bool) -> Failure:
         fail_category=event.fail_category,
         fail_sub_category=event.fail_sub_category,
         fail_detail=event.fail_detail,
-        failing_since=format_time(mark_time(failing.first)),
+        failing_since=format_time(failing.since),
         streak=failing.streak,
         position=failing.position,
         redacted=redacted,
@@ -169,8 +180,8 @@ class Diagnosis(Struct, kw_only=True):
     target_host: str | None
     model: str
     cases: int
-    newly_failing: int  # cases that passed until their latest result
-    failing_since: str  # These three are of the fail that began the oldest streak.
+    newly_failing: int  # cases that passed until their latest run
+    failing_since: str  # These three are of the fail that began it, going by whole runs.
     commit: str | None
     run_id: str
     causes: list[CauseRow]  # the commonest first
@@ -194,8 +205,8 @@ async def diagnoses(connection: Connection, query: Filters) -> Diagnoses:
     positions: defaultdict[tuple[Any, ...], dict[Cause, list[int]]] = defaultdict(dict)
     async for case, event, _ in _with_events(connection, [c for k in shown for c in tools[k]]):
         positions[whose(case.names)].setdefault(cause_of(event), []).append(case.position)
-    oldest = [min(tools[key], key=lambda each: each.first) for key in shown]
-    began = [case._replace(position=mark_position(case.first)) for case in oldest]
+    oldest = [min(tools[key], key=lambda each: each.began) for key in shown]
+    began = [case._replace(position=mark_position(case.began)) for case in oldest]
     rows = []
     async for case, event, _ in _with_events(connection, began):
         repo, tool, host, model = key = whose(case.names)
@@ -209,8 +220,8 @@ async def diagnoses(connection: Connection, query: Filters) -> Diagnoses:
             target_host=host,
             model=model,
             cases=len(tools[key]),
-            newly_failing=sum(each.streak == 1 and each.has_passed for each in tools[key]),
-            failing_since=format_time(mark_time(case.first)),
+            newly_failing=sum(each.is_new for each in tools[key]),
+            failing_since=format_time(mark_time(case.began)),
             commit=event.commit,
             run_id=event.run_id,
             causes=causes,

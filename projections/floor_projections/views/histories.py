@@ -11,7 +11,7 @@ from floor_projections.views.main_runs import last_runs, samples_of
 from floor_store.database import Connection
 
 History = list[tuple[bytes, int]]  # Each result's mark and commit, in order.
-Enough = Callable[[int, bool], bool]  # Takes a number of results, and whether one of them passed.
+Enough = Callable[[int, bool], bool]  # Takes a number of results, and whether a whole run passed.
 
 
 def fills_the_window(results: int, _: bool) -> bool:
@@ -90,7 +90,7 @@ def _reaching_back(
             break
         if count := run.roster.results.get(case):
             taken.append(run)
-            results, has_passed = results + count, has_passed or run.has_a_pass(case)
+            results, has_passed = results + count, has_passed or case not in run.fails
             if since < 0 and enough(results, has_passed):
                 # Runs can overlap, so an earlier one may yet hold a later result.
                 since = min([each.began for each in taken])

@@ -42,7 +42,7 @@ async def real_use(
     """Callable tools whose `wild` results of the last 14 days are under 95%, most fails first."""
     model = query.model or floor_model or await most_tested(connection)
     criteria = MilestoneQuery(repo=query.repo)
-    since = date.fromisoformat(format_day(now // DAY - criteria.stale_days))
+    since = date.fromisoformat(format_day(now // DAY - criteria.stale_days + 1))
     wild = Filters(repo=query.repo, model=model, mode="wild", since=since)
     seen: defaultdict[tuple[object, ...], list[Tally]] = defaultdict(list)
     for group in await all_groups(connection, wild, ["repo", "tool", "target_host"]):

@@ -17,16 +17,20 @@ def with_earlier_scores(report: BenchReport, outlets: Outlets) -> BenchReport:
     """Copies the rulings to a report that was just sent, and gives it as it then stands."""
     try:
         client = Client(outlets.url, outlets.token)
-        records = [r for old in _earlier(client, report) for r in _copies(old, report, outlets)]
-        if records:
+        earlier = list(_earlier(client, report))
+        if records := [record for old in earlier for record in _copies(old, report)]:
             client.post("records", body=records)
-        return _read(client, report.report_id)
+        ruled = _read(client, report.report_id)
     except FloorError as error:
         outlets.warn(
             f"any scores that people gave {report.model} are not in this report: {error}. "
             "The next --resume that reaches the floor carries them over."
         )
         return report
+    once = {task.id for old in earlier for task in old.tasks if task.human}
+    if lost := [task.id for task in ruled.tasks if task.id in once and not task.human]:
+        outlets.warn(f"the replies to {', '.join(lost)} have changed, so they need scoring again")
+    return ruled
 
 
 def _read(client: Client, report_id: str) -> BenchReport:
@@ -41,12 +45,10 @@ def _earlier(client: Client, report: BenchReport) -> Iterator[BenchReport]:
                 yield other
 
 
-def _copies(old: BenchReport, new: BenchReport, outlets: Outlets) -> Iterator[dict[str, object]]:
+def _copies(old: BenchReport, new: BenchReport) -> Iterator[dict[str, object]]:
     """A copy keeps its ruling's time, so that a later score still outranks it."""
     before, after = ({t.id: [s.reply for s in t.samples] for t in r.tasks} for r in (old, new))
     same = {task for task, replies in before.items() if after.get(task) == replies}
-    if lost := [task.id for task in old.tasks if task.human and task.id not in same]:
-        outlets.warn(f"the replies to {', '.join(lost)} have changed, so they need scoring again")
     for ruling in (each for each in old.rulings if not each.void):
         if scores := {task: score for task, score in ruling.scores.items() if task in same}:
             copy = Ruling(report_id=new.report_id, by=ruling.by, why=ruling.why, scores=scores)

@@ -42,12 +42,13 @@ async function watch(refresh, report, signal) {
   const bell = await unlessSilent(request("doorbell", {}, { signal, cache: "no-store" }));
   let hasRung = false;
   const rang = untilRung(bell).then(() => (hasRung = true));
+  const silent = rang.then(() => new Promise(() => {})); // It can only reject.
   for (let isCurrent = false; !hasRung && !signal.aborted;) {
     const started = performance.now();
-    const refreshed = refresh(!isCurrent);
-    isCurrent = await Promise.race([refreshed, rang.then(() => refreshed)]);
+    isCurrent = await Promise.race([silent, refresh(!isCurrent)]);
     report(null, isCurrent);
-    await pause(Math.max(LEAST_REST_MS, 2 * (performance.now() - started)), signal);
+    const rest = Math.max(LEAST_REST_MS, 2 * (performance.now() - started));
+    await Promise.race([silent, pause(rest, signal)]);
     if (isCurrent) await Promise.race([rang, pause(POLL_MS, signal)]);
   }
 }
@@ -65,7 +66,7 @@ export function follow(refresh, report) {
         await watch(refresh, report, turn.signal);
       } catch (error) {
         // With its database away a server has no stream, but can still tell of its health.
-        if (error.status === 503) await refresh().catch(() => {});
+        if (error.status === 503) await refresh(true).catch(() => {});
         if (!turn.signal.aborted) report(error);
         await pause(error.needsToken ? POLL_MS : RETRY_MS, turn.signal);
       }

@@ -5,7 +5,9 @@ import { ApiError, readText } from "./api.js";
 
 const PAGE_SIZE = 10_000;
 const GOOD_FOR_MS = 300_000; // Time alone can make a tool stale, or a repo silent.
-const SLOW_READ_REST_MS = 15_000;
+const [LEAST_REST_MS, MOST_REST_MS] = [1_000, 15_000];
+
+const pause = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
 
 const slowReads = new Map(); // The latest for each route.
 
@@ -14,11 +16,14 @@ export class View {
   isLive = true;
   #answers = new Map();
   #goodUntil = Date.now() + GOOD_FOR_MS;
-  #refresh;
+  #redraw;
+  #hasNews;
 
-  constructor(params, refresh) {
+  /** `redraw` shows a slow answer. Unless it `hasNews`, the view is drawn for just that. */
+  constructor(params, redraw, hasNews = true) {
     this.params = params;
-    this.#refresh = refresh;
+    this.#redraw = redraw;
+    this.#hasNews = hasNews;
   }
 
   /** A parameter that the page cannot do without. */
@@ -48,28 +53,28 @@ export class View {
   /** A slow route's last answer as `{value}`, `{error}` or `{}`. A new answer redraws the page. */
   background(route, params = {}) {
     const key = route + queryOf(params);
-    if (slowReads.get(route)?.key !== key) slowReads.set(route, { key, dueAt: 0 });
+    if (slowReads.get(route)?.key !== key) slowReads.set(route, { key, isWanted: true });
     const read = slowReads.get(route);
-    if (Date.now() < read.dueAt) {
-      this.#goodUntil = 0;
-    } else {
-      const known = read.text;
-      read.dueAt = Infinity;
-      readText(route, params)
-        .then((text) => Object.assign(read, { text, error: undefined }))
-        .catch((error) => Object.assign(read, { text: undefined, error }))
-        .then(() => {
-          read.dueAt = Date.now() + SLOW_READ_REST_MS;
-          if (!known || read.text !== known) this.#announce();
-        });
-    }
+    read.isWanted ||= this.#hasNews;
+    if (!read.isBusy) this.#readWhileWanted(read, route, params);
     this.#answers.set(key, read.text ?? read.error?.message);
     return { value: read.text && JSON.parse(read.text), error: read.error };
   }
 
-  async #announce() {
-    // A refresh that fails is reported by the live loop, which also tries it again.
-    if (!(await this.#refresh().catch(() => true))) setTimeout(() => this.#announce(), 300);
+  async #readWhileWanted(read, route, params) {
+    for (read.isBusy = true; read.isWanted;) {
+      read.isWanted = false;
+      const [known, started] = [read.text, performance.now()];
+      await readText(route, params)
+        .then((text) => Object.assign(read, { text, error: undefined }))
+        .catch((error) => Object.assign(read, { text: undefined, error }));
+      const rest = Math.max(LEAST_REST_MS, 10 * (performance.now() - started));
+      // A redraw that fails is reported by the live loop, which also tries it again.
+      const isNew = !known || read.text !== known;
+      while (isNew && !(await this.#redraw().catch(() => true))) await pause(300);
+      await pause(Math.min(rest, MOST_REST_MS));
+    }
+    read.isBusy = false;
   }
 
   /** Whether what it read could have changed though the log has not. */

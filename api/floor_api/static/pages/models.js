@@ -16,7 +16,7 @@ function verdict({ up_to, rate_up_to, drops_at, rate_beyond }) {
     return callout(
       "quiet",
       `No clear drop up to ${count(up_to)} tools in context.`,
-      "To look further, run ",
+      "Too few cases can hide one. To look further, add cases, or run ",
       h("code", null, "granite-floor test --sweep"),
       " with larger counts.",
     );

@@ -22,7 +22,11 @@ const keyOf = ({ repo, tool, target_host }) =>
 // A stale tool's fails are too old to act on.
 function fixFirst({ tools }, diagnoses) {
   const failing = new Set(tools.filter((row) => row.state === "failing").map(keyOf));
-  const why = (row) => [causeLines(row.causes[0], row), h("code.next", null, nextCommand(row))];
+  const why = (row) => [
+    causeLines(row.causes[0], row),
+    h("code.next", null, nextCommand(row)),
+    row.target_host && sub(`in ${row.repo}, which tests it`),
+  ];
   return table({
     id: "fix-first",
     title: "Fix first",
@@ -45,7 +49,7 @@ function fixFirst({ tools }, diagnoses) {
 function leads(view, model, diagnoses) {
   const rows = (route, key) => view.background(route, { model, limit: 10_000 }).value?.[key] ?? [];
   const [flaky, gaps] = [rows("flaky", "flaky"), rows("persona-gaps", "gaps")];
-  const inUse = rows("real-use", "tools");
+  const inUse = rows("real-use", "tools").filter((row) => row.clear);
   const fresh = diagnoses.reduce((total, row) => total + row.newly_failing, 0);
   const lead = (number, noun, words, page, params) =>
     number > 0 &&
@@ -55,7 +59,7 @@ function leads(view, model, diagnoses) {
       h("div", null, link(page, { model, ...params }, plural(number, noun)), sub(words)),
     );
   const entries = [
-    lead(fresh, "newly failing case", "Passed until their latest result", "failures", {
+    lead(fresh, "newly failing case", "Passed until their latest run", "failures", {
       "failures.sort": "streak",
     }),
     lead(inUse.length, "callable tool", "Passing in CI, and failing in real use", "real_use"),

@@ -33,7 +33,7 @@ export async function render(view) {
       rows,
       columns: [
         ...tool(),
-        modelColumn,
+        { ...modelColumn, minor: false },
         rateColumn("user", "User"),
         rateColumn("admin", "Admin"),
         {

@@ -62,7 +62,7 @@ export async function render(view) {
           order: (row) => WORST_FIRST.indexOf(row.state),
         },
         { key: "proof", label: "Proof", value: proofOf, order: (row) => row.cases_needed },
-        ...passRate,
+        ...passRate.map((column) => ({ ...column, minor: true })),
         commonestCause,
         lastSeen,
       ],

@@ -167,7 +167,7 @@ export async function render(view) {
   const causes = causesOf(stats);
   return [
     top,
-    diagnoses.map(diagnosisCard),
+    diagnoses.map((each) => diagnosisCard(each, standing?.state === "stale")),
     headline(stats),
     h(
       "div.columns.lopsided",

@@ -42,11 +42,11 @@ export const causeLines = (cause, { cases }) => [
 export const nextCommand = ({ next, tool, model }) =>
   command(next, { lint: {}, tune: { model }, test: { only: tool, model } }[next]);
 
-export function diagnosisCard(diagnosis) {
+export function diagnosisCard(diagnosis, isStale) {
   const { repo, run_id, commit, causes } = diagnosis;
   const next = nextCommand(diagnosis);
   return card(
-    "Why it fails now",
+    isStale ? "Why it failed when last run" : "Why it fails now",
     `From each case's latest run on the main line of ${repo}.`,
     h(
       "ul.entries",

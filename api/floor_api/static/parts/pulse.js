@@ -6,7 +6,7 @@ const MEANINGS = {
   Live: "This page follows the log.",
   Paused: "Updates wait while you have text selected or a menu open.",
   Behind: "The server's figures lack its latest results. The Health page says why.",
-  "Not live": "This page does not update by itself. Reload it for news.",
+  "Not live": "This page does not follow the log. Reload it for news.",
 };
 
 let currentAt = new Date();
