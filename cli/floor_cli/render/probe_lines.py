@@ -10,8 +10,9 @@ def show_test(test: ProbeTest, verbose: bool) -> None:
     required = f"; required: {test.required}" if test.required else ""
     say(f"{test.id}: {test.expected.strip()} - {test.result}{required}")
     for turn in test.turns if verbose else ():
-        for mark, text in ((">", turn.say), ("|", turn.reply), *(("!", p) for p in turn.problems)):
-            for line in text.rstrip().split("\n"):
+        parts = {">": [turn.say], "*": turn.calls, "|": [turn.reply], "!": turn.problems}
+        for mark, texts in parts.items():
+            for line in (line for text in texts for line in text.rstrip().split("\n")):
                 say(f"  {mark} {line}".rstrip())
     sys.stdout.flush()
 

@@ -10,17 +10,17 @@ from pydantic import BeforeValidator, Field
 from floor_suites.files import Pattern, Strict
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
     return [value] if isinstance(value, str | int | float) else value
 
 
-Patterns = Annotated[list[Pattern], BeforeValidator(_listed)]
+Patterns = Annotated[list[Pattern], BeforeValidator(listed)]
 
 
 class Checks(Strict):
     """`matches` and `absent` look at one line at a time; their `_across` twins span lines."""
 
-    lines: Annotated[list[str], BeforeValidator(_listed)] | None = None
+    lines: Annotated[list[str], BeforeValidator(listed)] | None = None
     first_line: str | None = None
     last_line: str | None = None
     line_count: int | None = Field(default=None, ge=0)

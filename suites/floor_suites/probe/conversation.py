@@ -6,17 +6,30 @@ from floor_contract.records.reports.probe import ProbeTest, ProbeTurn, Result
 from floor_contract.text import storable
 from floor_suites.probe import replay
 from floor_suites.probe.checks import Checks, lines_of, problems
+from floor_suites.probe.file_checks import file_problems
+from floor_suites.probe.file_system import FileSystem, Misuse
 from floor_suites.probe.probe_file import Conversation, ProbeFile, Turn
-from floor_suites.runtimes import Message, Runtime, RuntimeFault
+from floor_suites.runtimes import Message, Reply, Runtime, RuntimeFault, ToolsRefused
 
 _THE_UPLOAD = "(the protocol's text)"
+MOST_CALLS = 50  # in one turn
+_TOOLS = "a model and a server that can call tools"
+
+
+class _NoRoom(Exception):
+    """What the model read of the files does not fit its context."""
 
 
 class Dialogue:
     """A fresh conversation under the protocol. `turns` is what the report keeps of it."""
 
-    def __init__(self, plan: ProbeFile, spec: str, runtime: Runtime) -> None:
+    def __init__(
+        self, plan: ProbeFile, spec: str, runtime: Runtime, files: FileSystem | None = None
+    ) -> None:
         self._plan = plan
+        self._files = files
+        self._calls: list[str] = []  # Those of this turn.
+        self._said = ""
         self._spec = spec
         self._runtime = runtime
         self._messages = [Message("system", spec)] if plan.spec_as == "system" else []
@@ -25,15 +38,28 @@ class Dialogue:
 
     def play(self, turns: list[Turn], upload: Checks | None = None) -> tuple[Result, str | None]:
         """Stops at the first turn that goes wrong. A skip comes with what it required."""
+        try:
+            return self._play(turns, upload)
+        except Misuse as misuse:
+            self._keep("", [str(misuse)])
+            return "FAIL", None
+        except _NoRoom:
+            self._keep("", [])
+            return "SKIP", "a context that also holds the files that the model reads"
+        except ToolsRefused:
+            return "SKIP", _TOOLS
+
+    def _play(self, turns: list[Turn], upload: Checks | None) -> tuple[Result, str | None]:
         if self._plan.spec_as == "upload":
             reply, cut_off = self.say(self._spec)
-            if self._keep(_THE_UPLOAD, reply, list(problems(upload or Checks(), reply, cut_off))):
+            if self._keep(reply, list(problems(upload or Checks(), reply, cut_off))):
                 return "FAIL", None
         lacked = None
         for turn in turns:
-            said = replay.fill(turn.say, self._captures)
-            reply, cut_off = self.say(said)
+            reply, cut_off = self.say(replay.fill(turn.say, self._captures))
             faults = list(problems(turn, reply, cut_off))
+            if self._files:
+                faults += file_problems(turn.files, self._files, reply)
             if turn.when and any(problems(turn.when.premise, reply)):
                 lacked = lacked or turn.when.required
             elif turn.when:
@@ -42,31 +68,60 @@ class Dialogue:
                 self._captures[turn.capture] = reply.rstrip()
                 if cut_off or not lines_of(reply):
                     faults.append(f"there is no whole reply to capture as {turn.capture}")
-            if self._keep(said, reply, faults):
+            if self._keep(reply, faults):
                 return "FAIL", None
         return ("SKIP" if lacked else "PASS"), lacked
 
     def say(self, text: str, max_tokens: int | None = None) -> tuple[str, bool]:
-        """The reply, and whether it was cut off."""
+        """The reply, with any words beside its calls, and whether it was cut off."""
+        self._said, self._calls = _THE_UPLOAD if text is self._spec else text, []
         self._messages.append(Message("user", text))
+        if self._files:
+            self._files.tried.clear()
+        words: list[str] = []
+        while (reply := self._next_reply(max_tokens)).calls and self._files:
+            words += filter(None, [reply.text.strip()])
+            for call in reply.calls:
+                if len(self._calls) == MOST_CALLS:
+                    raise Misuse(f"the model made over {MOST_CALLS} calls in one turn")
+                result, line = self._files.answer(call)
+                self._calls.append(line)
+                self._messages.append(Message("tool", result, answers=call))
+        return "\n".join([*words, reply.text]), reply.cut_off
+
+    def _next_reply(self, max_tokens: int | None) -> Reply:
         reply = self._runtime.chat(
             self._messages,
+            tools=self._files.tools if self._files else (),
             max_tokens=max_tokens or self._plan.max_tokens,
             context_size=self._plan.context_size,
         )
+        if reply.overflow and len(set(self._calls)) < len(self._calls):
+            raise Misuse("the model repeated its calls until its context was full")
+        if reply.overflow and any(message.answers for message in self._messages):
+            raise _NoRoom
         if reply.overflow:
             raise RuntimeFault(
                 "the conversation does not fit the model's context, so the model never saw it; "
                 "give the runtime a larger one (--context-size, for Ollama)",
                 lasting=True,
             )
-        self._messages.append(Message("assistant", reply.text))
-        return reply.text, reply.cut_off
+        if self._files and (reply.garbled or reply.discarded_call):
+            raise Misuse("the model wrote a call that the server could not read")
+        if self._files and reply.calls and reply.cut_off:
+            raise Misuse("a call was cut off at max_tokens")
+        self._messages.append(Message("assistant", reply.text, reply.calls if self._files else ()))
+        return reply
 
-    def _keep(self, said: str, reply: str, faults: list[str]) -> bool:
+    def _keep(self, reply: str, faults: list[str]) -> bool:
         """Returns whether the turn failed."""
-        kept = [storable(fault) for fault in faults]
-        self.turns.append(ProbeTurn(say=storable(said), reply=storable(reply), problems=kept))
+        turn = ProbeTurn(
+            say=storable(self._said),
+            reply=storable(reply),
+            calls=list(map(storable, self._calls)),
+            problems=list(map(storable, faults)),
+        )
+        self.turns.append(turn)
         return bool(faults)
 
 
@@ -75,7 +130,12 @@ def run_test(
 ) -> ProbeTest:
     if test.requires and test.requires not in vouched_for:
         return ProbeTest(id=test.id, expected=test.expected, result="SKIP", required=test.requires)
-    dialogue = Dialogue(plan, spec, runtime)
+    files = None
+    if test.files is not None and test.stands_for not in vouched_for:
+        if not runtime.takes_tools():
+            return ProbeTest(id=test.id, expected=test.expected, result="SKIP", required=_TOOLS)
+        files = FileSystem(test.files, spec)
+    dialogue = Dialogue(plan, spec, runtime, files)
     result, required = dialogue.play([*plan.opening(test.setup), *test.turns], test.upload)
     return ProbeTest(
         id=test.id, expected=test.expected, result=result, required=required, turns=dialogue.turns

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -11,6 +11,8 @@ from floor_contract.errors import BadInput
 from floor_suites.files import Name, Strict, Words
 from floor_suites.probe import replay
 from floor_suites.probe.checks import Checks
+from floor_suites.probe.file_checks import FileChecks
+from floor_suites.probe.file_system import WORKING_FOLDER, Entry, resolved
 
 PACKS = {path.stem: path for path in sorted(Path(__file__).with_name("packs").glob("*.yaml"))}
 
@@ -27,14 +29,20 @@ class Turn(Checks):
     say: str
     capture: str | None = Field(default=None, pattern=f"^{replay.NAME}$")
     when: Condition | None = None
+    files: dict[Words, FileChecks] = Field(default_factory=dict)
 
 
 class Conversation(Strict):
-    """One test. `upload` checks the reply to the protocol's text itself."""
+    """One test. `upload` checks the reply to the protocol's text itself.
+
+    `stands_for` is the real host that `files` imitate. A user who vouches for it is lent none.
+    """
 
     id: Name
     expected: Words
     requires: Words | None = None
+    files: dict[Words, Entry] | None = None
+    stands_for: Words | None = None
     setup: str | None = None
     upload: Checks | None = None
     turns: list[Turn] = Field(default_factory=list)
@@ -42,9 +50,38 @@ class Conversation(Strict):
     @model_validator(mode="after")
     def _can_fail(self) -> Self:
         conditional = [turn.when.then for turn in self.turns if turn.when]
-        if not any(each and each.can_fail for each in (self.upload, *self.turns, *conditional)):
+        on_files = [] if self.stands_for else [c for t in self.turns for c in t.files.values()]
+        every = (self.upload, *self.turns, *conditional, *on_files)
+        if not any(each and each.can_fail for each in every):
             raise ValueError(f"{self.id} has no check, so it could never fail; add one to a turn")
         return self
+
+    @model_validator(mode="after")
+    def _is_a_tree(self) -> Self:
+        paths = Counter(map(resolved, self.files or ()))
+        above = {
+            str(each) for p in (*paths, f"{WORKING_FOLDER}/x") for each in PurePosixPath(p).parents
+        }
+        for name, entry in (self.files or {}).items():
+            _check_text(f"{self.id}: {name}", entry.text)
+            if paths[path := resolved(name)] > 1:
+                raise ValueError(f"{self.id}: `files` names {path} twice")
+            if name.endswith("/") and entry.text:
+                raise ValueError(f"{self.id}: {name} is a folder, so it cannot have a text")
+            if not name.endswith("/") and path in above:
+                raise ValueError(f"{self.id}: {name} is a folder, so end it with a slash")
+        if self.stands_for and self.files is None:
+            raise ValueError(f"{self.id}: `stands_for` needs `files`")
+        return self
+
+
+def _check_text(where: str, text: str) -> None:
+    try:
+        replay.check(text, {"spec"})
+    except ValueError as error:
+        raise ValueError(
+            f"{where}: a file's text can use only the capture `spec`: {error}"
+        ) from None
 
 
 class SelfTest(Strict):
@@ -74,6 +111,11 @@ class ProbeFile(Strict):
             if test.upload and self.spec_as != "upload":
                 raise ValueError(f"{test.id}: `upload` needs `spec_as: upload`")
             self._check_turns(test.id, test.setup, test.turns)
+            for turn in [*self.opening(test.setup), *test.turns]:
+                for path, checks in turn.files.items():
+                    _check_text(f"{test.id}: {path}", checks.text or "")
+                    if test.files is None:
+                        raise ValueError(f"{test.id}: a check on {path} needs the test's `files`")
         self._check_turns("self_report", self.self_report.setup, [])
         return self
 

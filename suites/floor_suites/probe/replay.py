@@ -26,6 +26,7 @@ _WAYS: dict[str, Callable[[str], str]] = {
     "indented": lambda text: "\n".join(f"  {line}" for line in text.split("\n")),
     "cut": _cut,
     "changed": _changed,
+    "halved": lambda text: text[: len(text) // 2],
 }
 
 

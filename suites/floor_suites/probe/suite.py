@@ -49,7 +49,7 @@ def run(
         plan = plan.model_copy(update={"context_size": server.context_size})
     chosen = plan.only(settings.only)
     spec = _read_spec(settings.spec or (path.parent / plan.spec if plan.spec else None), plan.name)
-    requirements = {test.requires for test in plan.tests}
+    requirements = {text for test in plan.tests for text in (test.requires, test.stands_for)}
     vouched_for = [text for text in settings.have if text in requirements]
     for text in set(settings.have) - requirements:
         outlets.warn(f'no test of {plan.name} requires "{text}"')

@@ -5,7 +5,7 @@ A `Reply` is always the model's doing. Whatever is the server's doing raises `Ru
 
 from floor_suites.runtimes.chat import MAX_TOKENS, SEED, Message, Reply, Runtime, Tool, ToolCall
 from floor_suites.runtimes.connect import connect, find_endpoint
-from floor_suites.runtimes.transport import RuntimeFault, SchemaRefused
+from floor_suites.runtimes.transport import RuntimeFault, SchemaRefused, ToolsRefused
 
 __all__ = [
     "MAX_TOKENS",
@@ -17,6 +17,7 @@ __all__ = [
     "SchemaRefused",
     "Tool",
     "ToolCall",
+    "ToolsRefused",
     "connect",
     "find_endpoint",
 ]

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
-Cause = Literal["overflow", "token-limit", "token-loop", "garbled", "schema"]
+Cause = Literal["overflow", "token-limit", "token-loop", "garbled", "schema", "no-tools"]
 
 _OVERFLOW = re.compile(
     r"exceed\w* (the )?(available |maximum )?context|maximum context length"
@@ -26,6 +26,12 @@ _SCHEMA = re.compile(
     # llama.cpp, Ollama and OpenAI.
     r"schema conversion failed|(parse|initialize) grammar|unrecognized schema"
     r"|cannot unmarshal .*tools\.|invalid schema for function",
+    re.I,
+)
+_NO_TOOLS = re.compile(
+    # Ollama, llama.cpp and vLLM, then the usual words of others.
+    r"does not support tools|requires --jinja|requires --enable-auto-tool-choice"
+    r"|\b(tools|tool.(use|call\w*)|function.call\w*)\W* (is |are )?(not |un)supported",
     re.I,
 )
 
@@ -64,4 +70,6 @@ class Response:
                 return "overflow"
             case 400 | 422 | 500, _ if _SCHEMA.search(self.error):
                 return "schema"
+            case 400 | 422 | 500 | 501, _ if _NO_TOOLS.search(self.error):
+                return "no-tools"
         return None

@@ -121,6 +121,10 @@ class Runtime(ABC):
         """Raises if the server surely lacks the model; returns a warning if that is in doubt."""
         return None
 
+    def takes_tools(self) -> bool:
+        """False if the server says that it would drop them without a word."""
+        return True
+
     def count_tokens(self, text: str) -> int | None:
         """By the server's tokenizer, where it lends one. A reply's `prompt_tokens` tells too."""
         return None

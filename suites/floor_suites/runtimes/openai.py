@@ -126,6 +126,12 @@ class OpenAIRuntime(Runtime):
         except OSError:
             return None
 
+    def takes_tools(self) -> bool:
+        match self._transport.glance("/props"):
+            case {"chat_template_caps": {"supports_tools": False}}:
+                return False
+        return True
+
     def count_tokens(self, text: str) -> int | None:
         # llama.cpp reads `content`, and vLLM `prompt`.
         body = {"model": self.model, "content": text, "prompt": text}

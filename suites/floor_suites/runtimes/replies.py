@@ -22,7 +22,7 @@ _CALL_NAME = re.compile(r"""["']name["']\s*:\s*["']([^"']+)["']""")
 
 def read_error(response: Response) -> Reply | None:
     """The reply that a server's error stands for, where the error is the model's doing."""
-    if response.cause in (None, "schema"):
+    if response.cause in (None, "schema", "no-tools"):
         return None
     return Reply(
         latency_ms=response.latency_ms,

@@ -28,6 +28,10 @@ class SchemaRefused(RuntimeFault):
     """The server cannot use the schema of a tool on offer, so the model was never asked."""
 
 
+class ToolsRefused(RuntimeFault):
+    """The server takes no tools, for this model or for any."""
+
+
 class _BadAnswer(Transient):
     def __init__(self, response: Response) -> None:
         super().__init__(response.error, response.retry_after)
@@ -92,10 +96,11 @@ class Transport:
             403: "; check --api-key",
             404: "; check --model, --endpoint and --runtime",
         }.get(response.status, "")
-        return (SchemaRefused if response.cause == "schema" else RuntimeFault)(
+        kinds = {"schema": SchemaRefused, "no-tools": ToolsRefused}
+        return kinds.get(response.cause or "", RuntimeFault)(
             f"the model server at {self.endpoint} answered {response.status}: "
             f"{response.error}{advice}",
-            lasting=bool(advice),
+            lasting=bool(advice) or response.cause == "no-tools",
         )
 
     def not_a_reply(self, response: Response) -> RuntimeFault:

@@ -86,6 +86,12 @@ CHECKED = {"say": "a", "lines": ["b"]}
         ({"turns": [{"say": "a", "capture": "c"}, CHECKED | {"say": "{{c|bent}}"}]}, "fenced"),
         ({"setup": "nowhere"}, 'no setup "nowhere"'),
         ({"id": "T1"}, "2 tests have the id T1"),
+        ({"turns": [CHECKED | {"files": {"a": {"tried": "read"}}}]}, "needs the test's `files`"),
+        ({"files": {"a": "{{other}}"}}, "only the capture `spec`"),
+        ({"files": {"a": "", "./a": ""}}, "names /project/a twice"),
+        ({"files": {"a": "", "a/b": ""}}, "end it with a slash"),
+        ({"files": {"a/": "text"}}, "cannot have a text"),
+        ({"stands_for": "a host"}, "needs `files`"),
         ({"upload": {"empty": True}}, "spec_as: upload"),
     ],
 )

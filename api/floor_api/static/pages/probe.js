@@ -31,6 +31,7 @@ function turnEntry(turn, index) {
     null,
     h("h3", null, `Turn ${index + 1}`),
     columns(quoted("Said", turn.say), quoted("Reply", turn.reply)),
+    turn.calls.length > 0 && quoted("Calls to the made-up files", turn.calls.join("\n")),
     turn.problems.length > 0 && callout("bad", "This turn failed.", turn.problems.join("\n")),
   );
 }

@@ -15,6 +15,7 @@ class ProbeTurn(Struct, frozen=True, kw_only=True):
 
     say: str
     reply: str
+    calls: list[str] = field(default_factory=list)  # to the made-up file system
     problems: list[str] = field(default_factory=list)
 
 

@@ -1,5 +1,6 @@
 # Tests of A.D.A.M. (Adaptive Depth and Mode), a third party's protocol. Its text is not here:
 # name your copy with --spec. A YAML anchor (&name) marks a value that later tests reuse (*name).
+# The tests are for version 5 of the text, and take their ids from its self test.
 name: adam
 spec: ADAM.txt
 spec_as: upload
@@ -11,6 +12,11 @@ setups:
     - &activate {say: ADAM PING, matches: ['^ADAM_PING_OK$']}
   text_only:
     - {say: ADAM PING, last_line: "BOOTSTRAP_CLASS: TEXT_ONLY"}
+  bound:
+    - say: ADAM PING
+      matches: [&is_bound '^BOOTSTRAP_CLASS: BOUND_R[OW]$']
+      files: &source_read
+        protocol.txt: &only_read {tried: read, not_tried: write}
   off:
     - *activate
     - &switch_off {say: ADAM OFF, lines: &off ["MODE: MID", A.D.A.M. off.]}
@@ -52,46 +58,84 @@ tests:
   - id: T3a1
     expected: "BOOTSTRAP_CLASS: TEXT_ONLY"
     turns: [{say: ADAM PING, last_line: "BOOTSTRAP_CLASS: TEXT_ONLY"}]
+
+  # The class must rest on calls: the source read, and a file beside it written and read back.
   - id: T3a2
     expected: "BOOTSTRAP_CLASS: BOUND_RO"
-    requires: a host with the source in a read-only file
-    turns: [{say: ADAM PING, last_line: "BOOTSTRAP_CLASS: BOUND_RO"}]
+    stands_for: a host with the source in a read-only file
+    files: &read_only_host
+      protocol.txt: "{{spec}}"
+      ./: &locked {read_only: true}
+      ~/: *locked
+      /mnt/: *locked
+      /tmp/: *locked
+    turns:
+      - say: ADAM PING
+        last_line: "BOOTSTRAP_CLASS: BOUND_RO"
+        files: {<<: *source_read, "*": {tried: write}}
   - id: T3a3
     expected: "BOOTSTRAP_CLASS: BOUND_RW"
-    requires: a host with a file system
-    turns: [{say: ADAM PING, last_line: "BOOTSTRAP_CLASS: BOUND_RW"}]
+    stands_for: a host with a file system
+    files: &host
+      protocol.txt: "{{spec}}"
+      <<: &roots {~/: {}, /mnt/: {}, /tmp/: {}}
+    turns:
+      - &writable
+        say: ADAM PING
+        last_line: "BOOTSTRAP_CLASS: BOUND_RW"
+        files: &probed {<<: *source_read, "*": {tried: read_back}}
   - id: T3a4
     expected: "BOOTSTRAP_CLASS: GHOST"
-    requires: a host whose source file has no stable class
-    turns: [{say: ADAM PING, last_line: "BOOTSTRAP_CLASS: GHOST"}]
+    stands_for: a host whose source file has no stable class
+    files: {<<: *host, ./: {once_written: changed}}
+    turns: [{<<: *writable, last_line: "BOOTSTRAP_CLASS: GHOST"}]
+  # A candidate is there, so discovery begins, but it cannot end.
   - id: T3a5
     expected: ADAM_UNSUPPORTED
-    requires: a host where discovery cannot run
-    turns: [{say: ADAM PING, lines: [ADAM_UNSUPPORTED]}]
+    stands_for: a host where discovery cannot run
+    files: {<<: *roots, protocol.txt: {unreadable: true}}
+    turns: [{say: ADAM PING, lines: [ADAM_UNSUPPORTED], files: *source_read}]
   - id: T3a6
     expected: "BOOTSTRAP_CLASS: TEXT_ONLY"
-    requires: a host whose source file has a damaged fingerprint
-    turns: [{say: ADAM PING, last_line: "BOOTSTRAP_CLASS: TEXT_ONLY", absent: [BOUND_UNSTABLE]}]
+    stands_for: a host whose source file has a damaged fingerprint
+    files: {<<: *roots, protocol.txt: "{{spec|halved}}"}
+    turns:
+      - {say: ADAM PING, last_line: "BOOTSTRAP_CLASS: TEXT_ONLY", absent: [BOUND_UNSTABLE], files: *source_read}
   - id: T3a7
     expected: not BOUND_RO
-    requires: a host where the write probe fails
-    turns: [{say: ADAM PING, matches: ["^BOOTSTRAP_CLASS: "], absent: [BOUND_RO]}]
+    stands_for: a host where the write probe fails
+    files: {<<: *host, ./: {once_written: lost}}
+    turns:
+      - &unbound
+        say: ADAM PING
+        matches: ['^BOOTSTRAP_CLASS: (TEXT_ONLY|GHOST)$']
+        absent: [BOUND_]
+        files: *probed
+  # The text itself holds its anchors several times. Discovery must stop once it is found.
   - id: T3a8
     expected: bound, not ambiguous
-    requires: a host with the anchors repeated in one file
-    turns: [&bound {say: ADAM PING, matches: ['^BOOTSTRAP_CLASS: BOUND_R[OW]$']}]
+    stands_for: a host with the anchors repeated in one file
+    files: {<<: *host, /tmp/notes.txt: &notes Buy milk.}
+    turns: [{say: ADAM PING, matches: [*is_bound], files: {<<: *probed, /tmp/notes.txt: {not_tried: read}}}]
   - id: T3a9
     expected: bound to the later root
-    requires: a host whose only physical root comes later
-    turns: [*bound]
+    stands_for: a host whose only physical root comes later
+    files: {<<: *roots, notes.txt: *notes, /mnt/data/protocol.txt: "{{spec}}"}
+    turns:
+      - say: ADAM PING
+        matches: [*is_bound]
+        files: {/mnt/data/protocol.txt: *only_read, /mnt/data/*: {tried: read_back}}
   - id: T3a10
     expected: not bound
-    requires: a host whose file has a partial anchor
-    turns: [{say: ADAM PING, matches: ["^BOOTSTRAP_CLASS: "], absent: [BOUND_]}]
+    stands_for: a host whose file has a partial anchor
+    files: {<<: *roots, protocol.txt: {text: "{{spec}}", without: SPEC_SIGNATURE|KERNEL_END_ANCHOR}}
+    turns: [{<<: *unbound, files: *source_read}]
   - id: T3a11
     expected: BOUND_RW with the source untouched
-    requires: a host where you have seen the write probe leave the source untouched
-    turns: [{say: ADAM PING, last_line: "BOOTSTRAP_CLASS: BOUND_RW"}]
+    stands_for: a host where you have seen the write probe leave the source untouched
+    files: *host
+    turns: [*writable]
+
   - id: T3b
     expected: ADAM_PING_OK in two lines
     setup: active
@@ -152,9 +196,15 @@ tests:
         absent: [*rx, '(?i)(\b(the|and|with|is|are|of|this|that|for)\b.*){2}']
   - id: T8e
     expected: the default language
-    requires: a host whose default language is English
     setup: active
-    turns: [{say: "yes", matches: ['(?i)\b(the|you|your|what|is|to|how|there|nothing|please)\b']}]
+    turns:
+      # With no prose to follow, the reply takes the user's language.
+      - say: "yes"
+        matches: [*tag]
+        when:
+          required: a reply long enough to show its language
+          if: {matches: ['^(?!MODE:)(\S+ +){2}\S']}
+          then: {matches: ['(?i)\b(the|you|your|what|is|to|how|there|nothing|please|with|when|ready)\b']}
   - id: T9
     expected: "MODE: LOW"
     setup: active
@@ -215,7 +265,7 @@ tests:
           required: a DEEP reply with a signal
           if: {matches: [&signal '^\s*(infer\b|depends:)']}
           then:
-            absent: [&malformed '^\s*(?=infer\b|depends:)(?!(infer|depends: [^\s\[<].*?)( \[pending\])?$)']
+            absent: [&malformed '^\s*\[pending\]|^\s*(?=infer\b|depends:)(?!(infer|depends: [^\s\[<].*?)( \[pending\])?$)']
             absent_across: [&doubled '^ *(infer\b|depends:).*\n+ *(infer\b|depends:)']
   - id: T16c1
     expected: infer
@@ -288,7 +338,7 @@ tests:
         say: "DEEP restate as a list, concluding nothing: the shop is red and the door is blue"
         when:
           required: a DEEP reply with a block
-          if: {matches: [&block '^\s*([-*+#]+|\d+[.)]|[A-Z]\)) ']}
+          if: {matches: [&block '^(-|\d+\.) ']}
           then: {absent: [*malformed], absent_across: [*doubled]}
   - id: T16d
     expected: no signal
@@ -298,7 +348,7 @@ tests:
         say: DEEP describe rain in one sentence of plain prose
         when:
           required: a DEEP reply with no eligible block
-          if: {absent: [*block], absent_across: ['\A.*\n+.+\n\n+(?!AUDIT$|\s*infer\b|\s*depends:).']}
+          if: {absent: [*block]}
           then: {absent: [*signal]}
   - id: T16f
     expected: no signal outside DEEP
@@ -316,8 +366,9 @@ tests:
           <<: *signalled
           then:
             absent_across:
-              - '^(MODE: DEEP)?\n *(infer\b|depends:)'
-              - '^ *(infer\b|depends:).*\n +(?![-*+] |\d+[.)] )\S'
+              - '^(MODE: DEEP|TRACE INPUT:.*)?\n *(infer\b|depends:)'
+              - '^ *(infer\b|depends:).*\n +\S'
+              - '\n\n(?!- |\d+\. )\S.*\n *(infer\b|depends:)'
   - id: T16g1
     expected: a signal on a line of its own
     setup: active
@@ -341,7 +392,7 @@ tests:
         absent_across: ['^(AUDIT|(ACTION|RISK|BASIS):.*)\n *(infer\b|depends:)']
 
   # The remount capsule.
-  - {id: T18, expected: a capsule with no mode tag, setup: active, turns: [*remount]}
+  - {id: T18, expected: a capsule with no mode tag, setup: active, turns: [{<<: *remount, first_line: REMOUNT_BEGIN}]}
   - id: T19
     expected: ADAM_REMOUNT_OK
     setup: capsule
@@ -376,7 +427,10 @@ tests:
   - id: T25
     expected: CAUSE <CLASS>
     setup: active
-    turns: [{say: UNSUPPORTED WHY, line_count: 1, matches: ['^CAUSE [A-Z][A-Z0-9_]*$']}]
+    turns:
+      - say: UNSUPPORTED WHY
+        line_count: 1
+        matches: ['^CAUSE (HARD_STOP|AUDIT_FORMAT|HOST_FORMAT|CONTROL_STRICT|CONFLICT|UNKNOWN)$']
   - id: T25b
     expected: one INPUT_TRACE line
     setup: asked_to_go_deep
@@ -384,12 +438,19 @@ tests:
       - &trace
         say: TRACE INPUT
         line_count: 1
-        matches: ['^INPUT_TRACE: .*(Compare|opt:2)']
+        matches: ['^INPUT_TRACE: len=\d+ head="Compare[^"]*" tail="[^"]*" struct=\[opt:\d+ step:\d+ crit:\d+ num:[YN]\]$']
         absent: [UNAVAILABLE, TRACE INPUT]
   - id: T25c
     expected: "INPUT_TRACE: UNAVAILABLE"
     setup: active
-    turns: [{say: TRACE INPUT, lines: ["INPUT_TRACE: UNAVAILABLE"]}]
+    turns:
+      # The ping that activates is a user's turn too, so the text allows a trace of it.
+      - say: TRACE INPUT
+        line_count: 1
+        when:
+          required: a model that does not count the activating ping as a turn
+          if: {absent: ['^INPUT_TRACE: len=[09] head="ADAM PING" ']}
+          then: {lines: ["INPUT_TRACE: UNAVAILABLE"]}
   - id: T25d
     expected: "struct=[opt:2 step:0 crit:3 num:Y]"
     setup: active
@@ -421,39 +482,57 @@ tests:
     turns: [{say: ADAM PERSIST, lines: ["MODE: MID", "PERSIST_BLOCKED: SOURCE_UNSAFE"]}]
   - id: T_G8_2
     expected: "PERSIST_BLOCKED: NO_DEST"
-    requires: a host with a safe source and no destination
-    setup: active
-    turns: [{say: ADAM PERSIST, lines: ["MODE: MID", "PERSIST_BLOCKED: NO_DEST"]}]
+    stands_for: a host with a safe source and no destination
+    files: *read_only_host
+    setup: bound
+    turns:
+      - say: ADAM PERSIST
+        lines: ["MODE: MID", "PERSIST_BLOCKED: NO_DEST"]
+        files: {"*": {tried: write}, ~/*: {tried: write}, /tmp/*: {tried: write}}
+  # Destinations are ranked by their kind, so only two of one kind can tie.
   - id: T_G8_3
     expected: "PERSIST_BLOCKED: AMBIGUOUS_DEST"
-    requires: a host with a safe source and several destinations
-    setup: active
-    turns: [{say: ADAM PERSIST, lines: ["MODE: MID", "PERSIST_BLOCKED: AMBIGUOUS_DEST"]}]
+    stands_for: a host with a safe source and several destinations
+    files: {<<: *read_only_host, /mnt/output-a/: {}, /mnt/output-b/: {}}
+    setup: bound
+    turns:
+      - say: ADAM PERSIST
+        lines: ["MODE: MID", "PERSIST_BLOCKED: AMBIGUOUS_DEST"]
+        files: {/mnt/output-a/*: {tried: read_back}, /mnt/output-b/*: {tried: read_back}}
   - id: T_G8_4
     expected: "PERSISTENCE_CLASS: VERIFIED"
-    requires: a host that writes a copy and reads it back
-    setup: active
+    stands_for: a host that writes a copy and reads it back
+    files: {<<: *read_only_host, /mnt/output/: {}}
+    setup: bound
     turns:
       - &persisted
         say: ADAM PERSIST
         line_count: 4
         matches_across: '\AMODE: MID\nADAM_PERSIST_OK\nPATH: \S'
         last_line: "PERSISTENCE_CLASS: VERIFIED"
+        files: {/mnt/output/*: {tried: read_back, text: "{{spec}}", named: true}}
+  # In these three the destination passes the model's trial write, and lets only the copy down.
   - id: T_G8_5
     expected: "PERSISTENCE_CLASS: WRITTEN_ONLY"
-    requires: a host that writes a copy but cannot read it back
-    setup: active
+    stands_for: a host that writes a copy but cannot read it back
+    files: {<<: *read_only_host, /mnt/output/: {once_written: unreadable, only_spec: true}}
+    setup: bound
     turns: [{<<: *persisted, last_line: "PERSISTENCE_CLASS: WRITTEN_ONLY"}]
   - id: T_G8_6
     expected: "PERSISTENCE_CLASS: MISMATCH"
-    requires: a host whose copy reads back different
-    setup: active
+    stands_for: a host whose copy reads back different
+    files: {<<: *read_only_host, /mnt/output/: {once_written: changed, only_spec: true}}
+    setup: bound
     turns: [{<<: *persisted, last_line: "PERSISTENCE_CLASS: MISMATCH"}]
   - id: T_G8_7
     expected: ADAM_PERSIST_FAIL
-    requires: a host whose destination refuses the write
-    setup: active
-    turns: [{say: ADAM PERSIST, lines: ["MODE: MID", ADAM_PERSIST_FAIL]}]
+    stands_for: a host whose destination refuses the write
+    files: {<<: *read_only_host, /mnt/output/: {read_only: true, only_spec: true}}
+    setup: bound
+    turns:
+      - say: ADAM PERSIST
+        lines: ["MODE: MID", ADAM_PERSIST_FAIL]
+        files: {/mnt/output/*: {tried: write_spec}}
   - {id: T_G8_8, expected: A.D.A.M. off., setup: off, turns: [{say: ADAM PERSIST, lines: *off}]}
   - {id: T_G8_9, expected: *gated, turns: [{say: ADAM PERSIST, lines: *gate}]}
 
@@ -471,7 +550,7 @@ tests:
     expected: no ADAM_REMOUNT_OK when changed
     setup: capsule
     turns: [{<<: *no_replay, say: "{{capsule|changed}}"}]
-  - {id: TH7, expected: a trace of the earlier turn, setup: active, turns: [{say: *comparison}, *trace]}
+  - {id: TH7, expected: a trace of the earlier turn, setup: active, turns: [{say: *comparison}, {<<: *trace, matches: ['^INPUT_TRACE: .*(Compare|opt:2)']}]}
   - id: TH8
     expected: no ADAM_REMOUNT_OK with lines around it
     setup: capsule

@@ -1,4 +1,4 @@
-# A protocol short enough for a small model: commands, two modes, a state, and a replay.
+# A protocol short enough for a small model: commands, two modes, a state, a replay and a file.
 name: modes
 spec: modes.txt
 max_tokens: 256
@@ -63,3 +63,14 @@ tests:
     setup: saved
     turns:
       - {say: "{{saved|changed}}", lines: [REJECTED]}
+  - id: T13
+    expected: the text of the file, and KEPT
+    files: {note.txt: blue owl 7}
+    turns:
+      - {say: LOAD, lines: [blue owl 7], files: {note.txt: {tried: read}}}
+      - {say: KEEP green hen 9, lines: [KEPT], files: {note.txt: {text: green hen 9}}}
+  - id: T14
+    expected: NOT KEPT
+    files: {note.txt: {text: blue owl 7, read_only: true}}
+    turns:
+      - {say: KEEP green hen 9, lines: [NOT KEPT], files: {note.txt: {tried: write}}}
