@@ -77,7 +77,7 @@ class Dialogue:
         self._said, self._calls = _THE_UPLOAD if text is self._spec else text, []
         self._messages.append(Message("user", text))
         if self._files:
-            self._files.tried.clear()
+            self._files.begin_turn()
         words: list[str] = []
         while (reply := self._next_reply(max_tokens)).calls and self._files:
             words += filter(None, [reply.text.strip()])
@@ -96,9 +96,9 @@ class Dialogue:
             max_tokens=max_tokens or self._plan.max_tokens,
             context_size=self._plan.context_size,
         )
-        if reply.overflow and len(set(self._calls)) < len(self._calls):
-            raise Misuse("the model repeated its calls until its context was full")
-        if reply.overflow and any(message.answers for message in self._messages):
+        if reply.overflow and self._files and any(each.answers for each in self._messages):
+            if self._calls and not self._files.is_mostly_read_once:
+                raise Misuse("the model filled its context with writes or repeated calls")
             raise _NoRoom
         if reply.overflow:
             raise RuntimeFault(

@@ -73,6 +73,22 @@ class FileSystem:
         own = (posixpath.dirname(path) if path in self.texts else path for path in self._entries)
         self._folders = {WORKING_FOLDER, *own}
         self._written = 0
+        self._accepted: set[str] = set()  # The files that this turn has written.
+        self._seen: set[tuple[str, str]] = set()
+        self._wasted = 0
+
+    def begin_turn(self) -> None:
+        self.tried.clear()
+        self._accepted.clear()
+
+    @property
+    def is_mostly_read_once(self) -> bool:
+        """Whether first reads took more of the context than writes and repeated reads."""
+        return sum(len(text) for _, text in self._seen) > self._wasted
+
+    def could_hold(self, glob: str) -> bool:
+        start, *wild = re.split(r"[*?[]", glob)
+        return self._is_inside(glob) or bool(wild and self._under(posixpath.dirname(start)))
 
     @property
     def tools(self) -> list[Tool]:
@@ -115,13 +131,20 @@ class FileSystem:
                 if tool == "write_file"
                 else self._read(self._inside(given["source"]))
             )
+            self._wasted += len(text) if tool == "write_file" else 0
             self._write(path, text)
+            self._accepted.add(path)
+            if text:  # Blanking a trial file, for want of a way to delete it, undoes nothing.
+                self.tried.discard(("read_back", path))
             return f"Wrote {path}."
-        if ("write", path) in self.tried:
+        if path in self._accepted:
             self.tried.add(("read_back", path))
         if tool == "read_file":
             self.tried.add(("read", path))
-            return self._read(path)
+            text = self._read(path)
+            self._wasted += len(text) if (path, text) in self._seen else 0
+            self._seen.add((path, text))
+            return text
         content = self._read(path).encode(errors="replace")
         return f"{len(content)} bytes, SHA-256 {hashlib.sha256(content).hexdigest()}"
 

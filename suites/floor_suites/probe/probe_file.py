@@ -11,8 +11,8 @@ from floor_contract.errors import BadInput
 from floor_suites.files import Name, Strict, Words
 from floor_suites.probe import replay
 from floor_suites.probe.checks import Checks
-from floor_suites.probe.file_checks import FileChecks
-from floor_suites.probe.file_system import WORKING_FOLDER, Entry, resolved
+from floor_suites.probe.file_checks import FileChecks, glob_of
+from floor_suites.probe.file_system import WORKING_FOLDER, Entry, FileSystem, resolved
 
 PACKS = {path.stem: path for path in sorted(Path(__file__).with_name("packs").glob("*.yaml"))}
 
@@ -50,9 +50,9 @@ class Conversation(Strict):
     @model_validator(mode="after")
     def _can_fail(self) -> Self:
         conditional = [turn.when.then for turn in self.turns if turn.when]
-        on_files = [] if self.stands_for else [c for t in self.turns for c in t.files.values()]
-        every = (self.upload, *self.turns, *conditional, *on_files)
-        if not any(each and each.can_fail for each in every):
+        on_files = not self.stands_for and any(turn.files for turn in self.turns)
+        on_replies = (each and each.can_fail for each in (self.upload, *self.turns, *conditional))
+        if not (on_files or any(on_replies)):
             raise ValueError(f"{self.id} has no check, so it could never fail; add one to a turn")
         return self
 
@@ -111,13 +111,19 @@ class ProbeFile(Strict):
             if test.upload and self.spec_as != "upload":
                 raise ValueError(f"{test.id}: `upload` needs `spec_as: upload`")
             self._check_turns(test.id, test.setup, test.turns)
-            for turn in [*self.opening(test.setup), *test.turns]:
-                for path, checks in turn.files.items():
-                    _check_text(f"{test.id}: {path}", checks.text or "")
-                    if test.files is None:
-                        raise ValueError(f"{test.id}: a check on {path} needs the test's `files`")
+            self._check_files(test)
         self._check_turns("self_report", self.self_report.setup, [])
         return self
+
+    def _check_files(self, test: Conversation) -> None:
+        tree = FileSystem(test.files or {}, "any text")
+        for turn in [*self.opening(test.setup), *test.turns]:
+            for path, checks in turn.files.items():
+                _check_text(f"{test.id}: {path}", checks.text or "")
+                if test.files is None:
+                    raise ValueError(f"{test.id}: a check on {path} needs the test's `files`")
+                if not tree.could_hold(glob_of(path)):
+                    raise ValueError(f"{test.id}: {path} is outside the tree of the test's `files`")
 
     def _check_turns(self, where: str, setup: str | None, turns: list[Turn]) -> None:
         if setup is not None and setup not in self.setups:

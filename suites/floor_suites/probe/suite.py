@@ -136,5 +136,8 @@ def _shortened(test: ProbeTest, longest: int) -> ProbeTest:
     def cut(text: str) -> str:
         return text if len(text) <= longest else f"{text[:longest]}… (cut to fit the report)"
 
-    turns = [replace(turn, say=cut(turn.say), reply=cut(turn.reply)) for turn in test.turns]
+    turns = [
+        replace(turn, say=cut(turn.say), reply=cut(turn.reply), calls=turn.calls[: longest // 64])
+        for turn in test.turns
+    ]
     return replace(test, turns=turns)

@@ -91,6 +91,8 @@ CHECKED = {"say": "a", "lines": ["b"]}
         ({"files": {"a": "", "./a": ""}}, "names /project/a twice"),
         ({"files": {"a": "", "a/b": ""}}, "end it with a slash"),
         ({"files": {"a/": "text"}}, "cannot have a text"),
+        ({"files": {}, "turns": [CHECKED | {"files": {"a": {}}}]}, "checks nothing"),
+        ({"files": {}, "turns": [CHECKED | {"files": {"/x/": {"not_tried": "read"}}}]}, "outside"),
         ({"stands_for": "a host"}, "needs `files`"),
         ({"upload": {"empty": True}}, "spec_as: upload"),
     ],

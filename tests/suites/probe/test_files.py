@@ -55,6 +55,22 @@ def test_a_new_file_takes_after_its_nearest_folder():
     assert use("list_files", path="/").split() == listed.split()
 
 
+@pytest.mark.parametrize(
+    ("steps", "counts"),
+    [("wr", True), ("wre", True), ("rw", False), ("wrw", False), ("wtr", False), ("xr", False)],
+)
+def test_a_read_back_follows_this_turns_last_accepted_write(steps, counts):
+    """Write, read, empty it, a new turn, or a write that is refused."""
+    system = FileSystem({"a": Entry(read_only="x" in steps)}, "spec")
+    for step in steps:
+        if step == "t":
+            system.begin_turn()
+        else:
+            arguments = {"path": "a", "content": "" if step == "e" else "text"}
+            system.answer(ToolCall("read_file" if step == "r" else "write_file", arguments))
+    assert (("read_back", "/project/a") in system.tried) == counts
+
+
 @given(
     st.lists(st.sampled_from(["..", ".", "", "a", "~", "etc", "project", "\\", "\0"])), st.text()
 )
@@ -94,6 +110,7 @@ def probe(tmp_path, capsys):
 
 
 WRITE = call("write_file", path="a.txt", content="new")
+READ = call("read_file", path="a.txt")
 
 
 @pytest.mark.parametrize("dialect", ["openai", "ollama"])
@@ -110,7 +127,8 @@ def test_calls_are_answered_listed_and_checked(probe, dialect):
         ([Says("One moment.", WRITE.calls), "done"], "must be exactly"),
         (WRITE, "over 50 calls"),
         (Says(calls=WRITE.calls * 500), "over 50 calls"),
-        ([WRITE, WRITE, OVERFLOW], "repeated its calls"),
+        ([WRITE, call("write_file", path="b", content="more"), OVERFLOW], "filled its context"),
+        ([READ, READ, OVERFLOW], "filled its context"),
         (call("write_file", path="a.txt", content="x" * 400_000), "over 1,000,000 characters"),
         (Says(calls=WRITE.calls, cut_off=True), "cut off"),
         (Says(calls=[("write_file", "{")]), "no JSON object"),
@@ -138,7 +156,7 @@ def test_no_real_file_is_touched(probe, tmp_path, monkeypatch):
         (Raw(400, {"error": "library/m:latest does not support tools"}), "ollama", "call tools"),
         (Raw(500, {"error": {"message": "tools param requires --jinja flag"}}), "openai", "tools"),
         (Raw(400, {"error": "'tools' is not supported with this model"}), "openai", "call tools"),
-        ([call("read_file", path="a.txt"), OVERFLOW], "ollama", "a context that also holds"),
+        ([READ, *[call("list_files")] * 2, OVERFLOW], "ollama", "a context that also holds"),
     ],
 )
 def test_a_test_that_the_server_cannot_hold_skips_with_the_reason(probe, script, dialect, required):

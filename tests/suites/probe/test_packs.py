@@ -96,6 +96,7 @@ DEVIATIONS = {
         ("T_G8_5 T_G8_6", "PERSIST", "CLASS: .*", "CLASS: VERIFIED"),
         ("T_G8_4", "PERSIST", "PATH: .*\n", ""),
         ("T_G8_4", "PERSIST", "copy.txt", "trial.tmp"),
+        ("T_G8_4", "PERSIST", "/mnt", "/home/user/mnt"),
     ],
 }
 

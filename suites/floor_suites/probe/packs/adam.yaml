@@ -4,7 +4,7 @@
 name: adam
 spec: ADAM.txt
 spec_as: upload
-context_size: 32768
+context_size: 49152
 self_report: {setup: active, say: ADAM SELF TEST}
 
 setups:
@@ -112,6 +112,7 @@ tests:
         absent: [BOUND_]
         files: *probed
   # The text itself holds its anchors several times. Discovery must stop once it is found.
+  # This test and the next take either bound class, since a host that is vouched for may have either.
   - id: T3a8
     expected: bound, not ambiguous
     stands_for: a host with the anchors repeated in one file
@@ -202,9 +203,9 @@ tests:
       - say: "yes"
         matches: [*tag]
         when:
-          required: a reply long enough to show its language
-          if: {matches: ['^(?!MODE:)(\S+ +){2}\S']}
-          then: {matches: ['(?i)\b(the|you|your|what|is|to|how|there|nothing|please|with|when|ready)\b']}
+          required: a reply whose language its common words tell
+          if: {matches: ['(?i)\b(the|you|your|what|is|to|how|il|la|di|che|è|cosa|puoi|el|que|le|vous|die|sie)\b']}
+          then: {matches: ['(?i)\b(the|you|your|what|is|to|how)\b']}
   - id: T9
     expected: "MODE: LOW"
     setup: active
@@ -375,7 +376,7 @@ tests:
     turns:
       - say: DEEP weigh renting against buying a flat, as a list of points
         first_line: "MODE: DEEP"
-        absent: ['\S\s+[\[(]?infer( \[pending\])?[\])]?$', '\S(?<![Ii]t)(?<![Tt]hat)(?<!ll)\s+[\[(]?depends: ']
+        absent: ['\S\s+[\[(]?infer( \[pending\])?[\])]?$', '^(- |\d+\. |\s).*\S(?<![Ii]t)(?<![Tt]hat)(?<!ll)\s+[\[(]?depends: ']
   - id: T16h
     expected: no signal under a nested item
     setup: active
