@@ -162,3 +162,16 @@ def test_no_real_file_is_touched(probe, tmp_path, monkeypatch):
 def test_a_test_that_the_server_cannot_hold_skips_with_the_reason(probe, script, dialect, required):
     test = probe(script, dialect)
     assert (test["result"], required in test["required"]) == ("SKIP", True)
+
+
+def test_a_chat_template_that_would_drop_the_tools_skips_the_test(probe, monkeypatch):
+    usual, props = (
+        ScriptedModel.respond,
+        Raw(200, {"chat_template_caps": {"supports_tools": False}}),
+    )
+
+    def respond(model, path, *rest):
+        return props if path == "/props" else usual(model, path, *rest)
+
+    monkeypatch.setattr(ScriptedModel, "respond", respond)
+    assert probe("done")["required"] == "a model and a server that can call tools"
