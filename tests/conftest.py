@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 from contextlib import ExitStack
 from itertools import count
@@ -27,6 +28,11 @@ SLOW_FIXTURES |= {"cli", "run_test", "command", "bench", "pgbouncer"}
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="leave out the tests that need a server")
+
+
+def pytest_configure():
+    """A shell starts background jobs with SIGINT ignored, and commands under test inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(config, items):

@@ -72,4 +72,4 @@ def test_with_no_results_rates_are_null_and_not_zero():
 
 def test_the_tables_change_only_with_their_version():
     """If this fails, raise `registry.VERSION`, so that servers rebuild, and then this digest."""
-    assert (VERSION, sha256(create_sql("s").encode()).hexdigest()[:12]) == (3, "25f08d34ec04")
+    assert (VERSION, sha256(create_sql("s").encode()).hexdigest()[:12]) == (4, "2b90e1ccca71")

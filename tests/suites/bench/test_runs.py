@@ -140,8 +140,6 @@ def test_a_stopped_run_resumes_without_out(tmp_path, how):
             "env": {"HOME": str(tmp_path)},
             "text": True,
             "stdout": subprocess.PIPE,
-            # A shell starts background jobs with SIGINT ignored.
-            "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         }
         with subprocess.Popen(command, **options) as first:
             assert stuck.wait(120)

@@ -70,7 +70,6 @@ def test_an_interrupted_run_keeps_what_it_had_measured(run_test, tmp_path, monke
 
         return nullcontext(advance)
 
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     monkeypatch.setattr("floor_cli.render.output.progress", lambda *_: interrupt_after_two())
     ran = run_test(THREE, lambda a: HANG if a.prompt == "c" else obeys(a), "--junit", "j.xml")
     assert (ran.status, len(ran.events)) == (130, 2)
