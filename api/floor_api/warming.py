@@ -5,8 +5,9 @@ the parts of every repo at once.
 """
 
 import asyncio
-import logging
 import time
+
+import structlog
 
 from floor_api.reader import Reader
 from floor_api.settings import Settings
@@ -18,7 +19,7 @@ from floor_projections.views.queries import Filters
 from floor_projections.views.rollups import models
 from floor_store.database import Connection
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 _QUIET_SECONDS = 2
 _BUSY_SECONDS = 60  # How long a log that is never quiet can put it off.
@@ -41,5 +42,5 @@ async def keep_warm(reader: Reader, follower: Follower, settings: Settings) -> N
             try:
                 await reader.read(overview)
             except Exception as error:  # A reader who meets it too will be told.
-                log.debug("the overview was not worked out ahead: %s", error)
+                log.debug("the overview was not worked out ahead", error=str(error))
             busy_since = time.monotonic()

@@ -28,17 +28,22 @@ from floor_projections.views.persona_gaps import persona_gaps
 from floor_projections.views.real_use import real_use
 from floor_store.database import Connection
 
+_ViewOfNow = Callable[..., Awaitable[Struct]]
 
-def _view_of_now(path: str, read: Callable[..., Awaitable[Struct]]) -> Route:
-    """A view in which time passes. Its answer is remembered for the minute at most."""
 
-    async def handler(call: Call[Any]) -> web.Response:
-        at, model = now(), call.services.floor_model
-        if isinstance(call.query, HistoryQuery):
-            call.query.deadline = call.query.deadline or call.services.deadline
-        return await answer(call, lambda c: read(c, call.query, model, at), at // MINUTE)
+async def _answer_as_of_now(call: Call[Any], read: _ViewOfNow) -> web.Response:
+    """For a view in which time passes. Its answer is remembered for the minute at most."""
+    at, model = now(), call.services.floor_model
+    return await answer(call, lambda c: read(c, call.query, model, at), at // MINUTE)
 
-    return described(path, handler, read)
+
+def _view_of_now(path: str, read: _ViewOfNow) -> Route:
+    return described(path, lambda call: _answer_as_of_now(call, read), read)
+
+
+async def get_history(call: Call[HistoryQuery]) -> web.Response:
+    call.query.deadline = call.query.deadline or call.services.deadline
+    return await _answer_as_of_now(call, history)
 
 
 async def judge(call: Call[GateQuery]) -> web.Response:
@@ -69,7 +74,7 @@ ROUTES = [
     view("rejects", log.rejects),
     view("catalog/{repo}", catalog.catalog),
     _view_of_now("milestone", milestone),
-    _view_of_now("milestone/history", history),
+    described("milestone/history", get_history, history),
     view("repos", repos.repos),
     view("failures", failures.failures),
     view("confusions", failures.confusions),

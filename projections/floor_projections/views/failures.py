@@ -65,7 +65,13 @@ async def failures(connection: Connection, query: Filters) -> Failures:
     """Cases of current tools with a fail in their latest main-line run, longest streak first."""
     parts = per_repo(connection, _failing, of_ci(query), only=query.repo)
     shown, cursor = page([f async for _, part in parts for f in part], lambda f: f.order, query)
-    return Failures([_failure(*each) async for each in _with_events(connection, shown)], cursor)
+    rows = {
+        identity: _failure(failing, event)
+        async for failing, event, identity in _with_events(connection, shown)
+    }
+    for identity in await redaction.among(connection, list(rows)):
+        rows[identity].redacted = True
+    return Failures(list(rows.values()), cursor)
 
 
 async def regressed_tools(
@@ -82,18 +88,17 @@ async def regressed_tools(
 
 async def _with_events(
     connection: Connection, cases: list[_Failing]
-) -> AsyncIterator[tuple[_Failing, Event, bool]]:
-    """Each case with its event, and whether that is redacted.
+) -> AsyncIterator[tuple[_Failing, Event, bytes]]:
+    """Each case with its event, and that event's identity.
 
     What went wrong is read from the log, and kept nowhere else, so a redaction reaches it.
     """
     for start in range(0, len(cases), _BODIES_AT_ONCE):
         some = cases[start : start + _BODIES_AT_ONCE]
         logged = await read_at(connection, [failing.position for failing in some])
-        redacted = await redaction.among(connection, [row.identity for row in logged.values()])
         for failing in some:
             row = logged[failing.position]
-            yield failing, stored_event(row.body), row.identity in redacted
+            yield failing, stored_event(row.body), row.identity
 
 
 async def _failing(connection: Connection, repo: str, query: Filters) -> list[_Failing]:
@@ -130,7 +135,7 @@ def _onset(case: Case, runs: list[MainRun]) -> tuple[bytes, bool]:
     return failed[-1].fails[case][0].mark, len(failed) == 1 < len(its)
 
 
-def _failure(failing: _Failing, event: Event, redacted: bool) -> Failure:
+def _failure(failing: _Failing, event: Event) -> Failure:
     return Failure(
         fail_category=event.fail_category,
         fail_sub_category=event.fail_sub_category,
@@ -138,7 +143,7 @@ def _failure(failing: _Failing, event: Event, redacted: bool) -> Failure:
         failing_since=format_time(failing.since),
         streak=failing.streak,
         position=failing.position,
-        redacted=redacted,
+        redacted=False,
         **failing.names,
     )
 

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from floor_contract.event import Name
 from floor_contract.times import DAY, format_day
@@ -193,9 +194,9 @@ async def history(
     """The milestone at the end of each of the last UTC days, against today's tools."""
     model = query.model or floor_model or await most_tested(connection)
     first = now // DAY - query.days + 1
-    parts = [
-        days async for _, days in per_repo(connection, _days, query, model, first, only=query.repo)
-    ]
+    undated = replace(query, deadline=None)  # No part depends on it, so all deadlines share them.
+    found_days = per_repo(connection, _days, undated, model, first, only=query.repo)
+    parts = [days async for _, days in found_days]
 
     def point(index: int) -> HistoryPoint:
         found = [pair for days in parts for pair in days[index].own]

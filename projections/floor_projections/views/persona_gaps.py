@@ -5,19 +5,13 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from floor_contract.event import Name
 from floor_contract.statistics import fisher, wilson
 from floor_projections.rules.main_line import MainLine
 from floor_projections.views.main_runs import last_runs
 from floor_projections.views.milestone import current_tools
 from floor_projections.views.per_repo import per_repo
-from floor_projections.views.queries import Filters, Paged, in_order, page
+from floor_projections.views.queries import ByRepoAndModel, Filters, in_order, page
 from floor_store.database import Connection
-
-
-class GapsQuery(Paged, kw_only=True):
-    repo: Name | None = None
-    model: Name | None = None
 
 
 class PersonaCases(Struct):
@@ -46,7 +40,7 @@ class Gaps(Struct):
     next_cursor: str | None
 
 
-async def persona_gaps(connection: Connection, query: GapsQuery) -> Gaps:
+async def persona_gaps(connection: Connection, query: ByRepoAndModel) -> Gaps:
     """Each model's gaps, widest first. Rates and p alike count each case's latest main-line run."""
     parts = per_repo(connection, _gaps, Filters(mode="ci", model=query.model), only=query.repo)
     rows = [row async for _, part in parts for row in part]

@@ -26,6 +26,11 @@ class Paged(Struct, kw_only=True):
     cursor: str | None = None
 
 
+class ByRepoAndModel(Paged, kw_only=True):
+    repo: Name | None = None
+    model: Name | None = None
+
+
 class Filters(Paged, kw_only=True):
     repo: Name | None = None
     tool: Name | None = None

@@ -6,18 +6,12 @@ from datetime import date
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from floor_contract.event import Name
 from floor_contract.times import DAY, format_day
 from floor_projections.tally import Stats, Tally, merged, stats
 from floor_projections.views.cells import all_groups
 from floor_projections.views.milestone import MilestoneQuery, milestone, most_tested
-from floor_projections.views.queries import Filters, Paged, in_order, page
+from floor_projections.views.queries import ByRepoAndModel, Filters, in_order, page
 from floor_store.database import Connection
-
-
-class RealUseQuery(Paged, kw_only=True):
-    repo: Name | None = None
-    model: Name | None = None
 
 
 class Mismatch(Struct):
@@ -37,7 +31,7 @@ class RealUse(Struct):
 
 
 async def real_use(
-    connection: Connection, query: RealUseQuery, floor_model: str | None, now: int
+    connection: Connection, query: ByRepoAndModel, floor_model: str | None, now: int
 ) -> RealUse:
     """Callable tools whose `wild` results of the last 14 days are under 95%, most fails first."""
     model = query.model or floor_model or await most_tested(connection)

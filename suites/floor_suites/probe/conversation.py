@@ -51,7 +51,7 @@ class Dialogue:
 
     def _play(self, turns: list[Turn], upload: Checks | None) -> tuple[Result, str | None]:
         if self._plan.spec_as == "upload":
-            reply, cut_off = self.say(self._spec)
+            reply, cut_off = self.say(self._spec, shown=_THE_UPLOAD)
             if self._keep(reply, list(problems(upload or Checks(), reply, cut_off))):
                 return "FAIL", None
         lacked = None
@@ -72,9 +72,9 @@ class Dialogue:
                 return "FAIL", None
         return ("SKIP" if lacked else "PASS"), lacked
 
-    def say(self, text: str, max_tokens: int | None = None) -> tuple[str, bool]:
+    def say(self, text: str, max_tokens: int | None = None, shown: str = "") -> tuple[str, bool]:
         """The reply, with any words beside its calls, and whether it was cut off."""
-        self._said, self._calls = _THE_UPLOAD if text is self._spec else text, []
+        self._said, self._calls = shown or text, []
         self._messages.append(Message("user", text))
         if self._files:
             self._files.begin_turn()

@@ -37,3 +37,5 @@ export function pretty(value, indent = "") {
   const body = lines.length ? `\n${lines.join(",\n")}\n${indent}` : "";
   return isList ? `[${body}]` : `{${body}}`;
 }
+
+export const asText = (value) => (typeof value === "string" ? value : pretty(value));

@@ -8,7 +8,7 @@ const RETRY_MS = 2_000;
 const POLL_MS = 20_000; // Rejects and the passing of time do not ring.
 const SILENCE_MS = 12_000; // A server that is well says so every five seconds.
 
-function pause(milliseconds, signal) {
+export function pause(milliseconds, signal = {}) {
   return new Promise((resolve) => {
     setTimeout(resolve, signal.aborted ? 0 : milliseconds);
     signal.onabort = resolve;

@@ -2,12 +2,11 @@
 
 import { queryOf } from "./address.js";
 import { ApiError, readText } from "./api.js";
+import { pause } from "./live.js";
 
-const PAGE_SIZE = 10_000;
+export const PAGE_SIZE = 10_000;
 const GOOD_FOR_MS = 300_000; // Time alone can make a tool stale, or a repo silent.
 const [LEAST_REST_MS, MOST_REST_MS] = [1_000, 15_000];
-
-const pause = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
 
 const slowReads = new Map(); // The latest for each route.
 
@@ -15,6 +14,7 @@ export class View {
   /** A page that holds a form, or that cannot change, sets this to false. */
   isLive = true;
   #answers = new Map();
+  #asked = new Map(); // Parts of a page that need the same answer share one request.
   #goodUntil = Date.now() + GOOD_FOR_MS;
   #redraw;
   #hasNews;
@@ -33,8 +33,10 @@ export class View {
   }
 
   async get(route, params = {}, parse = JSON.parse) {
-    const text = await readText(route, params);
-    this.#answers.set(route + queryOf(params), text);
+    const key = route + queryOf(params);
+    if (!this.#asked.has(key)) this.#asked.set(key, readText(route, params));
+    const text = await this.#asked.get(key);
+    this.#answers.set(key, text);
     return parse(text);
   }
 

@@ -3,6 +3,7 @@
 import { link, pick } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { isSignificant, plural } from "../core/format.js";
+import { PAGE_SIZE } from "../core/view.js";
 import { barList } from "../parts/charts.js";
 import { tool, unseen } from "../parts/columns.js";
 import { causeLines, nextCommand } from "../parts/diagnosis.js";
@@ -47,7 +48,8 @@ function fixFirst({ tools }, diagnoses) {
 }
 
 function leads(view, model, diagnoses) {
-  const rows = (route, key) => view.background(route, { model, limit: 10_000 }).value?.[key] ?? [];
+  const rows = (route, key) =>
+    view.background(route, { model, limit: PAGE_SIZE }).value?.[key] ?? [];
   const [flaky, gaps] = [rows("flaky", "flaky"), rows("persona-gaps", "gaps")];
   const inUse = rows("real-use", "tools").filter((row) => row.clear);
   const fresh = diagnoses.reduce((total, row) => total + row.newly_failing, 0);

@@ -2,9 +2,11 @@
 
 import { link, pick } from "../core/address.js";
 import { h } from "../core/dom.js";
+import { PAGE_SIZE } from "../core/view.js";
 import { commonestCause, rateColumn, tool } from "../parts/columns.js";
 import { filters } from "../parts/filters.js";
 import { heading, sub, tabs } from "../parts/layout.js";
+import { toolFilter } from "../parts/marks.js";
 import { FAILURE_TABS } from "../parts/tab_sets.js";
 import { table } from "../parts/table.js";
 
@@ -13,17 +15,12 @@ const FILTERS = ["repo", "model"];
 export async function render(view) {
   const scope = pick(view.params, ...FILTERS);
   const [{ model, since, tools }, controls] = await Promise.all([
-    view.get("real-use", { ...scope, limit: 10_000 }),
+    view.get("real-use", { ...scope, limit: PAGE_SIZE }),
     filters(view, FILTERS, { model: "The floor model" }),
   ]);
   function cause(row) {
-    const target_kind = row.target_host ? null : "plugin-tool";
-    const named = { ...pick(row, "repo", "tool", "target_host"), target_kind, model };
-    const failures = link(
-      "events",
-      { ...named, mode: "wild", outcome: "fail" },
-      "See the failures",
-    );
+    const scope = { ...toolFilter(row), model, mode: "wild", outcome: "fail" };
+    const failures = link("events", scope, "See the failures");
     return [commonestCause.value(row.wild), sub(failures)];
   }
   return [

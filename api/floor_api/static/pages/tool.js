@@ -17,6 +17,7 @@ import {
   proofOf,
   stateChip,
   tag,
+  toolFilter,
   toolParams,
 } from "../parts/marks.js";
 import { table } from "../parts/table.js";
@@ -116,7 +117,7 @@ export async function render(view) {
   const { tool, repo, target_host, since, until } = view.params;
   if (!tool || !(repo || target_host))
     throw new ApiError(400, "A tool's page needs a tool, and its repo or host.");
-  const named = target_host ? { tool, target_host } : { tool, repo, target_kind: "plugin-tool" };
+  const named = toolFilter(view.params);
   const [milestone, models, hosted, controls] = await Promise.all([
     view.get("milestone", { repo: named.repo, tool, model: view.params.model }),
     view.all("models", { ...named, since, until }),

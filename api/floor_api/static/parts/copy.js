@@ -1,7 +1,7 @@
 // Text that is there to be copied, commands among it.
 
 import { h } from "../core/dom.js";
-import { pretty } from "../core/exact.js";
+import { asText } from "../core/exact.js";
 import { quoted } from "./layout.js";
 
 /** `quoted`, with a button named "Copy `what`". */
@@ -9,7 +9,7 @@ export function copyable(label, what, value) {
   const figure = quoted(label, value);
   async function onclick({ target }) {
     try {
-      await navigator.clipboard.writeText(typeof value === "string" ? value : pretty(value));
+      await navigator.clipboard.writeText(asText(value));
       target.textContent = "Copied";
     } catch {
       // A browser lends its clipboard only over HTTPS or on loopback.

@@ -24,7 +24,7 @@ const REMEDIES = {
   test: "run its cases again and read why they fail",
 };
 
-export function causeWords({ fail_category, called_tool, wrong_argument }) {
+function causeWords({ fail_category, called_tool, wrong_argument }) {
   if (called_tool) return ["The model calls ", h("code", null, called_tool), " instead."];
   if (wrong_argument) return ["The argument ", h("code", null, wrong_argument), " is wrong."];
   return MEANINGS[fail_category ?? UNKNOWN_CAUSE];

@@ -2,7 +2,7 @@
 
 import { href } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { pretty } from "../core/exact.js";
+import { asText } from "../core/exact.js";
 
 export const heading = (title, lead, ...beside) =>
   h(
@@ -52,7 +52,7 @@ export const figures = (entries) => pairs("dl.figures", entries);
 
 /** Text or JSON exactly as it came, under a label. */
 export function quoted(label, value) {
-  const text = typeof value === "string" ? value : pretty(value);
+  const text = asText(value);
   const body = text.trim() ? h("pre", { tabindex: 0 }, text) : h("p.blank", null, "Empty");
   return h("figure.quoted", null, h("figcaption", null, label), body);
 }

@@ -50,6 +50,10 @@ export const eventMarks = ({ retracted, redacted }) =>
 export const toolParams = ({ repo, tool, target_host, model }) =>
   target_host ? { target_host, tool, model } : { repo, tool, model };
 
+/** The API's filters for this one tool, and for no other of its name. */
+export const toolFilter = ({ repo, tool, target_host }) =>
+  target_host ? { tool, target_host } : { tool, repo, target_kind: "plugin-tool" };
+
 /** A tool's name as a link, over the repo or host that it belongs to. */
 export const toolLink = (row, params = {}) => [
   link("tool", { ...toolParams(row), ...params }, row.tool),
