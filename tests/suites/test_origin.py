@@ -8,6 +8,7 @@ import pytest
 
 from floor_contract.event import MAIN_BRANCHES
 from floor_suites.origin import Origin, find_origin
+from tests.support.floor import clean_environment
 
 LINES = (Path(__file__).parents[1] / "cases/origins.jsonl").read_text().splitlines()
 
@@ -43,6 +44,14 @@ def test_the_floor_and_the_summary_agree_on_the_main_line(case, checkouts):
     assert origin.branch == want.get("branch", origin.branch)
     if case["env"].keys() - {"CI"}:
         assert origin.commit.startswith("5d1c0ffee")
+
+
+def test_the_ci_that_runs_these_tests_is_hidden_from_them(checkouts, monkeypatch):
+    for line in LINES:
+        for name, value in json.loads(line)["env"].items():
+            monkeypatch.setenv(name, value)
+    folder = checkouts["main-dirty"]
+    assert find_origin(folder, clean_environment()) == find_origin(folder, {})
 
 
 BUILDS = """

@@ -10,7 +10,7 @@ import time
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
-from floor_suites.ci_systems import read_build
+from floor_suites.ci_systems import is_ci, read_build
 
 COMMAND = [sys.executable, "-m", "floor_cli"]
 
@@ -22,7 +22,7 @@ def clean_environment(**extra):
     kept = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(ours) and not any(read_build({name: value}))
+        if not (name.startswith(ours) or is_ci({name: value}) or any(read_build({name: value})))
     }
     if spool := os.environ.get("GRANITE_FLOOR_SPOOL_DIR"):
         kept["GRANITE_FLOOR_SPOOL_DIR"] = spool
