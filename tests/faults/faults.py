@@ -2,7 +2,9 @@
 
 import asyncio
 import signal
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+
+from nats.js.errors import ServerError
 
 from tests.faults.ledger import Item
 from tests.support.events import event
@@ -78,7 +80,9 @@ async def commit_reply_lost(node):
 @asynccontextmanager
 async def consumer_deleted(rig):
     for consumer in await rig.consumers():
-        await rig.senders.bus.jetstream().delete_consumer(consumer.stream_name, consumer.name)
+        # NATS 2.9 now and then reports that it could not remove the consumer's folder.
+        with suppress(ServerError):
+            await rig.senders.bus.jetstream().delete_consumer(consumer.stream_name, consumer.name)
     yield
 
 

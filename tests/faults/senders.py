@@ -44,8 +44,9 @@ class Senders:
         return self
 
     async def __aexit__(self, *_):
-        for task in self._tasks:
-            task.cancel()
+        # The NATS client can swallow a cancellation, so each task is cancelled until it has ended.
+        while running := [task for task in self._tasks if task.cancel()]:
+            await asyncio.wait(running, timeout=1)
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self.http.close()
         with suppress(nats.errors.Error, OSError):
