@@ -8,7 +8,7 @@ import structlog
 
 from floor_api.health import Monitor
 from floor_api.notices.board import Board
-from floor_api.notices.sending import Receiver
+from floor_api.notices.sending import Changes, Message, Receiver
 from floor_projections.rules.notices import Notice
 from floor_store.database import Database, DatabaseAway
 from floor_store.receivers import Standing, claim, note_told
@@ -32,7 +32,7 @@ class Notifier:
         self._key = int.from_bytes(blake2b(ascii(url).encode(), digest_size=8).digest()) >> 1
         self._database, self._board, self._monitor = database, board, monitor
         self._standing = Standing(is_ours=False, told={}, is_failing=False)
-        self._unsaved: dict[str, str | None] = {}
+        self._unsaved: Changes = {}
 
     async def run(self, every: float) -> None:
         while True:
@@ -49,23 +49,26 @@ class Notifier:
         if any(await self._news()):
             await asyncio.sleep(settle)
             await self._sync()
-        opened, closed = await self._news()
-        if self._standing.is_ours:
-            sending = asyncio.create_task(self._send(opened, closed))
+        messages = await asyncio.to_thread(self._receiver.messages, *await self._news())
+        if not messages and self._standing.is_ours:
+            await self._sync(is_failing=False)
+        for message in messages:
+            if not self._standing.is_ours:
+                return
+            sending = asyncio.create_task(self._send(message))
             try:
-                await asyncio.shield(sending)
+                if not await asyncio.shield(sending):
+                    return
             finally:  # A server that stops must still note what it sent, or the next repeats it.
                 await asyncio.wait([sending], timeout=_LAST_SECONDS)
 
-    async def _send(self, opened: list[Notice], closed: dict[str, str]) -> None:
-        is_sent = not (opened or closed) or await asyncio.to_thread(
-            self._receiver.send, opened, list(closed.values())
-        )
-        if is_sent:
-            self._unsaved |= {each.id: each.message for each in opened} | dict.fromkeys(closed)
+    async def _send(self, message: Message) -> bool:
+        if is_sent := await asyncio.to_thread(self._receiver.send, message):
+            self._unsaved |= message.changes
         else:
             log.warning("a message was not delivered", to=self._receiver.name)
         await self._sync(is_failing=not is_sent)
+        return is_sent
 
     async def _news(self) -> tuple[list[Notice], dict[str, str]]:
         look = await self._board.look()
