@@ -5,6 +5,7 @@ from importlib.resources import files
 import structlog
 
 from floor_contract.errors import BadInput
+from floor_store import redaction
 from floor_store.database import Connection
 
 _OLDEST_POSTGRES = 14
@@ -39,6 +40,8 @@ async def migrate(connection: Connection) -> None:
         for number, script in enumerate(scripts[done:], done + 1):
             await connection.execute(script)
             await connection.execute("INSERT INTO floor.migrations VALUES ($1, now())", number)
+        if done < len(scripts):
+            await redaction.carry_out_again(connection)
 
 
 async def _check_server(connection: Connection) -> None:

@@ -19,7 +19,10 @@ from floor_contract.records.retraction import RESTORATION_KIND, RETRACTION_KIND,
 from floor_projections.views.catalog import CatalogQuery
 from floor_projections.views.log import EventQuery, event
 from floor_projections.views.runs import read_run
+from floor_store import redaction
 from floor_store.deliveries import Verdict
+
+_REDACTIONS_AT_ONCE = 1_000
 
 
 class Recorded(Struct):
@@ -97,22 +100,47 @@ async def _decide_run(call: Call[RunPath], kind: str, body: RestoreBody) -> web.
 
 
 class RedactBody(Struct):
+    """`case` extends it to all results so far that have the event's repo, tool and case_id."""
+
     reason: Reason
+    case: bool = False
+
+
+class Redacted(Recorded):
+    redacted: int  # How many results it covers, with those that were redacted before.
 
 
 async def redact(call: Call[EventQuery]) -> web.Response:
-    """Erases an event's fail_detail, replay_bundle, audit reasons and unknown fields, for good."""
-    body = await call.body(RedactBody)
-    async with call.services.reader.snapshot() as connection:
+    """Erases the free text of an event, or of all its case's results, for good."""
+    body, services = await call.body(RedactBody), call.services
+    if body.case:
+        await services.catch_up()  # A result that waits on the bus has been accepted too.
+    async with services.reader.snapshot() as connection:
         logged = await event(connection, call.query)
-    call.grant.require(stored_event(bytes(logged.event)).repo)
-    redaction = Redaction(logged.record_id, body.reason)
-    return json_reply(*await record(call, REDACTION_KIND, redaction))
+        named, identity = stored_event(bytes(logged.event)), bytes.fromhex(logged.record_id)
+        call.grant.require(named.repo)
+        results = await redaction.of_case(connection, named) if body.case else {identity}
+        others = sorted(results - {identity} - await redaction.among(connection, list(results)))
+    # Each has a record of its own, so that a copy of the log erases the same ones in any order.
+    # The named event is last: should this break off, it does not yet look done.
+    for start in range(0, len(others), _REDACTIONS_AT_ONCE):
+        some = others[start : start + _REDACTIONS_AT_ONCE]
+        await _redact_all(call, [Redaction(each.hex(), body.reason) for each in some])
+    [made] = await _redact_all(call, [Redaction(logged.record_id, body.reason)])
+    return json_reply(Redacted("stored", made, len(results)), await services.status_of(["stored"]))
+
+
+async def _redact_all(call: Call[Any], redactions: list[Redaction]) -> list[str]:
+    made = [new_record(REDACTION_KIND, each) for each in redactions]
+    verdicts = await call.services.gateway.take([parse_record(encode(each)) for each in made], [])
+    if "queued" in verdicts:
+        raise Refused("unavailable", "the log refused a redaction, so text is left; see `health`")
+    return [each["record_id"] for each in made]
 
 
 ROUTES = [
     Route("PUT", "catalog/{repo}", put_catalog, CatalogQuery, CatalogBody, Recorded),
     Route("POST", "runs/{run_id}/retract", retract, RunPath, RetractBody, Recorded),
     Route("POST", "runs/{run_id}/restore", restore, RunPath, RestoreBody, Recorded),
-    Route("POST", "events/{position}/redact", redact, EventQuery, RedactBody, Recorded),
+    Route("POST", "events/{position}/redact", redact, EventQuery, RedactBody, Redacted),
 ]

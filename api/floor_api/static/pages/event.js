@@ -94,7 +94,8 @@ function chain({ step_count, failed_at_step, expected_tools }, outcome) {
 }
 
 function repairs(event) {
-  const rules = (event.applied_repairs ?? []).map((repair) =>
+  const named = (event.applied_repairs ?? []).filter((each) => each.rule_id || each.audit_reason);
+  const rules = named.map((repair) =>
     h("li", null, h("code", null, repair.rule_id), sub(repair.audit_reason)),
   );
   return card(
