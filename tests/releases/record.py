@@ -6,6 +6,7 @@ It writes the folder `N` beside this file. A folder that has been committed neve
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -58,9 +59,11 @@ def _record(checkout, folder, scratch):
             (folder / "surface.txt").write_text(run(sys.executable, HERE / "surface.py", floor.url))
         finally:
             floor.stop()
+        run(*COMMAND, "emit", "-", "--url", nats.url, input=json.dumps(event(repo="waiting")))
         pg_dump = find_postgres(postgres.major_version(), {}).path.with_name("pg_dump")
         dump = run(pg_dump, "--inserts", "--no-owner", "--no-privileges", database)
         (folder / "database.sql").write_text(re.sub(r"(?m)^(--.*|\\.*|)\n", "", dump))
+    shutil.copytree(nats.folder / "jetstream", folder / "nats" / "jetstream")
     away = {"http_proxy": f"http://127.0.0.1:{free_port()}", "no_proxy": ""}
     catalog = {"record_kind": "granite-floor.catalog.v1", "record_id": "spooled"}
     catalog |= {"recorded_at": "2026-06-05T00:00:00Z", "body": {"repo": "spooled", "tools": ["t"]}}

@@ -8,6 +8,7 @@ import pytest
 from tests.releases.record import HERE, SPOOLED_FOR, answers
 from tests.releases.surface import surface
 from tests.support.events import event
+from tests.support.programs import Nats
 
 pytestmark = pytest.mark.parametrize("release", sorted(HERE.glob("[0-9]*")), ids=lambda p: p.name)
 
@@ -39,6 +40,16 @@ def test_its_database_opens_and_gives_the_answers_that_it_gave(release, postgres
     assert floor.send(old["records"], "records")["duplicates"] == len(old["records"])
     assert floor.send([event()])["stored"] == 1
     assert cli("verify", "--database-url", database).returncode == 0
+
+
+def test_what_waited_on_its_bus_reaches_the_log(release, start_floor, tmp_path):
+    if not (release / "nats").exists():
+        pytest.skip("no bus was recorded for this release")
+    shutil.copytree(release / "nats", tmp_path / "nats")
+    with Nats(tmp_path) as nats:
+        floor = start_floor(nats_url=nats.url)
+        assert floor.settle()["events_total"] == 1
+        assert floor.get("events/1")["event"]["repo"] == "waiting"
 
 
 def test_its_spool_is_sent(release, start_floor, cli, tmp_path):

@@ -1,6 +1,7 @@
 """Fetches a missing program into the cache, from conda-forge or Debian. Neither needs root."""
 
 import fcntl
+import platform
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,8 @@ from floor_cli.local.folders import programs_dir
 
 _log = structlog.get_logger()
 _PATIENCE_SECONDS = 900
+_DEBIAN = "trixie"
+_KEYS = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 
 class NotFetched(Exception):
@@ -33,21 +36,24 @@ def from_conda_forge(spec: str) -> Path:
 
 
 def from_debian(package: str) -> Path:
+    """Takes it from Debian 13, on the system's own mirror. The system's apt stays as it is."""
+
     def install(prefix: Path) -> None:
+        own = f"Release: {platform.freedesktop_os_release().get('VERSION_CODENAME')}"
+        ask = ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)", own]
+        mirror = _run([*ask, "Component: main"], prefix).partition("\n")[0]
+        (prefix / "debian.list").write_text(f"deb [signed-by={_KEYS}] {mirror} {_DEBIAN} main\n")
         with tempfile.TemporaryDirectory() as name:
             scratch = Path(name)
-            try:
-                _run(["apt-get", "download", package], scratch)
-            except NotFetched:
-                # The system's package lists are missing or old, and only root may renew them.
-                (scratch / "partial").mkdir()
-                apt = ["apt-get", f"-oDir::State::Lists={scratch}", f"-oDir::Cache={scratch}"]
-                _run([*apt, "update"], scratch)
-                _run([*apt, "download", package], scratch)
+            (scratch / "partial").mkdir()
+            apt = ["apt-get", f"-oDir::State::Lists={scratch}", f"-oDir::Cache={scratch}"]
+            apt += ["-oDir::Etc::SourceList=/dev/null", f"-oDir::Etc::SourceParts={prefix}"]
+            _run([*apt, "update"], scratch)
+            _run([*apt, "download", package], scratch)
             for archive in scratch.glob("*.deb"):
                 _run(["dpkg-deb", "--extract", str(archive), str(prefix)], scratch)
 
-    return _once(package, "apt", install)
+    return _once(package, _DEBIAN, install)
 
 
 def _once(package: str, source: str, install: Callable[[Path], None]) -> Path:
@@ -67,7 +73,7 @@ def _once(package: str, source: str, install: Callable[[Path], None]) -> Path:
     return prefix
 
 
-def _run(command: list[str], folder: Path) -> None:
+def _run(command: list[str], folder: Path) -> str:
     done = subprocess.run(
         command,
         cwd=folder,
@@ -80,3 +86,4 @@ def _run(command: list[str], folder: Path) -> None:
     )
     if done.returncode != 0:
         raise NotFetched(done.stderr.strip().rpartition("\n")[2] or f"status {done.returncode}")
+    return done.stdout

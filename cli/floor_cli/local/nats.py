@@ -61,17 +61,16 @@ class LocalNats(Child):
         # A file, because anyone on the machine can read a command line.
         path = self.folder / "nats.conf"
         with os.fdopen(open_private(path, os.O_WRONLY | os.O_TRUNC), "w") as file:
-            file.write(self._config(program.version))
+            file.write(self._config())
         self._spawn([program.path, "--config", path])
 
-    def _config(self, version: tuple[int, int]) -> str:
-        # Left alone, JetStream acknowledges up to two minutes before it syncs. 2.9 has no choice.
-        sync = ", sync_interval: always" if version >= (2, 10) else ""
+    def _config(self) -> str:
         lines = [
             f"server_name: {self.server_name}",
             f'listen: "{_HOST}:{self.port}"',
             f"max_payload: {MAX_BUS_MESSAGE_BYTES + _HEADER_ROOM}",
-            f"jetstream {{ store_dir: {_quoted(str(self.folder))}{sync} }}",
+            # Left alone, JetStream acknowledges up to two minutes before it syncs.
+            f"jetstream {{ store_dir: {_quoted(str(self.folder))}, sync_interval: always }}",
             f"authorization {{ token: {_quoted(self._token)} }}" if self._token else "",
             self._more_config,
         ]

@@ -12,7 +12,7 @@ from floor_contract.errors import Unreachable
 
 OLDEST_POSTGRES = 14
 FETCHED_POSTGRES = 17
-OLDEST_NATS = (2, 9)
+OLDEST_NATS = (2, 10)  # The first that can sync a message before it acknowledges it.
 
 _POSTGRES_PLACES = (
     "usr/lib/postgresql/*/bin",
@@ -82,8 +82,8 @@ def find_nats() -> Program:
         except NotFetched as error:
             reasons.append(str(error))
     raise Unreachable(
-        f"nats-server 2.9 or later is not installed and could not be fetched ({'; '.join(reasons)})"
-        "; install it (apt install nats-server, brew install nats-server), or give --nats-url"
+        "nats-server 2.10 or later is not installed and could not be fetched "
+        f"({'; '.join(reasons)}); put it on PATH, or give --nats-url"
     )
 
 

@@ -203,6 +203,18 @@ async def test_data_is_never_opened_by_another_major_version(folder, monkeypatch
             pass
 
 
+async def test_a_nats_that_cannot_sync_is_passed_over(tmp_path, monkeypatch):
+    (old := tmp_path / "nats-server").write_text("#!/bin/sh\necho nats-server: v2.9.25\n")
+    old.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    async with bus_only(tmp_path) as servers:
+        bus = await nats.connect(servers.nats_url)
+        version = bus.connected_server_version
+        await bus.close()
+    assert (version.major, version.minor) >= (2, 10)
+    assert "sync_interval: always" in (tmp_path / "nats/nats.conf").read_text()
+
+
 async def test_a_server_that_cannot_start_says_why(folder):
     with (folder / "postgres/data/postgresql.conf").open("a") as config:
         config.write("shared_buffers = plenty\n")
