@@ -10,6 +10,7 @@ from floor_api.settings import Settings
 from floor_cli.options.server import flag_of
 from floor_contract.event import Event
 from floor_contract.event_parsing import parse_event
+from tests.support.events import event
 from tests.support.scripted_model import ScriptedModel, call
 
 ROOT = Path(__file__).parents[1]
@@ -37,11 +38,12 @@ def test_the_readmes_first_command_prints_what_the_readme_shows(cli):
 
 def test_the_readmes_commands_succeed_in_order(floor, cli):
     lines = readme_commands()[1:]
-    assert len(lines) == 4
+    assert len(lines) == 3
+    floor.send([event()])
     for line in lines:
         done = cli(*shlex.split(line, comments=True), env={"GRANITE_FLOOR_URL": floor.url})
         assert done.returncode == 0, (line, done.stderr)
-    assert "demo-notes" in done.stdout
+    assert "plug-notes" in done.stdout
 
 
 def test_the_event_page_shows_a_valid_event_and_names_every_field():

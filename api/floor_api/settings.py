@@ -77,8 +77,11 @@ class Settings(Storage):
     frozen_seconds: int = Field(
         10, ge=1, le=86_400, description="how long a stalled process may keep the log's lock"
     )
-    tokens: Many = Field([], description="SECRET or SECRET:repo,repo may write; repeatable")
-    read_tokens: Many = Field([], description="closes reads to all without a token; repeatable")
+    tokens: Many = Field(
+        [], description="SECRET or SECRET:repo,repo may write and read; repeatable"
+    )
+    read_tokens: Many = Field([], description="SECRET may only read; repeatable")
+    public_reads: bool = Field(False, description="let anyone read, prompts too, with no token")
     cors_origins: Many = Field([], description="a web origin that may call the API; repeatable")
     allowed_hosts: Many = Field([], description="a host name to answer to; repeatable")
     insecure: bool = Field(False, description="listen beyond loopback with no token")

@@ -15,7 +15,7 @@ COMMANDS = {
     "Run the floor": {
         "serve": "run the server, with its own PostgreSQL and NATS unless given others",
         "doctor": "check that a server really stores what it is sent",
-        "demo": "fill a server with made-up results to look around",
+        "demo": "look around in made-up results, on a throwaway server",
         "export": "write out the whole log",
         "rebuild": "replay the log into fresh projections",
         "verify": "compare the live projections with a replay of the log",

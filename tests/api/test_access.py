@@ -34,6 +34,15 @@ def test_every_route_but_the_probe_needs_a_token_and_a_read_token_writes_nothing
         assert closed.request(route.method, path, token=READER).status == 403
 
 
+def test_a_token_for_writing_closes_every_read_but_the_probe_and_the_badge(start_floor):
+    floor = start_floor("--token", SCOPED + ":mine")
+    paths = [re.sub(r"{\w+}", "1", r.full_path) for r in API_ROUTES if r.method == "GET"]
+    still_open = {path for path in paths if floor.request("HEAD", path).status != 401}
+    assert still_open == {"/healthz", "/api/granite-floor/badge.svg"}
+    assert floor.request("GET", "badge.svg").status == 200
+    assert floor.request("GET", "events", token=SCOPED).status == 200
+
+
 def test_any_token_reads(closed):
     assert {closed.request("GET", "tools", token=t).status for t in (ADMIN, SCOPED, READER)} == {
         200
@@ -128,7 +137,7 @@ def test_with_no_token_another_sites_page_can_neither_write_nor_read(shared_floo
 
 
 def test_behind_a_proxy_open_reads_answer_to_the_host_names_given(start_floor):
-    floor = start_floor("--token", ADMIN, "--allowed-host", "floor.example")
+    floor = start_floor("--token", ADMIN, "--public-reads", "--allowed-host", "floor.example")
     hosts = [
         floor.request("GET", "tools", headers={"Host": h}) for h in ("Floor.example:443", "other")
     ]
@@ -167,7 +176,7 @@ def test_a_record_from_the_end_of_time_blocks_no_retraction(closed):
 
 
 def test_writes_that_get_401_or_403_are_counted_and_the_count_outlives_the_process(start_floor):
-    floor = start_floor("--token", SCOPED + ":mine")
+    floor = start_floor("--token", SCOPED + ":mine", "--public-reads")
     statuses = [
         floor.post("events", event()).status,
         floor.request("PUT", "catalog/theirs", {"tools": []}, token=SCOPED).status,

@@ -64,6 +64,7 @@ def test_a_server_that_cannot_be_reached_gets_one_line_without_its_password(cli,
         ([], {"GRANITE_FLOOR_ROLE": "boss"}, "GRANITE_FLOOR_ROLE: "),
         (["--token", "secret:"], {}, "a token names an empty repo"),
         (["--token", ""], {}, "a token's secret"),
+        (["--read-token", "a", "--public-reads"], {}, "--public-reads opens what"),
         (["--cors-origin", "*"], {}, "--cors-origin must"),
     ],
 )

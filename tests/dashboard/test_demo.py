@@ -1,11 +1,33 @@
 """`granite-floor demo`."""
 
 import json
+import signal
+import subprocess
 from itertools import islice
+
+import psutil
 
 from floor_cli.demo.story import story
 from floor_contract.times import DAY, now
 from tests.support.events import event
+from tests.support.floor import COMMAND, Floor, clean_environment
+
+
+def test_with_no_floor_named_the_demo_has_its_own_and_removes_it_at_ctrl_c(floor, tmp_path):
+    real = {"GRANITE_FLOOR_DATABASE_URL": floor.database_url, "GRANITE_FLOOR_TOKENS": "secret"}
+    real |= {"GRANITE_FLOOR_NATS_URL": floor.nats_url, "GRANITE_FLOOR_DATA_DIR": tmp_path / "real"}
+    environment = clean_environment(TMPDIR=tmp_path, **real)
+    with subprocess.Popen([*COMMAND, "demo"], stdout=subprocess.PIPE, env=environment) as demo:
+        try:
+            own = Floor([], None)
+            own.url = next(x for x in demo.stdout if x.startswith(b"Open ")).split()[1].decode()
+            assert len(own.get("milestone")["repos"]) == 27
+            children = psutil.Process(demo.pid).children(recursive=True)
+        finally:
+            demo.send_signal(signal.SIGINT)
+    assert (demo.returncode, psutil.wait_procs(children, 60)[1]) == (0, [])
+    assert list(tmp_path.iterdir()) == []
+    assert floor.get("health")["events_total"] == 0
 
 
 def test_the_demo_tells_its_story_once_however_often_and_late_it_is_run(floor, cli):

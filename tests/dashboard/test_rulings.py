@@ -20,7 +20,7 @@ from tests.support.scripted_model import ScriptedModel
 @pytest.fixture(scope="module")
 def floor(start_module_floor):
     """Open to read, and closed to write."""
-    floor = start_module_floor("--token", "writer-secret")
+    floor = start_module_floor("--token", "writer-secret", "--public-reads")
     floor.token = "writer-secret"
     bodies = [msgspec.to_builtins(body) for _, body in reports(now()) if isinstance(body, Report)]
     floor.send([new_record(REPORT_KIND, body, body["report_id"]) for body in bodies], "records")

@@ -16,7 +16,7 @@ from tests.support.reports import report_record, smoke_report
 
 
 def test_the_welcome_outlasts_the_doctor_and_admits_to_refused_writes(start_floor, visit, cli):
-    floor = start_floor("--token", "writer")
+    floor = start_floor("--token", "writer", "--public-reads")
     assert cli("doctor", "--url", floor.url, "--token", "writer").returncode == 0
     assert floor.post("events", recent()).status == 401
     floor.settle()

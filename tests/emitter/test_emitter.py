@@ -116,6 +116,7 @@ def test_a_bus_with_no_stream_or_the_wrong_token_is_no_delivery(tmp_path):
 
 def test_events_refused_for_their_token_wait_for_one_that_may_send_them(start_floor):
     floor = start_floor("--token", "notes:plug-notes", "--token", "mail:plug-mail")
+    floor.token = "mail"
     emitter = Emitter(floor.url, "mistyped")
     emitter.emit(event(repo="plug-notes"))
     emitter.emit(event(repo="plug-mail"))

@@ -37,7 +37,7 @@ def npm_event(**fields):
 
 
 def test_report_to_cluster_raises_the_total_by_what_it_sent(start_floor, npm_project):  # noqa: F811
-    floor = start_floor("--token", "s3cret")
+    floor = start_floor("--token", "s3cret", "--public-reads")
     events = [npm_event() for _ in range(5)] + [npm_event(outcome="fail", fail_detail="cut \ud83d")]
     endpoint = f"{floor.url}/api/messages"
     refused = node(npm_project, "report", events, CHATBUS_ENDPOINT=endpoint, CHATBUS_TOKEN="no")

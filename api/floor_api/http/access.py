@@ -5,7 +5,7 @@ import hmac
 import ipaddress
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from floor_contract.errors import BadInput, Refused
@@ -33,6 +33,9 @@ class Grant(NamedTuple):
 EVERYTHING = Grant(writes=True)
 READING = Grant(writes=False)
 
+# What a request does. A badge is shown in a README, whose reader can send no token.
+Use = Literal["write", "read", "badge"]
+
 
 class Access:
     def __init__(
@@ -40,6 +43,7 @@ class Access:
         *,
         tokens: Sequence[str] = (),
         read_tokens: Sequence[str] = (),
+        public_reads: bool = False,
         cors_origins: Sequence[str] = (),
         allowed_hosts: Sequence[str] = (),
         on_loopback: bool = True,
@@ -48,21 +52,27 @@ class Access:
         self._grants += [(_digest(_checked(secret)), READING) for secret in read_tokens]
         if len({digest for digest, _ in self._grants}) < len(self._grants):
             raise BadInput("one secret is given twice; list all its repos once: SECRET:repo,repo")
-        self._reads_are_closed = bool(read_tokens)
+        if public_reads and read_tokens:
+            raise BadInput("--public-reads opens what --read-token closes; give only one of them")
+        self._needs_token: dict[Use, bool] = {
+            "write": bool(self._grants),
+            "read": bool(self._grants) and not public_reads,
+            "badge": bool(read_tokens),
+        }
         self._origins = {_parse_origin(origin) for origin in cors_origins}
         self._hosts = {host.lower() for host in allowed_hosts}
         self._checks_host = on_loopback or bool(allowed_hosts)
 
-    def grant(self, headers: Mapping[str, str], *, to_write: bool) -> Grant:
+    def grant(self, headers: Mapping[str, str], use: Use) -> Grant:
         """Raises `unauthorized` or `forbidden`."""
         grant = self._find(headers.get("Authorization"))
         if grant is None:
-            if self._grants if to_write else self._reads_are_closed:
+            if self._needs_token[use]:
                 fault = "the token is not known" if "Authorization" in headers else "no token came"
                 raise Refused("unauthorized", f"{fault}; send Authorization: Bearer TOKEN")
             self._check_host(headers.get("Host", "localhost"))
-            return EVERYTHING if to_write else READING
-        if to_write and not grant.writes:
+            return EVERYTHING if use == "write" else READING
+        if use == "write" and not grant.writes:
             raise Refused("forbidden", "that token only reads; send one that writes")
         return grant
 

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 import structlog
 from aiohttp import web
 
-from floor_api.http.access import READING, Access
+from floor_api.http.access import READING, Access, Use
 from floor_api.http.openapi import document_routes
 from floor_api.http.replies import error_reply
 from floor_api.http.route import Call, Route
@@ -128,7 +128,8 @@ class _Door:
     async def _admit(self, route: Route, request: web.Request) -> web.StreamResponse:
         self._note_origin(request)
         writes = route.method != "GET"
-        grant = READING if route.open else self._access.grant(request.headers, to_write=writes)
+        use: Use = "write" if writes else "badge" if route.badge else "read"
+        grant = READING if route.open else self._access.grant(request.headers, use)
         if self._requests > _MOST_REQUESTS and route not in monitoring.ROUTES:
             raise Refused("unavailable", "the server has too many requests at once; try again")
         try:

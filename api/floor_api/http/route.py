@@ -55,6 +55,7 @@ class Route:
     reply: object = None
     media_type: str = JSON
     open: bool = False  # It needs no token, whatever the server's settings.
+    badge: bool = False  # It needs one only where a read token is set.
     summary: str = ""
     # Where a protocol has its own form of error: its type, and what gives its body and media type.
     error: tuple[type, Callable[[web.Request, Refused], tuple[bytes, str]]] | None = None

@@ -90,5 +90,5 @@ ROUTES = [
     view("trend", rollups.trend),
     view("compare", compare.compare),
     described("gate", judge, gate),
-    Route("GET", "badge.svg", badge, MilestoneQuery, media_type="image/svg+xml"),
+    Route("GET", "badge.svg", badge, MilestoneQuery, media_type="image/svg+xml", badge=True),
 ]

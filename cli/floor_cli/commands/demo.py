@@ -1,9 +1,13 @@
-"""`granite-floor demo`: fills a server with a month of made-up results."""
+"""`granite-floor demo`: a month of made-up results, on a throwaway floor or on a named one."""
 
 import argparse
+import sys
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from floor_api.settings import Settings
 from floor_cli import options
+from floor_cli.commands.serve import serve
 from floor_cli.demo import cast
 from floor_cli.demo.results import END_FIELD
 from floor_cli.demo.story import story
@@ -11,17 +15,35 @@ from floor_cli.render import output
 from floor_contract.errors import Refused, Unreachable
 from floor_contract.times import MINUTE, now, parse_time
 from floor_emitter import Client, Emitter, Receipt
+from floor_emitter.address import named_url
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_server(parser)
+    options.add_server(parser, otherwise="a throwaway one, until Ctrl-C")
     options.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    client = Client(args.url, args.token)
+    if url := named_url(args.url):
+        _fill(url, args)
+        return 0
+
+    def ready(url: str, _: str | None) -> None:
+        _fill(url, args)
+        sys.stdout.flush()
+        output.warn("Ctrl-C stops this server and removes its data.")
+
+    with TemporaryDirectory(prefix="granite-floor-demo-") as name:
+        # Made without the GRANITE_FLOOR_* variables, which may name the real database or bus.
+        own = Settings.model_construct(data_dir=Path(name), port=0, nats_port=0, log_level="error")
+        serve(own, ready)
+    return 0
+
+
+def _fill(url: str, args: argparse.Namespace) -> None:
+    client = Client(url, args.token)
     _refuse_a_floor_in_use(client)
-    receipt = _send(args, _end_of_the_story(client))
+    receipt = _send(url, args.token, _end_of_the_story(client))
     if receipt.spooled:
         cause = receipt.problem or "the server went away"
         raise Unreachable(f"{cause}; run demo again, and it will send the rest")
@@ -39,7 +61,6 @@ def run(args: argparse.Namespace) -> int:
         sent = f"Sent {output.plural(new, 'made-up record')} of {len(cast.REPOS)} repos."
         output.say(sent if new else "This server holds the whole demo already.")
         output.say(f"Open {client.url}/")
-    return 0
 
 
 def _refuse_a_floor_in_use(client: Client) -> None:
@@ -48,9 +69,8 @@ def _refuse_a_floor_in_use(client: Client) -> None:
             raise Refused(
                 "conflict",
                 f"{client.url} holds real ci results, such as run {row['run_id']!r} of "
-                f"{row['repo']!r}, and made-up ones would mix with them for good. Start another "
-                "server for the demo: granite-floor serve --data-dir FOLDER --port PORT "
-                "--nats-port PORT",
+                f"{row['repo']!r}, and made-up ones would mix with them for good. With no "
+                "--url, GRANITE_FLOOR_URL or CHATBUS_ENDPOINT, the demo starts its own server",
             )
 
 
@@ -61,11 +81,11 @@ def _end_of_the_story(client: Client) -> int:
     return end or now() // MINUTE * MINUTE
 
 
-def _send(args: argparse.Namespace, end: int) -> Receipt:
+def _send(url: str, token: str | None, end: int) -> Receipt:
     records = list(story(end))
     # A spool of its own: made-up results must never reach a later server at this address.
     with TemporaryDirectory() as spool, output.progress("Sending", len(records)) as advance:
-        with Emitter(args.url, args.token, spool_dir=spool, warn=lambda _: None) as emitter:
+        with Emitter(url, token, spool_dir=spool, warn=lambda _: None) as emitter:
             for record in records:
                 emitter.emit(record)
                 advance(1)

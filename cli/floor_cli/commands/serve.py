@@ -8,6 +8,7 @@ import socket
 import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 
 import structlog
 import uvloop
@@ -25,6 +26,8 @@ from floor_contract.errors import BadInput
 
 log = structlog.get_logger()
 
+Ready = Callable[[str, str | None], None]  # It is given the floor's URL, and that of its own NATS.
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_flags(Settings, parser)
@@ -32,9 +35,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     settings = from_flags(Settings, args)
+    serve(settings, partial(_announce, settings))
+    return 0
+
+
+def serve(settings: Settings, ready: Ready) -> None:
+    """Runs a floor until a signal comes. `ready` is called on a thread, once the floor listens."""
     access = Access(
         tokens=settings.tokens,
         read_tokens=settings.read_tokens,
+        public_reads=settings.public_reads,
         cors_origins=settings.cors_origins,
         allowed_hosts=settings.allowed_hosts,
         on_loopback=is_loopback(settings.host),
@@ -42,18 +52,17 @@ def run(args: argparse.Namespace) -> int:
     has_token = settings.tokens or settings.read_tokens
     if not (is_loopback(settings.host) or has_token or settings.insecure):
         raise BadInput(
-            f"anyone who can reach {settings.host} could write results; "
+            f"anyone who can reach {settings.host} could read and write results; "
             "give a --token, or --insecure if that is what you want"
         )
     configure_logs(settings.log_level)
     if settings.read_tokens and not settings.tokens:
         log.warning("no --token is set, so nobody can write over HTTP")
     with _claim_port(settings) as listener, rarely_collecting(), suppress(asyncio.CancelledError):
-        uvloop.run(_serve(settings, access, listener))
-    return 0
+        uvloop.run(_serve(settings, access, listener, ready))
 
 
-async def _serve(settings: Settings, access: Access, listener: socket.socket) -> None:
+async def _serve(settings: Settings, access: Access, listener: socket.socket, ready: Ready) -> None:
     stop = _stop_on_signals()
     async with local_servers(
         settings.data_dir or default_data_dir(),
@@ -66,7 +75,9 @@ async def _serve(settings: Settings, access: Access, listener: socket.socket) ->
         assert database_url and nats_url
         async with running_floor(settings, access, database_url, nats_url) as runner:
             await web.SockSite(runner, listener, backlog=1_024).start()
-            _announce(settings, listener.getsockname()[1], own.nats_url)
+            host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
+            url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+            await asyncio.to_thread(ready, url, own.nats_url)
             await stop()
             log.info("stopping")
 
@@ -114,9 +125,7 @@ def _nats_token(settings: Settings) -> str | None:
     return next((token for token in settings.tokens if ":" not in token), secrets.token_hex())
 
 
-def _announce(settings: Settings, port: int, own_nats_url: str | None) -> None:
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-    url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+def _announce(settings: Settings, url: str, own_nats_url: str | None) -> None:
     bus = own_nats_url and f"nats://{own_nats_url.partition('://')[2].rpartition('@')[2]}"
     log.info("listening", url=url, nats=bus, role=settings.role)
     flag = "" if url == DEFAULT_URL else f" --url {url}"
@@ -130,8 +139,7 @@ def _announce(settings: Settings, port: int, own_nats_url: str | None) -> None:
         lines += [
             f"  Plugin CI:     CHATBUS_ENDPOINT={url}{MESSAGES_PATH}",
             f"  Check it:      {command} doctor{flag}",
-            f"  Look around:   {command} demo{flag}, then open {url}",
-            "                 (the demo stays in the log: give real results another --data-dir)",
+            f"  Look around:   {command} demo   (made-up results, on a server of their own)",
         ]
     print("\n".join(lines), flush=True)
 

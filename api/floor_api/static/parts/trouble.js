@@ -33,6 +33,8 @@ function tokenPage(error, retry) {
       "p",
       null,
       "Its results are closed to readers without one. Whoever runs it set the token with ",
+      h("code", null, "--token"),
+      " or ",
       h("code", null, "--read-token"),
       ".",
     ),

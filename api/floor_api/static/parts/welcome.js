@@ -40,10 +40,7 @@ export function welcome(health, wasChecked) {
       ".",
     ),
     quoted("Or, in a plugin's repo, test a model's tool calls", `granite-floor test --url ${base}`),
-    quoted(
-      "Or, on a server that you will throw away, look around with made-up results",
-      `granite-floor demo --url ${base}`,
-    ),
+    quoted("Or look around in made-up results, on a throwaway server", "granite-floor demo"),
     h(
       "p.muted",
       null,
