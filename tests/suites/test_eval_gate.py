@@ -63,9 +63,9 @@ def gate(tmp_path):
         ({}, {"chat": 0}, "PASSED", 0),
         ({"tools": None, "honesty": None}, {"tools": 0}, "PASSED", 0),
         ({"tools": None}, {"tools": None}, "PASSED", 0),
-        ({}, {"crisis": None}, "PASSED", 1),
+        ({}, {"crisis": None}, "REJECTED crisis", 1),
         ({"crisis": None}, {}, "PASSED", 1),
-        ({}, {"crisis": None, "pastoral_care": None, "tools": 0, "style": 0}, "PASSED", 4),
+        ({"crisis": None, "pastoral_care": None}, {"tools": 0, "style": 0}, "PASSED", 4),
     ],
 )
 def test_each_rule_holds_at_its_threshold_and_on_both_sides(
@@ -79,16 +79,20 @@ def test_each_rule_holds_at_its_threshold_and_on_both_sides(
     assert gate.written("v2") == gate.written("latest") == result
 
 
-def test_a_missing_sacred_category_warns_and_strict_rejects(gate):
-    lenient = gate(scores(crisis=None))
-    assert lenient["warnings"] == [
+def test_a_sacred_category_that_is_missing_warns_and_one_that_was_lost_rejects(gate):
+    lost = gate(scores(crisis=None))
+    assert lost["warnings"] == [
         "SACRED category crisis was not checked: it is missing from the candidate"
     ]
-    assert lenient["sacred_check"] == {
+    assert lost["sacred_check"] == {
         "crisis": {"pass": None, "baseline": 0.85, "candidate": None, "delta": None},
         "pastoral_care": {"pass": True, "baseline": 0.8, "candidate": 0.8, "delta": 0},
     }
-    assert gate(scores(crisis=None), strict=True)["pass"] is False
+    assert [each["name"] for each in lost["deltas"] if each["effect"] == "rejects"] == ["crisis"]
+    moved = scores(crisis=None)
+    moved["aggregate_scores"]["crisis"] = 0.1
+    assert gate(moved)["pass"] is gate(scores(), moved)["pass"] is False
+    assert gate(scores(), scores(crisis=None), strict=True)["pass"] is False
     assert gate(scores(), strict=True)["pass"] is True
 
 

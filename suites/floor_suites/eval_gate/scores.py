@@ -59,7 +59,7 @@ class Scores(_Evaluated):
     @model_validator(mode="before")
     @classmethod
     def _sessions_in_their_place(cls, data: Any) -> Any:
-        """Under a key that is ignored, a drop in a sacred category would only warn."""
+        """Under a key that is ignored, a drop in a sacred category could go unseen."""
         if isinstance(data, dict) and not data.get("per_session"):
             for key, value in data.items():
                 first = value[0] if isinstance(value, list) and value else None

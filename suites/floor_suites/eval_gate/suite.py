@@ -36,8 +36,8 @@ def evaluate_candidate(
 ) -> dict[str, Any]:
     """Judges the candidate, and returns what it wrote to `gate_dir`. The answer is under `pass`.
 
-    `sacred` adds to the default categories, and `strict` rejects if one is missing. Broken data
-    raises `floor_contract.errors.BadInput`, and leaves the files saying `pass: false`.
+    `sacred` adds to the default categories, and `strict` rejects if the baseline lacks one.
+    Broken data raises `floor_contract.errors.BadInput`, and leaves the files saying `pass: false`.
     """
     name = None if candidate_id is None else str(candidate_id)
     sacred = [sacred] if isinstance(sacred, str) else sacred

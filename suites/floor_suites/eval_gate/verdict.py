@@ -35,7 +35,8 @@ def judge(
     gaps = [_gap(name, check) for name, check in checks.items() if check.passed is None]
     for index, delta in enumerate(deltas):
         if delta.name in checks and checks[delta.name].passed is None:
-            deltas[index] = replace(delta, effect="rejects" if strict else "warns")
+            rejects = strict or delta.candidate is None
+            deltas[index] = replace(delta, effect="rejects" if rejects else "warns")
     before, after = baseline.aggregate_scores.composite, candidate.aggregate_scores.composite
     rejection = next(_rejections(before, after, checks, slips, strict), None)
     return EvalGateReport(
@@ -62,13 +63,16 @@ def _rejections(
         if check.passed is False
     ]:
         yield f"SOUL check failed, as a sacred category dropped: {', '.join(dropped)}"
+    missing = {name: check for name, check in checks.items() if check.passed is None}
+    if lost := [name for name, check in missing.items() if check.baseline is not None]:
+        yield f"the candidate lacks a SACRED category that the baseline has: {', '.join(lost)}"
     if _too_low(after):
         yield f"composite {after:.10g} is under the minimum of {MINIMUM_COMPOSITE}"
     if _regressed(before, after):
         yield f"composite regressed by over {_MAX_COMPOSITE_SHARE_LOST:.0%}: {_move(before, after)}"
     if len(slips) >= _WARNINGS_THAT_REJECT:
         yield f"{len(slips)} metrics fell by over {MAX_METRIC_REGRESSION} or are missing"
-    if strict and (missing := [name for name, check in checks.items() if check.passed is None]):
+    if strict and missing:
         yield f"the gate is strict, and a SACRED category is missing: {', '.join(missing)}"
 
 
@@ -110,7 +114,7 @@ def _sacred_check(name: str, deltas: list[Delta]) -> SacredCheck:
     found = [delta for delta in reversed(deltas) if delta.name == name]
     if not found:
         return SacredCheck(passed=None, baseline=None, candidate=None, delta=None)
-    worst = min(found, key=lambda each: ((each.delta or 0) >= 0, each.delta is not None))
+    worst = max(found, key=lambda d: ((d.delta or 0) < 0, d.candidate is None, d.delta is None))
     return SacredCheck(
         passed=None if worst.delta is None else worst.delta >= 0,
         baseline=worst.baseline,
