@@ -126,3 +126,51 @@ def test_any_content_gives_a_model_or_a_clear_error(tmp_path_factory, content):
     path = write(tmp_path_factory.getbasetemp(), content, "any.yaml")
     with suppress(BadInput):
         assert isinstance(load(path, Recipe).name, str)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "prompt: Close issue #42, it is done.",
+        "prompt: Hello # there",
+        "cases: [{prompt: Close #42, expect: no-call}]",
+        "prompt: Close issue #42 and\n  tell Bob",
+        "expected_tool_args: \n  channel: #general\n  other: 1",
+        "expected_tool_args:\n  tags:\n  - #urgent\n  - b",
+        "expected_tool_args:\n  issue:\n    name: Bug #42",
+        "tool_results:\n  find: it is done # really",
+        "personas:\n  admin: You are the #1 admin",
+        "tools:\n  a.b:\n    arguments:\n      n: A number, as in #42",
+        "examples:\n- Close #42",
+        "turns:\n- say: go\t#1",
+        "first_line: Ticket # 7",
+        "expect:\n- C #sharp",
+        "files:\n  a.md: Title #1\n  b.md: x",
+        "wordings:\n- Who is #1?",
+    ],
+)
+def test_text_that_yaml_would_cut_at_a_hash_is_refused_with_its_line(tmp_path, text):
+    line = text.partition("#")[0].count("\n") + 2
+    with pytest.raises(BadInput, match=rf"recipe.yaml:{line}: YAML takes .#.* put quotes around"):
+        read_data(write(tmp_path, f"é😀: 1\n{text}\n"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "prompt: Close it\n# remark\nb: 1",
+        "prompt: 'Close #42' # remark",
+        "prompt: | # remark\n  Close #42\n",
+        "prompt: Learn C#",
+        "case_id: my first case # remark",
+        "expect: no-call #remark",
+        "examples: # remark\n- Close it",
+        "cases: # remark",
+        "expected_tool_args: # remark\n  text: 42 #remark\n  room: hall # remark",
+        "expected_tool_args: {title: Two words} # remark",
+        "properties:\n  text:\n    type: string #remark",
+    ],
+)
+def test_an_ordinary_comment_changes_nothing(tmp_path, text):
+    bare = text.replace("# remark", "").replace("#remark", "")
+    assert read_data(write(tmp_path, text)) == read_data(write(tmp_path, bare))

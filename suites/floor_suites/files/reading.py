@@ -10,7 +10,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from floor_contract.calls.limits import TOO_DEEP
 from floor_contract.errors import BadInput
 from floor_suites.clipping import shown
-from floor_suites.files.yaml_file import parse_yaml
+from floor_suites.files.yaml_file import CutText, parse_yaml
 
 
 def read_text(path: Path) -> str:
@@ -39,6 +39,8 @@ def read_data(path: Path) -> Any:
             f"{path}:{error.lineno}: not valid JSON at column {error.colno}: {error.msg} "
             "(JSON allows no comment, code fence or trailing comma)"
         ) from None
+    except CutText as error:
+        raise BadInput(f"{path}:{error.problem_mark.line + 1}: {error.problem}") from None
     except MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         raise BadInput(f"{path}{line}: not valid YAML: {error.problem}{_hint(text)}") from None

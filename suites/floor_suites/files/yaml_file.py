@@ -12,6 +12,9 @@ from ruamel.yaml.emitter import Emitter
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.resolver import VersionedResolver
 
+from floor_suites.clipping import shown
+from floor_suites.files.cut_text import is_cut
+
 # A few lines of aliases can stand for billions of values, or of characters.
 _MOST_VALUES = 1_000_000
 _MOST_CHARACTERS = 16_000_000
@@ -22,6 +25,11 @@ _STAYS_TEXT = re.compile(r"[-+]?0[\dbox]|.*_|\d{4}-|=")
 _SHORT_BLANK_LINE = re.compile(r"([:-] +[|>][-+]? *\n)( +)(?=\n(?: *\n)*\2 )")
 # Text that a reader of either YAML 1.1 or 1.2 might take for a number or a boolean gets quotes.
 _LOOKS_TYPED = re.compile(r"[-+]?\.?\d[\w.+-]*|[1-9]\d*(:[0-5]?\d)+|(?i:yes|no|on|off)")
+_COMMENT = re.compile(r"[ \t]+(#.*)")
+
+
+class CutText(MarkedYAMLError):
+    """The YAML is valid, but may not say what its author meant."""
 
 
 def parse_yaml(text: str, *, as_nodes: bool = False) -> Any:
@@ -29,7 +37,8 @@ def parse_yaml(text: str, *, as_nodes: bool = False) -> Any:
     yaml: Any = YAML(typ="safe", pure=True)
     yaml.Resolver, yaml.Composer, yaml.Constructor = _Resolver, _Composer, _Constructor
     yaml.composer.limit = _MOST_CHARACTERS + _VALUE * len(text)
-    return (yaml.compose if as_nodes else yaml.load)(_respaced(text))
+    yaml.composer.text = _respaced(text)
+    return (yaml.compose if as_nodes else yaml.load)(yaml.composer.text)
 
 
 def to_yaml(data: Any) -> str:
@@ -72,12 +81,19 @@ class _Composer(Composer):
         super().__init__(loader)
         self.limit = self._size = 0  # The size is of all that was read, with aliases written out.
         self._sizes: dict[Node, int] = {}
+        self.text = ""
+        self._keys: list[str] = []  # Those that lead to the node being read.
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         event, before = self.parser.peek_event(), self._size
         if not isinstance(event, AliasEvent) and event.anchor in self.anchors:
             raise _error(f"the anchor &{event.anchor} is given twice; rename one", event)
+        depth = len(self._keys)
+        self._keys += [index.value] if isinstance(index, ScalarNode) else []
         node = super().compose_node(parent, index)
+        if isinstance(node, ScalarNode) and not node.style:
+            self._refuse_if_cut(node, index if isinstance(index, ScalarNode) else None)
+        del self._keys[depth:]
         if not isinstance(event, AliasEvent):
             self._size += _VALUE + len(getattr(event, "value", ""))
             self._sizes[node] = self._size - before
@@ -89,6 +105,19 @@ class _Composer(Composer):
             limits = f"{_MOST_VALUES:,} values or {_MOST_CHARACTERS:,} characters"
             raise _error(f"its aliases expand past the limit of {limits}", event)
         return node
+
+    def _refuse_if_cut(self, node: ScalarNode, key: ScalarNode | None) -> None:
+        if node.value and not str(node.tag).endswith(":str"):
+            return
+        # The library's marks for an empty value may lie past the comment.
+        end = node.end_mark if node.value or key is None else key.end_mark
+        comment = _COMMENT.match(self.text, end.index + (end is not node.end_mark))
+        if comment and is_cut(self._keys, node.value, comment[1].rstrip()):
+            raise CutText(
+                problem=f"YAML takes {shown(comment[1], 60)} for a comment, and cuts the text "
+                "there; put quotes around the text, with any real comment after them",
+                problem_mark=end,
+            )
 
     def compose_mapping_node(self, anchor: Any) -> Any:
         """The library's own check for repeated keys skips a mapping that has a merge key."""
