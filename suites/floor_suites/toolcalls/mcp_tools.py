@@ -20,6 +20,7 @@ from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
+from mcp.types import INVALID_PARAMS
 
 from floor_contract.calls.limits import TOO_DEEP
 from floor_contract.errors import BadInput, Unreachable
@@ -124,7 +125,6 @@ def tools_over_stdio(command: Sequence[str], folder: Path) -> Listing:
 
 async def _list(transport: Any, mode: str) -> Listing:
     tools: dict[str, Tool] = {}
-    cursors: list[str | None] = [None]
 
     async def take_tools(message: Any, call_next: Any) -> Any:
         """Ahead of the SDK, which refuses the whole list for one odd schema."""
@@ -148,17 +148,34 @@ async def _list(transport: Any, mode: str) -> Listing:
     )
     try:
         async with patience, client:
-            while True:
-                page = await client.list_tools(cursor=cursors[-1])
-                if not page.next_cursor:
-                    return list(tools.values()), client.instructions or ""
-                if page.next_cursor in cursors:
-                    raise RuntimeError("its pages go round in a circle")
-                cursors.append(page.next_cursor)
+            await _turn_pages(client, tools)
+            return list(tools.values()), client.instructions or ""
     except TimeoutError:
         if too_deep.is_set():
             raise BadInput(f"the MCP server lists a schema that is {TOO_DEEP}") from None
         raise
+
+
+async def _turn_pages(client: Client, tools: Mapping[str, Tool]) -> None:
+    """Asks for every page. `tools` fills as they come.
+
+    An empty cursor is a cursor, yet some servers end their last page with one. Asked for it,
+    those start over or call it invalid.
+    """
+    cursors: list[str | None] = [None]
+    while True:
+        may_be_over, known = cursors[-1] == "", len(tools)
+        try:
+            cursor = (await client.list_tools(cursor=cursors[-1])).next_cursor
+        except MCPError as error:
+            if may_be_over and error.code == INVALID_PARAMS:
+                return
+            raise
+        if cursor is None or (may_be_over and cursor in cursors and len(tools) == known):
+            return
+        if cursor in cursors:
+            raise RuntimeError("its pages go round in a circle")
+        cursors.append(cursor)
 
 
 def _tls_context(tls: Mapping[str, str]) -> ssl.SSLContext:

@@ -2,6 +2,8 @@
 
 Like those on the Rust SDK, it exits unless `initialize` comes first. A `server.json` in its folder
 may hold other `tools`, `instructions`, and `modern: true` for a server with no `initialize`.
+Its `cursors` are those that the pages end with. Any other gets the first page, or with
+`strict: true` an error.
 """
 
 import json
@@ -16,6 +18,7 @@ TOOLS = [
 
 GIVEN = json.loads(Path("server.json").read_text()) if Path("server.json").exists() else {}
 TOOLS = GIVEN.get("tools", TOOLS)
+CURSORS = GIVEN.get("cursors", [*map(str, range(1, len(TOOLS))), None])
 ABOUT = {"capabilities": {"tools": {}}, "instructions": GIVEN.get("instructions")}
 MODERN = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
 OPENING = "server/discover" if GIVEN.get("modern") else "initialize"
@@ -32,9 +35,12 @@ for number, line in enumerate(sys.stdin):
     elif number == 0 and OPENING == "initialize":
         sys.exit("expect initialized request")
     elif request["method"] == "tools/list":
-        page = int(request.get("params", {}).get("cursor") or 0)
-        more = {"nextCursor": str(page + 1)} if page + 1 < len(TOOLS) else {}
+        cursor = request.get("params", {}).get("cursor")
+        page = CURSORS.index(cursor) + 1 if cursor in CURSORS[:-1] else 0
+        more = {} if CURSORS[page] is None else {"nextCursor": CURSORS[page]}
         answer = {"result": {"tools": [TOOLS[page]], **more, **MODERN}}
+        if GIVEN.get("strict") and cursor is not None and page == 0:
+            answer = {"error": {"code": -32602, "message": "Invalid cursor"}}
     else:
         answer = {"error": {"code": -32601, "message": "Method not found"}}
     if "id" in request:

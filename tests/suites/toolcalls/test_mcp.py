@@ -12,6 +12,7 @@ import trustme
 import uvicorn
 from mcp.server.mcpserver import MCPServer
 
+from floor_suites.toolcalls.mcp_tools import tools_over_stdio
 from tests.suites.toolcalls.configs import PAGED_SERVER, entry, obeys, serve
 from tests.support.scripted_model import Raw, ScriptedModel, call
 
@@ -201,3 +202,14 @@ def test_fetch_init_outranks_the_auth_header_and_no_secret_is_shown(
     assert (ran.status, seen) == (3, {sent})
     assert "401; check mcpAuthHeader" in ran.err
     assert "s3cret" not in ran.err
+
+
+@pytest.mark.parametrize(
+    ("cursors", "strict"),
+    [(["", "x", None], False), ([""], False), (["x", ""], False), (["x", ""], True)],
+)
+def test_an_empty_cursor_loses_no_page_and_may_end_the_last(tmp_path, cursors, strict):
+    names = [f"t{number}" for number in range(len(cursors))]
+    server = {"tools": [{"name": name} for name in names], "cursors": cursors, "strict": strict}
+    (tmp_path / "server.json").write_text(json.dumps(server))
+    assert [tool.name for tool in tools_over_stdio(PAGED_SERVER, tmp_path)[0]] == names
