@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from textwrap import indent
@@ -21,11 +21,14 @@ _HEADER = "# A model wrote the cases marked `source: generated`. Read them, and 
 
 def append(path: Path, entries: list[dict[str, Any]], warn: Tell) -> Path:
     """Gives the file that got them, which is another if this one's layout leaves no room."""
-    with suppress(BadInput, YAMLError, TypeError):  # It may have been edited since it was checked.
-        old = read_text(path) if path.exists() else _HEADER
-        wanted = (parse_yaml(old) or []) + entries
+    parse, blank = (json.loads, "[]") if path.suffix == ".json" else (parse_yaml, _HEADER)
+    # It may have been edited since it was checked.
+    with suppress(BadInput, YAMLError, TypeError, ValueError):
+        old = read_text(path) if path.exists() else ""
+        old = old if old.strip() else blank
+        wanted = (parse(old) or []) + entries
         for text in _layouts(old.removesuffix("\n"), entries):
-            if _holds(text, wanted):
+            if _holds(text, wanted, parse):
                 with writing_to(path):
                     write_atomically(path.resolve(), text.removesuffix("\n").encode())
                 return path
@@ -45,7 +48,7 @@ def _layouts(old: str, entries: list[dict[str, Any]]) -> Iterator[str]:
     yield from (f"{inside}{comma}\n{items}]{after}" for comma in (",", ""))
 
 
-def _holds(text: str, data: object) -> bool:
-    with suppress(YAMLError):
-        return bool(parse_yaml(text) == data)
+def _holds(text: str, data: object, parse: Callable[[str], Any]) -> bool:
+    with suppress(YAMLError, ValueError):
+        return bool(parse(text) == data)
     return False

@@ -20,7 +20,7 @@ from floor_suites.files.writing import check_outputs
 from floor_suites.reporting import Outlets
 from floor_suites.runtimes import MAX_TOKENS, Runtime
 from floor_suites.runtimes.model_server import ModelServer
-from floor_suites.toolcalls.config import CASES_FILE, Case, Entry
+from floor_suites.toolcalls.config import Case, Entry, cases_files
 from floor_suites.toolcalls.plan import picks
 from floor_suites.toolcalls.plugin import Plugin, open_plugin
 from floor_suites.toolcalls.proof import CASES_TO_PROVE
@@ -73,9 +73,9 @@ def run(settings: CasesSettings, server: ModelServer, outlets: Outlets) -> Writt
             f"{settings.checker} is the model under test; as --checker, it would keep only the "
             "cases that flatter it"
         )
-    written = WrittenCases(
-        plugin.path.with_name(CASES_FILE), list(_wants(plugin, settings, outlets))
-    )
+    files = cases_files(plugin.path)
+    file = next(filter(Path.exists, files), files[0])
+    written = WrittenCases(file, list(_wants(plugin, settings, outlets)))
     if not (wanting := [tool for tool in written.tools if tool.needed]):
         return written
     check_outputs([], written.file)

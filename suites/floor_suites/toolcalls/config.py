@@ -18,9 +18,8 @@ from floor_suites.reporting import Tell
 from floor_suites.toolcalls.matching import check_operators
 from floor_suites.toolcalls.script_config import SCRIPT_SUFFIXES, evaluate
 
-CONFIG_NAMES = tuple(
-    f"granite-test.config{suffix}" for suffix in (".yaml", ".yml", ".json", *SCRIPT_SUFFIXES)
-)
+_DATA_SUFFIXES = (".yaml", ".yml", ".json")
+CONFIG_NAMES = tuple(f"granite-test.config{end}" for end in (*_DATA_SUFFIXES, *SCRIPT_SUFFIXES))
 CASES_FILE = "granite-test.cases.yaml"
 USUAL_CAP = 10
 _LONGEST_TENANT_CONTEXT = 4_096
@@ -225,6 +224,11 @@ def find_config(folder: Path) -> Path | None:
     return found[0] if found else None
 
 
+def cases_files(config: Path) -> list[Path]:
+    """Where a config's further cases may be. Each of these that exists is read."""
+    return [config.with_name(CASES_FILE).with_suffix(suffix) for suffix in _DATA_SUFFIXES]
+
+
 def load_config(path: Path, tell: Tell = lambda line: None) -> Config:
     is_script = path.suffix.lower() in SCRIPT_SUFFIXES
     data, kind = (evaluate(path, tell), _ScriptConfig) if is_script else (read_data(path), Config)
@@ -234,9 +238,14 @@ def load_config(path: Path, tell: Tell = lambda line: None) -> Config:
         config = validate(data, kind, path)
     for number, entry in enumerate(config.tools):
         entry._place = f"{path}: tools[{number}]"
-    beside = path.with_name(CASES_FILE)
-    if beside.exists() and re.search(r"(?m)^[ \t]*[^#\s]", read_text(beside)):  # Not only comments.
-        config = config.model_copy(update={"tools": config.tools + more_cases(beside, config)})
+    more = [
+        entry
+        for beside in cases_files(path)
+        # A file of comments alone holds no cases.
+        if beside.exists() and re.search(r"(?m)^[ \t]*[^#\s]", read_text(beside))
+        for entry in more_cases(beside, config)
+    ]
+    config = config.model_copy(update={"tools": config.tools + more})
     seen = set()
     for entry in config.tools:
         for index, case in enumerate(entry.cases):

@@ -92,6 +92,22 @@ def test_a_file_whose_cases_were_all_deleted_gets_new_ones(cases, old):
     assert len(read_data(FILE)[-1]["cases"]) == 3
 
 
+@pytest.mark.parametrize("suffix", [".yml", ".json"])
+@pytest.mark.parametrize("old", ["", "[]", '[{"tool": "note.add", "cases": []}]\n'])
+def test_new_cases_go_to_the_cases_file_that_there_is(cases, suffix, old):
+    FILE.with_suffix(suffix).write_text(old)
+    assert cases(able, "--per-tool", 3, "--only", "add")[0].status == 0
+    assert len(read_data(FILE.with_suffix(suffix))[-1]["cases"]) == 3
+    assert not FILE.exists()
+
+
+def test_cases_files_side_by_side_are_all_read(command):
+    for suffix in (".yaml", ".yml", ".json"):
+        entry = {"tool": "note.add", "cases": [{"case_id": suffix, "prompt": "Jot it"}]}
+        FILE.with_suffix(suffix).write_text(json.dumps([entry]))
+    assert command("test", "--dry-run", "--json", config=CONFIG).json["planned"] == 4
+
+
 def test_cases_that_the_file_cannot_take_are_kept_beside_it(cases):
     def script(asked):
         FILE.write_text("- tool: [half an edit")
@@ -141,6 +157,12 @@ def test_a_checker_keeps_only_what_it_answers_as_expected(cases):
     ended, _ = cases(script, "--checker", "other", "--json")
     assert [(t["calls"], t["no_calls"]) for t in ended.json["tools"]] == [(0, 0), (10, 0)]
     assert ended.json["dropped"] == {"the checker answered otherwise": 20}
+
+
+def test_a_checker_earns_nothing_by_a_call_left_in_its_text(cases):
+    left = '<tool_call>{"name": "note_count", "arguments": {}}</tool_call>'
+    ended, _ = cases(lambda a: able(a) if a.model == "big" else left, "--checker=other", "--json")
+    assert ended.json["kept"] == 0
 
 
 def test_the_model_under_test_is_never_the_checker(cases, command):
