@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, Self
 
-from floor_contract.errors import Unreachable
+from floor_contract.errors import Refused, Unreachable
 from floor_contract.records.record import new_record
 from floor_contract.records.reports import REPORT_KIND, Report
 from floor_emitter import Emitter, Receipt
@@ -16,6 +16,37 @@ from floor_suites.files.writing import writing_to
 
 Tell = Callable[[str], None]
 Progress = Callable[[str, int], AbstractContextManager[Callable[[int], None]]]
+
+
+@dataclass
+class Delivery:
+    """What became of all that was reported through one `Outlets`, once each `Reporter` closed."""
+
+    receipt: Receipt = field(default_factory=Receipt)
+    # Something is neither on the floor nor in the spool, though the floor did not reject it.
+    is_lost: bool = False
+
+    @property
+    def is_refused(self) -> bool:
+        """The floor said no to a result, or to the token."""
+        waits_in_vain = self.receipt.spooled and isinstance(self.receipt.problem, Refused)
+        return bool(self.receipt.rejected or waits_in_vain)
+
+    @property
+    def failure(self) -> str | None:
+        """Why the floor did not get everything."""
+        if self.is_lost:
+            return "not all of it reached the floor or the spool"
+        if self.is_refused:
+            return "the floor refused some or all of it"
+        return "it waits in the spool, not on the floor" if self.receipt.spooled else None
+
+    @property
+    def not_stored(self) -> str | None:
+        """Why the floor does not hold these very results."""
+        if conflicts := self.receipt.conflicts:
+            return f"the floor kept earlier results in place of {conflicts:,} (conflicts)"
+        return "a dry run sends nothing" if self.receipt.withheld else self.failure
 
 
 @dataclass(frozen=True)
@@ -29,6 +60,7 @@ class Outlets:
     token: str | None = None
     tell: Tell = lambda line: None
     progress: Progress = lambda label, total: nullcontext(lambda steps: None)
+    delivery: Delivery = field(default_factory=Delivery)
 
     def warn(self, warning: str) -> None:
         self.tell(f"warning: {warning}")
@@ -46,6 +78,7 @@ class Reporter:
         self._emitter = Emitter(url, token, warn=self._warn) if named_url(url) else None
         self._takes_records = self._emitter is not None and not resolve(url, token).is_bus
         self._file: BinaryIO | None = None
+        self._delivery = outlets.delivery
         self.url = self._emitter.url if self._emitter else None
         self.receipt = Receipt()
         if events_file is not None:
@@ -71,6 +104,8 @@ class Reporter:
 
     def report(self, report: Report) -> None:
         self.record(REPORT_KIND, report, report.report_id)
+        if self.url is not None and not self._takes_records:
+            self._delivery.is_lost = True
 
     def flush(self) -> Receipt:
         """Sends what is pending or spooled now, for a suite that reads from the server next."""
@@ -85,7 +120,12 @@ class Reporter:
     def __exit__(self, *error: object) -> None:
         with self._file or nullcontext(), self._despite_outage():
             if self._emitter is not None:
-                self.receipt = self._emitter.close()
+                try:
+                    self.receipt = self._emitter.close()
+                except BaseException:
+                    self._delivery.is_lost = True
+                    raise
+                self._delivery.receipt += self.receipt
 
     def _emit(self, raw: bytes, origin: str) -> None:
         if self._emitter is not None:

@@ -13,6 +13,7 @@ from floor_contract.errors import BadInput
 from floor_suites.bench import journal, suite
 from floor_suites.bench.questions import PROFILES, Settings
 from floor_suites.bench.tasks import OUR_PACK
+from floor_suites.reporting import Outlets
 from floor_suites.runtimes import SEED
 
 _MOST_REPETITIONS = 100
@@ -50,12 +51,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--resume", action="store_true", help="ask only for what the last such run lacks")
     add("--against", type=Path, metavar="DIR", help="compare replies with another run's --out")
     options.add_json(parser)
-    options.add_server(parser, optional=True)
+    flags.add_floor(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+@flags.delivers
+def run(args: argparse.Namespace, outlets: Outlets) -> int:
     settings, setup = _settings(args), flags.settings_from(args, suite.BenchSetup)
-    server, outlets = flags.server_from(args), flags.outlets_from(args)
+    server = flags.server_from(args)
     reports, out, status = suite.run(_models(args), settings, setup, server, outlets, progress)
     if reports:
         summary = bench_tables.summary(reports, markdown=True)

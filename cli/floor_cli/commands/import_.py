@@ -4,9 +4,8 @@ import argparse
 from pathlib import Path
 
 from floor_cli import options
-from floor_cli.options.suite import outlets_from, settings_from
+from floor_cli.options.suite import add_floor, outlets_from, require_delivery, settings_from
 from floor_cli.render import import_tables
-from floor_contract.errors import Refused
 from floor_contract.times import parse_time
 from floor_suites.importers import FORMATS, suite
 
@@ -24,20 +23,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--commit", type=options.name, help="what was tested (default: the CI's)")
     add("--branch", type=options.name, help="default: the CI's; none counts as the main line")
     add("--events", type=Path, metavar="FILE", help="also write the events here")
-    options.add_server(parser, optional=True)
+    add_floor(parser)
     options.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    runs, url, receipt = suite.run(settings_from(args, suite.ImportSettings), outlets_from(args))
+    outlets = outlets_from(args)
+    runs, url, receipt = suite.run(settings_from(args, suite.ImportSettings), outlets)
+    delivery = outlets.delivery
+    if why := delivery.not_stored:
+        runs = [one | {"main_line": False, "why": why} if one["main_line"] else one for one in runs]
     if args.json:
         import_tables.show_json(runs, url, receipt)
     else:
         import_tables.show(runs, url, receipt, args.events)
-    accounted_for = receipt.delivered + receipt.spooled + len(receipt.rejected)
-    if receipt.problem and accounted_for < sum(one["total"] for one in runs):
-        return 3  # Neither the server nor the spool has them.
-    return int(bool(receipt.rejected or (receipt.spooled and isinstance(receipt.problem, Refused))))
+    if delivery.is_refused and not delivery.is_lost:
+        return 1
+    require_delivery(args, delivery)
+    return 0
 
 
 def _time(text: str) -> str:

@@ -10,6 +10,7 @@ from floor_cli.render.probe_lines import show_claims, show_test
 from floor_contract.records.reports.probe import ProbeTest
 from floor_suites.probe import suite
 from floor_suites.probe.probe_file import PACKS
+from floor_suites.reporting import Outlets
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,18 +24,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--self-report", action="store_true", help=text)
     add("--verbose", action="store_true", help="show every turn")
     flags.add_model_options(parser)
-    options.add_server(parser, optional=True)
+    flags.add_floor(parser)
     options.add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+@flags.delivers
+def run(args: argparse.Namespace, outlets: Outlets) -> int:
     def on_test(test: ProbeTest) -> None:
         if not args.json:
             show_test(test, args.verbose)
 
     settings, server = flags.settings_from(args, suite.ProbeSettings), flags.server_from(args)
     try:
-        report, stopped = suite.run(settings, server, flags.outlets_from(args), on_test)
+        report, stopped = suite.run(settings, server, outlets, on_test)
     except suite.SpecUnavailable as error:
         say(f"SOURCE_FILE_UNAVAILABLE {error.name}")
         raise

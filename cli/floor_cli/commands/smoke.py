@@ -4,13 +4,14 @@ import argparse
 from pathlib import Path
 
 from floor_cli import options
-from floor_cli.options.suite import add_model_options, outlets_from, server_from, show
+from floor_cli.options.suite import add_floor, add_model_options, delivers, server_from, show
 from floor_cli.render import smoke_tables
 from floor_cli.render.output import print_json, say
 from floor_contract.errors import BadInput, Unreachable
 from floor_contract.records.reports.smoke import SmokeTest, shortfall
 from floor_emitter import Client
 from floor_emitter.address import named_url
+from floor_suites.reporting import Outlets
 from floor_suites.smoke import suite
 from floor_suites.smoke.smoke_file import write_starter
 
@@ -23,11 +24,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     text = "show the recorded results of every version, of one name or of all"
     instead.add_argument("--history", nargs="?", const="", metavar="NAME", help=text)
     add_model_options(parser)
-    options.add_server(parser, optional=True)
+    add_floor(parser)
     options.add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+@delivers
+def run(args: argparse.Namespace, outlets: Outlets) -> int:
     if args.init is not None:
         path = write_starter(args.init, args.file)
         say(f"Wrote {path}. Edit it, then give it to granite-floor smoke.")
@@ -35,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     if (args.file is None) == (args.history is None):
         raise BadInput("give a FILE to run, or --history, or --init NAME for a starter file")
     if args.file is not None:
-        return _smoke(args)
+        return _smoke(args, outlets)
     rows = suite.versions(Client(args.url, args.token), args.history or None)
     if args.json:
         print_json({"reports": rows})
@@ -46,11 +48,10 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _smoke(args: argparse.Namespace) -> int:
+def _smoke(args: argparse.Namespace, outlets: Outlets) -> int:
     asked: list[SmokeTest] = []
-    server, outlets = server_from(args), outlets_from(args)
     try:
-        report = suite.run(args.file, args.model, server, outlets, asked.append)
+        report = suite.run(args.file, args.model, server_from(args), outlets, asked.append)
     except Unreachable:
         for test in [] if args.json else asked:
             smoke_tables.show_exchange(test)

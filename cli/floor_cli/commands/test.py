@@ -7,6 +7,7 @@ from pathlib import Path
 from floor_cli import options
 from floor_cli.options import suite as flags
 from floor_cli.render import toolcall_tables
+from floor_suites.reporting import Outlets
 from floor_suites.toolcalls import suite
 
 
@@ -32,9 +33,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_test_options(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+@flags.delivers
+def run(args: argparse.Namespace, outlets: Outlets) -> int:
     settings = flags.settings_from(args, suite.ToolcallSettings)
-    outlets = replace(flags.outlets_from(args), progress=flags.progress_until_cancelled)
+    outlets = replace(outlets, progress=flags.progress_until_cancelled)
     ran = suite.run(settings, flags.server_from(args), outlets)
     toolcall_tables.show(ran, as_json=args.json, markdown=args.markdown)
     if ran.stopped:

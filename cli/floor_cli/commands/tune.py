@@ -6,6 +6,7 @@ from pathlib import Path
 from floor_cli import options
 from floor_cli.options import suite as flags
 from floor_cli.render import tune_lines
+from floor_suites.reporting import Outlets
 from floor_suites.tune import suite
 
 
@@ -23,8 +24,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_json(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+@flags.delivers
+def run(args: argparse.Namespace, outlets: Outlets) -> int:
     settings = flags.settings_from(args, suite.TuneSettings)
-    tuned = suite.run(settings, flags.server_from(args), flags.outlets_from(args))
+    tuned = suite.run(settings, flags.server_from(args), outlets)
     flags.show(args, tuned.report, lambda _: tune_lines.show(tuned))
     return int(tuned.report.verdict == "NO_GAIN")

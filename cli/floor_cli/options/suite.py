@@ -3,6 +3,7 @@
 import argparse
 import dataclasses
 import math
+import os
 import signal
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +11,9 @@ from typing import Any, TypeVar
 
 from floor_cli.options import add_server, count, name
 from floor_cli.render import output
-from floor_suites.reporting import Outlets
+from floor_contract.errors import Unreachable
+from floor_suites.ci_systems import is_ci
+from floor_suites.reporting import Delivery, Outlets
 from floor_suites.runtimes import MAX_TOKENS
 from floor_suites.runtimes.model_server import ModelServer
 
@@ -51,8 +54,36 @@ def add_test_options(parser: argparse.ArgumentParser) -> None:
     )
     longest = "the longest reply (default: %(default)s)"
     parser.add_argument("--max-tokens", **counted(longest, MAX_TOKENS))
-    add_server(parser, optional=True)
+    add_floor(parser)
     add_model_options(parser)
+
+
+def add_floor(parser: argparse.ArgumentParser) -> None:
+    """For a command that `delivers`."""
+    add_server(parser, optional=True)
+    text = "do not exit 3 when the floor is away and the results are safe in the spool"
+    parser.add_argument("--spool-ok", action="store_true", help=text)
+
+
+def delivers(
+    command: Callable[[argparse.Namespace, Outlets], int],
+) -> Callable[[argparse.Namespace], int]:
+    """Makes a suite's `run`, which in CI must deliver: there the spool goes with the runner."""
+
+    def run(args: argparse.Namespace) -> int:
+        status = command(args, outlets := outlets_from(args))
+        if status in (0, 1) and is_ci(os.environ):
+            require_delivery(args, outlets.delivery)
+        return status
+
+    return run
+
+
+def require_delivery(args: argparse.Namespace, delivery: Delivery) -> None:
+    only_waits = not (delivery.is_lost or delivery.is_refused)
+    if delivery.failure and not (only_waits and args.spool_ok):
+        advice = "; if the spool will be kept and sent later, give --spool-ok" * only_waits
+        raise Unreachable(f"the run was not delivered: {delivery.failure}{advice}")
 
 
 def add_writer(parser: argparse.ArgumentParser, meaning: str, *, required: bool = False) -> None:

@@ -48,7 +48,7 @@ def show(ran: ToolcallRun, *, as_json: bool, markdown: bool) -> None:
     if run is None:
         _show_plan(ran, as_json, markdown)
         return
-    why_not = "it is a sweep" if ran.settings.sweep else ran.off_main_line
+    why_not = "it is a sweep" if ran.settings.sweep else ran.off_main_line or ran.not_stored
     why = why_not or (f"its branch is {run.branch}" if run.branch else "it names no branch")
     by_size = _grouped(events, "tools_in_context")
     if as_json:
@@ -111,6 +111,11 @@ def show(ran: ToolcallRun, *, as_json: bool, markdown: bool) -> None:
         + f"{_interval(events)}. Run {run.run_id} of {run.repo}."
     )
     page.text(f"It {'does not count' if why_not else 'counts'} for the main line: {why}.")
+    if unparsed := _unparsed(events):
+        page.text(
+            f"In {plural(unparsed, 'result')} the server did not parse the model's call, so no "
+            "host would run it. Check the server's chat template and its tool-call parser."
+        )
     if run.run_scope == "full":
         _add_proof(page, ran)
     elif ran.settings.overlay:
@@ -146,6 +151,7 @@ def _add_proof(page: Page, ran: ToolcallRun) -> None:
     # Each gap with the step that closes it, the most pressing first.
     gaps = [
         (unmeasured, "Results not measured", "fix what stopped them, and run again"),
+        (_unparsed(events), "Calls not parsed", "fix the server's chat template, and run again"),
         (failing, "With a failing case", add_cases if is_too_few else improve),
         (
             alone,
@@ -159,6 +165,10 @@ def _add_proof(page: Page, ran: ToolcallRun) -> None:
     page.text(f"Not proven yet: {unproven} of {plural(len(evidence), 'tool')}. Each takes {rule}.")
     page.bullets(f"{label}: {what}" for what, label, _ in found)
     page.text(f"Next: {found[0][2]}.")
+
+
+def _unparsed(events: Iterable[Event]) -> int:
+    return sum(event.get("fail_sub_category") == "unparsed-call" for event in events)
 
 
 def _draws(events: Sequence[Event]) -> list[dict[str, Any]]:

@@ -15,7 +15,7 @@ from floor_suites.origin import catalog_branch, find_origin
 from floor_suites.reporting import Outlets, Reporter
 from floor_suites.runtimes import MAX_TOKENS
 from floor_suites.runtimes.model_server import ModelServer
-from floor_suites.toolcalls.config import CASES_FILE
+from floor_suites.toolcalls.config import cases_files
 from floor_suites.toolcalls.events import RunFields, to_event
 from floor_suites.toolcalls.junit_xml import junit_xml
 from floor_suites.toolcalls.overlay import NO_OVERLAY, load_overlay
@@ -55,6 +55,7 @@ class ToolcallRun:
     errors: dict[Job, FloorError]
     fields: RunFields | None = None  # A dry run has none.
     off_main_line: str | None = None  # Why the code under test is not the main line's.
+    not_stored: str | None = None  # Why the floor that was named does not hold these results.
     events: dict[Job, dict[str, Any]] = field(default_factory=dict)
     evidence: Sequence[Evidence] = ()
     stopped: BaseException | None = None  # The caller raises this once it has shown the rest.
@@ -62,9 +63,7 @@ class ToolcallRun:
 
 def run(settings: ToolcallSettings, server: ModelServer, outlets: Outlets) -> ToolcallRun:
     path = config_path(settings.config)
-    check_outputs(
-        [path, path.with_name(CASES_FILE), settings.overlay], settings.events, settings.junit
-    )
+    check_outputs([path, *cases_files(path), settings.overlay], settings.events, settings.junit)
     plugin = open_plugin(path, outlets)
     config, box, overlay = plugin.config, plugin.box, NO_OVERLAY
     if settings.overlay:
@@ -119,6 +118,7 @@ def run(settings: ToolcallSettings, server: ModelServer, outlets: Outlets) -> To
                 reporter.record(CATALOG_KIND, Catalog(repo, box.catalog))
     except BaseException as error:
         ran.stopped = error
+    ran.not_stored = outlets.delivery.not_stored
     ran.evidence = weigh(box.catalog, plan.jobs, ran.events)
     if ran.errors and not ran.stopped:
         missing = f"{len(plan.jobs) - len(ran.events)} of {len(plan.jobs)} results"

@@ -50,8 +50,12 @@ def test_only_a_complete_full_run_on_the_main_line_sends_a_catalog(run_test, flo
 def test_a_run_id_used_twice_is_pointed_out(run_test, floor):
     flags = ["--url", floor.url, "--run-id", "7"]
     assert run_test([entry("a")], obeys, *flags).err == ""
-    [warning] = run_test([entry("a")], "No.", *flags).err.splitlines()
+    ran = run_test([entry("a")], "No.", *flags)
+    [warning] = ran.err.splitlines()
     assert "A new run needs a new run_id" in warning
+    assert "does not count for the main line: the floor kept earlier results" in ran.out
+    assert "does not count" in run_test([entry("a")], "No.", *flags, "--markdown").out
+    assert json.loads(run_test([entry("a")], "No.", *flags, "--json").out)["main_line"] is False
 
 
 def test_with_the_floor_away_the_status_is_still_the_suites(run_test):
@@ -60,6 +64,7 @@ def test_with_the_floor_away_the_status_is_still_the_suites(run_test):
         ran = run_test([entry("a")], obeys, "--url", f"http://127.0.0.1:{closed.getsockname()[1]}")
     assert ran.status == 0
     assert "spool" in ran.err
+    assert "does not count for the main line: it waits in the spool" in ran.out
 
 
 def test_our_junit_imports_with_the_same_outcomes_and_causes(run_test, tmp_path):
