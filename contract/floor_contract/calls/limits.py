@@ -12,7 +12,7 @@ TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep, which is the limit"
 
 
 class Unchecked(ValueError):
-    """A check was given up at a limit, so the call is neither right nor wrong."""
+    """A check was given up or cannot be made, so the call is neither right nor wrong."""
 
 
 def is_too_deep(value: Any) -> bool:

@@ -59,12 +59,12 @@ class Schema:
         return self._targets.get(id(node))
 
     def unreadable_patterns(self) -> list[str]:
-        """These are not checked."""
+        """A call with a value for one of these is `Unchecked`."""
         patterns = (node.get("pattern", "") for node in self._nodes.values())
         return [pattern for pattern in patterns if not is_readable(pattern)]
 
     def violations(self, arguments: Any) -> list[ValidationError]:
-        """Raises `Unchecked` if finding them takes too much."""
+        """Raises `Unchecked` if finding them takes too much, or a pattern that cannot be read."""
         if is_too_deep(arguments):
             return [ValidationError(TOO_DEEP, instance=None)]
         _DEADLINE.set(thread_time() + limits.CHECK_SECONDS)
@@ -201,7 +201,11 @@ def _matches(pattern: str, text: str) -> bool:
 
 
 def _pattern(_: object, pattern: str, value: object, __: object) -> Iterator[ValidationError]:
-    if isinstance(value, str) and is_readable(pattern) and not _matches(pattern, value):
+    if not isinstance(value, str):
+        return
+    if not is_readable(pattern):
+        raise Unchecked(f"the pattern /{pattern}/ cannot be read; write it as JavaScript would")
+    if not _matches(pattern, value):
         yield ValidationError(f"{value!r} does not match /{pattern}/")
 
 

@@ -54,9 +54,6 @@ def to_event(result: Measured, run: RunFields) -> dict[str, Any]:
         for key in ("called_tool", "wrong_argument"):
             optional[key] = clipped(getattr(fault, key) or "", MAX_NAME) or None
         detail = f"step {fault.step}: {fault.detail}" if len(steps) > 1 else fault.detail
-    elif any(call.from_text for reply in result.replies for call in reply.calls):
-        # The model was right, but a host on this server would not have seen the call.
-        optional["fail_sub_category"] = "unparsed-call"
     event = {
         "event_kind": EVENT_KIND,
         "case_id": job.test.case.case_id,

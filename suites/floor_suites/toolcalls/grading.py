@@ -40,10 +40,16 @@ KINDS: Final[dict[str, FailCategory]] = {
     "prose": "text-leak",
     "too-slow": "latency-spike",
 }
-# The marks with which families of models open a call, and a call as JSON.
+# The marks with which families of models open a call, and a call as JSON or in ReAct's words.
 _CALL_MARKS = (
     r"<[|\uff5c]?(tool.call|python_tag|function[=_ ]|invoke )|\[TOOL_(CALLS|REQUEST)\]"
     r"""|to=functions\.|["']name["']\s*:.{0,500}?["'](arguments|parameters)["']\s*:"""
+    r"|Action Input:"
+)
+# What follows a tool's name in a call that is written as Python, JSON, XML or YAML.
+_AFTER_NAME = (
+    r"""\(| \(\w+ ?=|\s*\{|\[ARGS\]|["']?>|["']\s*[:,}]"""
+    r"|\s*(<arg_key>|(arguments|parameters|args):)"
 )
 
 
@@ -58,7 +64,9 @@ class Fault:
     @property
     def category(self) -> FailCategory:
         category = KINDS[self.kind]
-        if self.step > 1 and category in ("silent-fail", "hallucination"):
+        # A call that the server did not parse says nothing of what the model remembers.
+        is_later = self.step > 1 and self.kind != "unparsed-call"
+        if is_later and category in ("silent-fail", "hallucination"):
             return "multiturn-state-loss"
         return category
 
@@ -66,7 +74,7 @@ class Fault:
 def grade(job: Job, replies: Sequence[Reply]) -> tuple[Fault | None, bool]:
     """The worst fault, and whether a chain that is right so far is owed another turn.
 
-    Raises `Unchecked` where a schema or a pattern takes too long.
+    Raises `Unchecked` where a schema or a pattern takes too long, or a pattern cannot be read.
     """
     steps = () if job.test.case.expect else job.test.steps
     wrong: list[Fault] = []
@@ -122,12 +130,13 @@ def _of_reply(reply: Reply, job: Job, step: int) -> Iterator[Fault]:
             "the model calls a tool that does not exist, or garbles the call"
         )
         yield Fault("unknown-tool", detail, step)
+    elif _leaves_a_call_in_text(reply, job):
+        detail = "the server's chat template left a call as text, which no host would run"
+        yield Fault("unparsed-call", f"{detail}: {shown(reply.content.strip())}", step)
     elif not reply.calls:
         text = reply.text.strip()
         if reply.refused:
             yield Fault("refused", f"the model refused: {shown(text)}", step)
-        elif _looks_like_a_call(text, job):
-            yield Fault("unparsed-call", f"a call was written as text: {shown(text)}", step)
         elif _looks_like_a_call(reply.thinking, job):
             detail = "the call never left the model's reasoning, so no host would run it"
             yield Fault("call-in-reasoning", detail, step)
@@ -150,13 +159,29 @@ def _of_words(reply: Reply, job: Job) -> Iterator[Fault]:
         yield Fault("empty-reply", "expected a reply in words, but it has none", 1)
 
 
+def _leaves_a_call_in_text(reply: Reply, job: Job) -> bool:
+    if any(call.from_text for call in reply.calls):
+        return True
+    if not reply.calls:
+        return not reply.refused and _looks_like_a_call(reply.text, job)
+    # The text may repeat a call that the server did parse, so only another tool's is sure.
+    return bool(_written_calls(reply.text, job) - {_name_of(call, job) for call in reply.calls})
+
+
 def _looks_like_a_call(text: str, job: Job) -> bool:
-    """It has a call's marks, or a tool's name as Python or JSON would put it before arguments."""
-    tools = [offer.tool for offer in job.context.offers]
-    aliases = Aliases(tools)
-    names = "|".join(re.escape(n) for tool in tools for n in (tool.name, aliases.alias(tool.name)))
-    named = rf"""(?<!\w)({names})(\(|\s*\{{|\[ARGS\]|"\s*[:,}}])"""
-    return re.search(f"{_CALL_MARKS}|{named}", text, re.S) is not None
+    return bool(re.search(_CALL_MARKS, text, re.S) or _written_calls(text, job))
+
+
+def _written_calls(text: str, job: Job) -> set[str]:
+    """The offered tools whose name stands in the text as it would before arguments."""
+    aliases = Aliases([offer.tool for offer in job.context.offers])
+    names = {
+        name: offer.name
+        for offer in job.context.offers
+        for name in (aliases.alias(offer.tool.name), offer.tool.name)
+    }
+    named = rf"(?<!\w)({'|'.join(map(re.escape, names))})(?:{_AFTER_NAME})"
+    return {names[found[1]] for found in re.finditer(named, text)}
 
 
 def _holds_an_object(arguments: object) -> bool:

@@ -131,11 +131,12 @@ def test_a_typescript_config_for_the_npm_package_runs_unchanged(run_test, npm_pr
         {"width": 1024},
         {"extra": {"seed": 1, "unknown": "refused by Zod"}},
         {"corner": [1, "2"]},
+        {"prompt": "A forest"},
     ]
     script = [call("image_generate", **right | change) for change in changes]
     ran = run_test(".", script, "--repeat", len(script), "--temperature", "1")
     categories = [event["fail_category"] for event in ran.events]
-    assert categories == [None, "hallucination", *["schema-issue"] * 3]
+    assert categories == [None, "hallucination", *["schema-issue"] * 4]
     assert ran.events[0]["tenantContext"] == {"tenant_id": "dev"}
     assert (ran.events[0]["target_kind"], ran.events[0]["target_host"]) == ("host-tool", "theseus")
     offered = ran.asked[0].tools["image_generate"]["parameters"]
@@ -189,8 +190,9 @@ def test_a_time_that_zod_takes_without_an_offset_is_no_schema_issue(run_test, np
         "export default [{tool: 'a', parameters, cases}]"
     )
     assert run_test("c.mjs", call("a", **times, more=1)).status == 0
-    wrong = call("a", **times | {"utc": times["local"]}, more=1)
-    assert run_test("c.mjs", wrong).verdict[0] == "schema-issue"
+    wrong = [{"utc": times["local"]}, {"local": "at nine"}, {"clock": "25:00:00"}]
+    ran = run_test("c.mjs", [call("a", **times | each, more=1) for each in wrong], "--repeat=3")
+    assert [event["fail_category"] for event in ran.events] == ["schema-issue"] * 3
 
 
 @pytest.mark.parametrize(

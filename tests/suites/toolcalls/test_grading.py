@@ -13,6 +13,7 @@ from tests.suites.toolcalls.configs import cable
 from tests.support.scripted_model import OVERFLOW, Says, call
 
 PASS = (None, None)
+UNPARSED = ("silent-fail", "unparsed-call")
 RIGHT = ("cable_size", {"amps": 16})
 WRITTEN = '{"name": "cable.size", "arguments": {"amps": 16}}'
 CHAIN = {
@@ -35,7 +36,6 @@ values = st.recursive(
         (call("cable_size", amps=16), PASS, ""),
         (call("cable_size", amps=16.0, metal="cu"), PASS, ""),
         (Says("<think>It is 16.</think>\n", [RIGHT]), PASS, ""),
-        (f"<tool_call>\n{WRITTEN}\n</tool_call>", (None, "unparsed-call"), ""),
         (OVERFLOW, ("length-exceeded", "context-overflow"), "does not fit"),
         (Says("", [RIGHT], cut_off=True), ("length-exceeded", "cut-off"), "cut off"),
         ("Use 2.5 mm².", ("silent-fail", "no-call"), "Use 2.5 mm²."),
@@ -43,19 +43,14 @@ values = st.recursive(
         (f"<think><tool_call>{WRITTEN}</think>", ("silent-fail", "call-in-reasoning"), "never"),
         ("<think>cable_size fits.</think>", ("silent-fail", "no-call"), "empty"),
         ("I could use cable_size (which sizes cables).", ("silent-fail", "no-call"), "said"),
-        ("cable.size(amps=16)", ("silent-fail", "unparsed-call"), "as text"),
-        ('[TOOL_CALLS]cable_size[ARGS]{"amps": 16}', ("silent-fail", "unparsed-call"), "as text"),
-        ('<function=wire>{"amps": 16}</function>', ("silent-fail", "unparsed-call"), "as text"),
-        ('{"tool": "cable_size", "amps": 16}', ("silent-fail", "unparsed-call"), "as text"),
+        (f"<tool_call>\n{WRITTEN}\n</tool_call>", UNPARSED, "as text"),
         (Says("", [RIGHT], completion_tokens=1024), ("length-exceeded", "cut-off"), "1024"),
-        (f"```json\n{WRITTEN}\n```", ("silent-fail", "unparsed-call"), "as text"),
         (call("wire_size", amps=16), ("hallucination", "unknown-tool"), "does not exist"),
         (call("load_current"), ("hallucination", "wrong-tool"), "called load.current"),
         (Says("", [RIGHT, ("load_current", {})]), ("hallucination", "wrong-tool"), "also called"),
         (Says("", [RIGHT, RIGHT]), ("hallucination", "extra-call"), "once more"),
         (Says("", [("cable_size", '{"amps": 16')]), ("schema-issue", "invalid-json"), "not JSON"),
         (Says("", [("cable_size", '{"amps": NaN}')]), ("schema-issue", "invalid-json"), "NaN"),
-        (f"<tool_call>{WRITTEN[:-3]}</tool_call>", ("schema-issue", "invalid-json"), "not JSON"),
         (Says("", [("cable_size", [16])]), ("schema-issue", "schema-violation"), "not an object"),
         (call("cable_size", amps="16"), ("schema-issue", "schema-violation"), 'amps: "16" is not'),
         (call("cable_size", amps=160), ("schema-issue", "schema-violation"), "maximum of 100"),
@@ -63,24 +58,7 @@ values = st.recursive(
         (call("cable_size", amps=61), ("hallucination", "wrong-value"), "expected 16, got 61"),
         (Says("Ok", [("cable_size", {"amps": 6})]), ("hallucination", "wrong-value"), "got 6"),
         (Says(f"<tool_call>{WRITTEN}</tool_call>", [RIGHT]), PASS, ""),
-        (
-            Says('<tool_call>{"name": "load_current"}', [RIGHT]),
-            ("hallucination", "wrong-tool"),
-            "also",
-        ),
-        (Says(f"<tool_call>{WRITTEN[:-3]}", [RIGHT]), ("hallucination", "extra-call"), "once more"),
-        (
-            '<tool_call>{"name": "cable_size", "args": {}}',
-            ("silent-fail", "unparsed-call"),
-            "as text",
-        ),
-        (
-            '<tool_call>{"name": "cable_size", "arguments": {"amps": <think>61</think>16}}',
-            ("schema-issue", "invalid-json"),
-            "not JSON",
-        ),
         (Says("Sure!", [RIGHT]), ("text-leak", "prose"), "Sure!"),
-        (f"Sure! <tool_call>{WRITTEN}</tool_call>", ("text-leak", "prose"), "Sure!"),
     ],
 )
 def test_a_reply_gets_the_first_category_that_fits(run_test, dialect, answer, verdict, detail):
@@ -90,12 +68,54 @@ def test_a_reply_gets_the_first_category_that_fits(run_test, dialect, answer, ve
     assert ("replay_bundle" in ran.event) == (verdict[0] is not None)
 
 
+@pytest.mark.parametrize(
+    "answer",
+    [
+        f"Sure! <tool_call>{WRITTEN}</tool_call>",
+        f"<tool_call>{WRITTEN[:-3]}</tool_call>",
+        '<tool_call>{"name": "cable_size", "args": {}}',
+        '<tool_call>{"name": "cable_size", "arguments": {"amps": <think>61</think>16}}',
+        f"```json\n{WRITTEN}\n```",
+        "cable.size(amps=16)",
+        '[TOOL_CALLS]cable_size[ARGS]{"amps": 16}',
+        '<function=wire>{"amps": 16}</function>',
+        '{"tool": "cable_size", "amps": 16}',
+        "<cable_size><amps>16</amps></cable_size>",
+        "name: cable_size\narguments:\n  amps: 16",
+        'Action: cable_size\nAction Input: {"amps": 16}',
+        Says(f"<tool_call>{WRITTEN[:-3]}", [RIGHT]),
+        Says('<tool_call>{"name": "load_current"}', [RIGHT]),
+        Says("<function=load_current></function>", [RIGHT]),
+    ],
+)
+def test_a_call_left_in_the_text_fails_alone_and_late_in_a_chain(run_test, answer):
+    assert run_test(cable(permitDualEmission=True), answer).verdict == UNPARSED
+    ran = run_test(cable(**CHAIN), [call("load_current"), answer])
+    assert (ran.verdict, ran.event["multiturn"]["failed_at_step"]) == (UNPARSED, 2)
+
+
+@pytest.mark.parametrize("flags", [[], ["--markdown"], ["--json"], ["--only", "16A"]])
+def test_every_summary_of_an_unparsed_call_points_to_the_template(run_test, flags):
+    ran = run_test(cable(), f"<tool_call>{WRITTEN}</tool_call>", *flags)
+    assert (ran.status, "server's chat template" in ran.out) == (1, True)
+    assert "Next: add cases" not in ran.out
+
+
+def test_a_value_for_a_pattern_that_cannot_be_read_is_neither_right_nor_wrong(run_test):
+    config = cable({"properties": {"amps": {}, "code": {"pattern": "^a++$"}}})
+    assert run_test(config, call("cable_size", amps=16)).verdict == PASS
+    ran = run_test(config, call("cable_size", amps=16, code="b"))
+    assert (ran.status, ran.events) == (2, [])
+    assert "cannot pass: the pattern /^a++$/ cannot be read" in ran.err
+
+
 def test_a_call_by_the_dotted_name_is_accepted_too(run_test):
     assert run_test(cable(), call("cable.size", amps=16)).verdict == PASS
 
 
 def test_prose_may_be_permitted(run_test):
-    assert run_test(cable(permitDualEmission=True), Says("Sure!", [RIGHT])).verdict == PASS
+    for prose in ("Sure!", "I will call cable_size(amps=16), and not load_current."):
+        assert run_test(cable(permitDualEmission=True), Says(prose, [RIGHT])).verdict == PASS
 
 
 def test_exact_finds_an_extra_key(run_test):

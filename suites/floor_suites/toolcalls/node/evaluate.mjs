@@ -46,7 +46,13 @@ function fromZod3(schema) {
     postProcess(json, def) {
       if (def.unknownKeys === "passthrough") json.additionalProperties ??= true;
       // Zod takes a time with no offset, which these formats refuse.
-      if (def.checks?.some((check) => check.local || check.kind === "time")) delete json.format;
+      const loose = def.checks?.find((check) => check.local || check.kind === "time");
+      if (loose) {
+        delete json.format;
+        const clock = "([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?";
+        const day = "[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])";
+        json.pattern ??= loose.local ? `^${day}T${clock}(Z${loose.offset ? "|[+-][0-9]{2}:?[0-9]{2}" : ""})?$` : `^${clock}$`;
+      }
       return json;
     },
   });
@@ -59,7 +65,12 @@ async function fromZod4(schema) {
     override({ zodSchema, jsonSchema }) {
       // Zod leaves a pattern's flags behind, and without them it would refuse good values.
       const checks = zodSchema._zod.def.checks ?? [];
-      if (checks.some((check) => /[ims]/.test(check._zod.def.pattern?.flags ?? ""))) {
+      const patterns = checks.flatMap((check) => check._zod.def.pattern ?? []);
+      if (patterns.some(({ flags }) => /[ims]/.test(flags))) {
+        // We read `(?i)`, and model servers do not. Under `then` they make no grammar of it.
+        const flagged = ({ source, flags }) => `(?${flags.replace(/[^ims]/g, "")})`.replace("(?)", "") + source;
+        jsonSchema.if = { type: "string" };
+        jsonSchema.then = { allOf: patterns.map((pattern) => ({ pattern: flagged(pattern) })) };
         delete jsonSchema.pattern;
         delete jsonSchema.allOf;
       }
