@@ -89,6 +89,11 @@ def catalog_branch(repo: str, url: str | None, token: str | None) -> str | None:
         return None
 
 
+def checkout_of(folder: Path) -> Path | None:
+    folder = folder.resolve()
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+
+
 def git(folder: Path, *arguments: str) -> str | None:
     return output_of("git", "-C", str(folder), *arguments)
 
@@ -105,8 +110,7 @@ def output_of(*command: str) -> str | None:
 def _git_branch(folder: Path, head: str | None) -> tuple[str | None, str | None]:
     branch = git(folder, "branch", "--show-current")
     if branch is None:
-        folder = folder.resolve()
-        if any((each / ".git").exists() for each in (folder, *folder.parents)):
+        if checkout_of(folder):
             return "unknown-branch", "git is missing or refuses this checkout; try `git status`"
         return None, None
     if not branch:

@@ -1,5 +1,6 @@
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -153,10 +154,11 @@ def test_a_pull_request_that_reuses_a_run_id_adds_nothing_to_main(shared_floor, 
     assert [event["branch"] for event in stored] == ["main", "main", "pull-request/main"]
 
 
-def test_an_outage_does_not_fail_the_import_nor_make_the_next_one_conflict(imported, tmp_path):
+def test_a_spooled_import_does_not_count_yet_nor_make_the_next_one_conflict(imported, tmp_path):
     (report := tmp_path / "report.xml").write_text(UNTIMED)
     with ScriptedFloor(then=reply(503, Retry_After=3600)) as floor:
-        assert imported("junit", report, "--url", floor.url, env=ON_MAIN)["spooled"] == 2
+        said = imported("junit", report, "--url", floor.url, "--spool-ok", env=ON_MAIN)
+        assert (said["spooled"], said["runs"][0]["main_line"]) == (2, False)
         floor.requests.clear()
         floor.then = lambda request: stores(request) if request.lines else reply(401)
         imported("junit", report, "--url", floor.url, env=PULL_REQUEST)
@@ -199,3 +201,34 @@ def test_events_never_overwrite_a_report_in_the_folder(cli, tmp_path):
     (report := tmp_path / "r.xml").write_text(text)
     assert cli("import", "junit", tmp_path, "--events", report).returncode == 2
     assert report.read_text() == text
+
+
+def test_results_in_a_checkout_off_the_main_line_do_not_count(shared_floor, imported, tmp_path):
+    def git(*arguments):
+        who = ["-c", "user.name=a", "-c", "user.email=a@example.com"]
+        subprocess.run(["git", "-C", checkout, *who, *arguments], check=True, capture_output=True)
+
+    def standing(*flags):
+        said = imported("junit", tmp_path, "--repo", tmp_path.name, *flags)
+        return said["runs"][0]["branch"], said["runs"][0]["main_line"], said["duplicates"]
+
+    (checkout := tmp_path / "checkout").mkdir()
+    (checkout / "report.xml").write_text(UNTIMED)
+    git("init", "-b", "main")
+    git("commit", "--allow-empty", "-m", "first")
+    assert standing() == (None, True, 0)
+    git("switch", "-c", "feature")
+    assert standing("--branch", "main") == ("main", True, 0)
+    assert standing("--url", shared_floor.url) == ("feature", False, 0)
+    git("switch", "--detach")
+    assert standing() == ("detached-head", False, 0)
+    assert standing("--url", shared_floor.url) == ("feature", False, 2)
+
+
+def test_a_run_of_conflicts_does_not_say_that_it_counts(shared_floor, imported, tmp_path):
+    flags = ["junit", tmp_path / "r.xml", "--url", shared_floor.url, "--run-id", tmp_path.name]
+    (tmp_path / "r.xml").write_text(UNTIMED)
+    assert imported(*flags)["runs"][0]["main_line"]
+    (tmp_path / "r.xml").write_text(UNTIMED.replace("<failure/>", ""))
+    [run] = imported(*flags)["runs"]
+    assert (run["main_line"], "conflicts" in run["why"]) == (False, True)

@@ -31,7 +31,7 @@ def show(
             ),
         )
         page.bullets(one["notes"])
-        counts = "counts" if one["main_line"] else "does not count"
+        counts = ("counts" if url else "would count") if one["main_line"] else "does not count"
         page.text(f"It {counts} for the main line: {one['why']}.")
     written = f"The events are in {events}. " if events else ""
     unsent = f"{written}Nothing was sent: --url or GRANITE_FLOOR_URL names a floor to send to."

@@ -14,13 +14,14 @@ from floor_suites.importers.results import (
     ImportedResult,
     ImportedRun,
     measured,
+    merged,
     milliseconds,
-    results_digest,
     tool_in,
     unknown_cause,
 )
 
 _EARLIEST_MS = 10**11  # 1973. Anything before is a placeholder, or in seconds.
+_NOT_MEANT_TO_RUN = ("todo", "disabled", "skip", "skipped")
 
 
 class _Test(Struct, rename="camel"):
@@ -29,6 +30,7 @@ class _Test(Struct, rename="camel"):
     raw_status: str | None = None
     duration: float | None = None
     start: float | None = None
+    stop: float | None = None
     suite: list[str] | str | None = None
     file_path: str | None = None
     message: str | None = None
@@ -36,6 +38,15 @@ class _Test(Struct, rename="camel"):
     extra: Any = None
     labels: Any = None
     parameters: Any = None
+
+    @property
+    def was_interrupted(self) -> bool:
+        if self.status == "other":
+            return bool(self.raw_status) and self.raw_status not in _NOT_MEANT_TO_RUN
+        # pytest-json-ctrf says `passed` once a test is set up, and gives `stop` at its teardown.
+        has_begun = bool(self.start) or (self.duration or 0) < 0
+        is_a_crash = self.raw_status == "???_failed"  # Of an xdist worker; the run goes on.
+        return has_begun and self.stop == 0 and not is_a_crash
 
 
 class _Runner(Struct):
@@ -59,11 +70,7 @@ class _Report(Struct):
 
 
 def read(paths: Sequence[Path], repo: str, model: str) -> list[ImportedRun]:
-    parts = [_part(file, repo, model) for file in files_in(paths, is_input)]
-    ordered = sorted((part.results for part in parts), key=results_digest)
-    skipped, missing = sum(p.skipped for p in parts), sum(p.missing for p in parts)
-    results = [result for some in ordered for result in some]
-    run = ImportedRun("ctrf", model, "full", results, skipped, missing=missing)
+    run = merged([_part(file, repo, model) for file in files_in(paths, is_input)])
     return measured([run], ", ".join(map(str, paths)))
 
 
@@ -79,11 +86,11 @@ def _part(file: Path, repo: str, model: str) -> ImportedRun:
     results = [
         _result(test, repo, runner, summary.start)
         for test in report.tests
-        if test.status in ("passed", "failed")
+        if test.status == "failed" or (test.status == "passed" and not test.was_interrupted)
     ]
     failed, listed = sum(result.failure is not None for result in results), len(report.tests)
     missing = max(summary.tests - listed, summary.failed - failed, 0)
-    missing += sum(t.status == "other" and bool(t.raw_status) for t in report.tests)  # Interrupted.
+    missing += sum(test.was_interrupted for test in report.tests)
     return ImportedRun("ctrf", model, "full", results, listed - len(results), missing=missing)
 
 

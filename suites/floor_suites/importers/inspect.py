@@ -1,9 +1,10 @@
-"""Inspect's logs, as `.eval` archives or JSON: one run for each log."""
+"""Inspect's logs, as `.eval` archives or JSON: one run for each task, from its last log."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from math import isnan
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
@@ -24,6 +25,7 @@ from floor_suites.importers.results import (
 
 _WHAT = "an Inspect log"
 _FULL_MARKS = ("c", "yes", "true", "1", "1.0")  # Those that Inspect itself counts as 1.
+_NO_GRADE = "Grade not found in model output"  # Older releases mark it as a wrong answer.
 _INDEXES = ("logs.json", "listing.json", "eval-set.json")
 
 
@@ -38,6 +40,7 @@ class _Config(Struct):
 class _Eval(Struct):
     task: str
     model: str
+    task_id: str = ""
     created: str = ""
     dataset: _Dataset | None = None
     config: _Config | None = None
@@ -50,6 +53,7 @@ class _Totals(Struct):
 class _Header(Struct):
     eval: _Eval
     status: str = "started"
+    invalidated: bool = False
     results: _Totals | None = None
 
 
@@ -66,23 +70,40 @@ class _Sample(Struct):
     scores: dict[str, _Score] | None = None
     metadata: Any = None
     error: Any = None
+    invalidation: Any = None
     total_time: float | None = None
     working_time: float | None = None  # Without the waits for a connection or a retry.
     started_at: str | None = None
 
 
+class _Log(NamedTuple):
+    file: Path
+    header: _Header
+    run: ImportedRun
+
+
 def read(paths: Sequence[Path], repo: str, only_model: str) -> list[ImportedRun]:
-    files = files_in(paths, is_input)
-    return of_model(
-        [run for file in files for run in measured([_run(file, repo)], file)], only_model
-    )
+    tasks: defaultdict[object, list[_Log]] = defaultdict(list)
+    for file in files_in(paths, is_input):
+        log = _log(file, repo)
+        tasks[log.header.eval.task_id or file, log.run.model].append(log)
+    # A retry copies the finished samples into a new log of the same task.
+    last = (max(logs, key=_recency) for logs in tasks.values())
+    return of_model([run for log in last for run in measured([log.run], log.file)], only_model)
 
 
 def is_input(file: Path) -> bool:
     return file.suffix.lower() in (".eval", ".json") and file.name not in _INDEXES
 
 
-def _run(file: Path, repo: str) -> ImportedRun:
+def _recency(log: _Log) -> tuple[str, bool, bool, int]:
+    """An edited or rescored copy keeps its time. Of those, the strictest stands."""
+    header, failed = log.header, sum(result.failure is not None for result in log.run.results)
+    created = timestamp(header.eval.created) or ""
+    return created, header.invalidated, header.status == "success", failed
+
+
+def _log(file: Path, repo: str) -> _Log:
     parts = _parts(file)
     header = shaped(next(parts), _Header, file, _WHAT)
     spec = header.eval
@@ -90,9 +111,10 @@ def _run(file: Path, repo: str) -> ImportedRun:
     results = sorted(filter(None, found), key=lambda result: (result.case_id, result.trial))
     ids, epochs = spec.dataset and spec.dataset.sample_ids, spec.config and spec.config.epochs
     planned = header.results.total_samples if header.results else len(ids or ()) * (epochs or 1)
-    missing = max(max(planned, len(found)) - len(results), int(header.status != "success"))
     skipped = max(planned, len(found)) - len(results)
-    return ImportedRun(spec.task, spec.model, "full", results, skipped, missing=missing)
+    missing = max(skipped, int(header.status != "success" or header.invalidated))
+    run = ImportedRun(spec.task, spec.model, "full", results, skipped, missing=missing)
+    return _Log(file, header, run)
 
 
 def _parts(file: Path) -> Iterator[object]:
@@ -111,10 +133,10 @@ def _parts(file: Path) -> Iterator[object]:
 def _result(sample: _Sample, spec: _Eval, repo: str) -> ImportedResult | None:
     """A sample passes if every scorer gives it full marks."""
     scores = sample.scores or {}
-    marks = {name: children(score.value) or [score.value] for name, score in scores.items()}
+    marks = {name: _marks(score) for name, score in scores.items()}
     short = [name for name in marks if any(map(_falls_short, marks[name]))]
     is_unscored = not marks or any(_is_blank(mark) for some in marks.values() for mark in some)
-    if sample.error or (is_unscored and not short):
+    if sample.error or sample.invalidation is not None or (is_unscored and not short):
         return None
     failure = None
     if short:
@@ -131,6 +153,12 @@ def _result(sample: _Sample, spec: _Eval, repo: str) -> ImportedResult | None:
         timestamp(sample.started_at or spec.created),
         trial=max(sample.epoch, 1),
     )
+
+
+def _marks(score: _Score) -> Collection[object]:
+    if as_text(score.explanation).startswith(_NO_GRADE):
+        return [None]
+    return children(score.value) or [score.value]
 
 
 def _is_blank(mark: object) -> bool:

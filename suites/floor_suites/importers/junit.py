@@ -12,7 +12,7 @@ from floor_suites.importers.results import (
     Cause,
     ImportedResult,
     ImportedRun,
-    results_digest,
+    merged,
     unknown_cause,
 )
 
@@ -48,13 +48,11 @@ def read(paths: Sequence[Path], repo: str, model: str) -> list[ImportedRun]:
             found += count
         if not found:
             raise BadInput(f"{path}: it holds no result: no JUnit test case in it passed or failed")
-    ordered = sorted((file.results for file in files.values()), key=results_digest)
-    skipped = sum(file.skipped for file in files.values())
-    scope = max((file.scope for file in files.values()), key=_SCOPES.index)
-    if missing := sum(file.missing for file in files.values()):
-        notes.append("some tests that were to run did not, so the run is incomplete")
-    results = [result for results in ordered for result in results]
-    return [ImportedRun("junit", model, scope, results, skipped, notes, missing)]
+    run = merged(list(files.values()))
+    run.notes += notes
+    if run.missing:
+        run.notes.append("some tests that were to run did not, so the run is incomplete")
+    return [run]
 
 
 def is_input(file: Path) -> bool:
@@ -83,7 +81,13 @@ def _read_file(path: Path, repo: str, model: str) -> ImportedRun:
     said = {"full", *(case.properties.get("run_scope") for case in cases)}
     missing = sum(case.leaves_a_gap for case in cases)
     scope = [scope for scope in _SCOPES if scope in said][-1]
-    return ImportedRun("junit", model, scope, results, len(cases) - len(results), missing=missing)
+    notes = [
+        f"{suite.name}: jest-junit does not say which of {suite.maybe_todo} tests that took no "
+        "time are todos, so all of them are skipped"
+        for suite in suites
+        if suite.maybe_todo
+    ]
+    return ImportedRun("junit", model, scope, results, len(cases) - len(results), notes, missing)
 
 
 def _result(case: JUnitCase, suite: _Inherited, repo: str) -> ImportedResult:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from floor_contract.limits import MAX_FAIL_DETAIL
 from floor_suites.files.xml_file import parse_xml
+from floor_suites.importers.junit_times import latency
 
 _SUITES = ("testsuites", "testsuite")
 _FAILURES = ("failure", "error")
@@ -21,6 +22,8 @@ _PROPERTIES = (
     "tools_in_context",
 )
 _NOT_RUN = {"notrun", "disabled", "skipped", "suppressed", "ignored", "pending"}
+_CUT_SHORT = {"interrupted", "cancelled", "aborted"}
+_JEST_SUITE = {"name", "errors", "failures", "skipped", "timestamp", "time", "tests"}
 
 
 class NotJUnit(Exception):
@@ -33,6 +36,7 @@ class JUnitSuite:
     parent: "JUnitSuite | None"
     properties: dict[str, str] = field(default_factory=dict)
     listed_failures: int = 0  # At any depth, every try included.
+    maybe_todo: int = 0  # How many tests were skipped since some of them, not all, are todos.
 
     @property
     def name(self) -> str:
@@ -47,7 +51,7 @@ class JUnitCase:
     failure: str | None = None
     skipped: bool = False
     is_todo: bool = False
-    is_unmeasured: bool = False  # `granite-floor test` planned it, and got no answer.
+    is_unmeasured: bool = False  # It was to run, and gave no answer.
     listed_failures: int = 0
 
     @property
@@ -117,7 +121,8 @@ class _Report:
             raise NotJUnit(tag)
         elif tag == "testcase":
             states = {attributes.get(key, "").lower() for key in ("status", "result")}
-            owner = JUnitCase(attributes, suite, skipped=bool(states & _NOT_RUN))
+            owner = JUnitCase(attributes, suite, is_unmeasured=bool(states & _CUT_SHORT))
+            owner.skipped = owner.is_unmeasured or bool(states & _NOT_RUN)
             if states & {"fail", "failed", "error"}:
                 owner.failure = ""
             self.cases.append(owner)
@@ -162,7 +167,11 @@ class _Report:
                 owner.failure = text
 
     def _end_suite(self, suite: JUnitSuite) -> None:
-        self.other_tries |= _other_tries(suite, self._listed.pop(suite, []))
+        cases = self._listed.pop(suite, [])
+        if _is_jests(suite):
+            _skip_jests_todos(suite, cases)
+        else:
+            self.other_tries |= _other_tries(suite, cases)
         counted, listed = _counted_failures(suite), suite.listed_failures
         if counted > listed:
             self.add_failure(
@@ -170,6 +179,26 @@ class _Report:
             )
         if suite.parent:
             suite.parent.listed_failures += max(counted, listed)
+
+
+def _is_jests(suite: JUnitSuite) -> bool:
+    """The root's name can be configured, but not the attributes of a suite."""
+    if suite.parent is None or suite.name == "pytest":
+        return False
+    return suite.parent.name == "jest tests" or suite.attributes.keys() == _JEST_SUITE
+
+
+def _skip_jests_todos(suite: JUnitSuite, cases: list[JUnitCase]) -> None:
+    """jest-junit lists a todo as a pass that took no time, but leaves it out of `tests`."""
+    passes = [case for case in cases if case.has_run and not case.has_failed]
+    counted = _count(suite, "tests") - _count(suite, "failures") - _count(suite, "skipped")
+    if "tests" not in suite.attributes or (todos := len(passes) - max(counted, 0)) <= 0:
+        return
+    instant = [case for case in passes if not latency(case.attributes.get("time", ""))]
+    suspects = instant if len(instant) >= todos else passes
+    suite.maybe_todo = len(suspects) if len(suspects) > todos else 0
+    for case in suspects:
+        case.skipped = True
 
 
 def _other_tries(suite: JUnitSuite, cases: list[JUnitCase]) -> set[JUnitCase]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from floor_contract.errors import BadInput
 from floor_contract.event import EVENT_KIND, FailCategory, Scope
@@ -72,11 +72,36 @@ def tool_in(*metadata: object) -> str | None:
 def measured(runs: list[ImportedRun], source: object) -> list[ImportedRun]:
     """Says which of a file's runs have gaps. Some run must have a result."""
     if not any(run.results for run in runs):
-        raise BadInput(f"{source}: it holds no result: no case in it passed or failed")
+        raise BadInput(
+            f"{source}: it holds no result: no case in it was checked, and passed or failed"
+        )
     for run in runs:
         if run.missing:
             run.notes.append("it was cut short or met errors, so the run is incomplete")
     return runs
+
+
+def merged(parts: list[ImportedRun]) -> ImportedRun:
+    """One run of several files, the same in whatever order they come.
+
+    A file is left out if others hold all its results, down to their times: it is a copy, or a part
+    of a report that was merged. Without times, it may as well be a second trial.
+    """
+    kept: list[ImportedRun] = []
+    seen: set[ImportedResult] = set()
+    for part in sorted(parts, key=lambda p: (-len(p.results), results_digest(p.results))):
+        if not (part.results and seen.issuperset(part.results)):
+            kept.append(part)
+            seen.update(result for result in part.results if result.timestamp)
+    ordered = sorted((part.results for part in kept), key=results_digest)
+    return replace(
+        parts[0],
+        scope=max((part.scope for part in parts), key=get_args(Scope).index),
+        results=[result for results in ordered for result in results],
+        skipped=sum(part.skipped for part in kept),
+        notes=sorted(note for part in kept for note in part.notes),
+        missing=sum(part.missing for part in kept) or max(part.missing for part in parts),
+    )
 
 
 def of_model(runs: list[ImportedRun], model: str) -> list[ImportedRun]:
@@ -89,7 +114,9 @@ def of_model(runs: list[ImportedRun], model: str) -> list[ImportedRun]:
         raise BadInput(f"--model {model} has no result here; these have: {names}")
     for run in picked:
         if not run.results:
-            kept[0].notes.append(f"{run.model} gave only errors, and has no run")
+            kept[0].notes.append(
+                f"{run.model} gave only errors or unchecked answers, and has no run"
+            )
     return kept
 
 
@@ -138,7 +165,7 @@ def events(run: ImportedRun, run_id: str, timestamp: str) -> Iterator[dict[str, 
             "latency_unmeasured": result.latency_ms is None or None,
             "timestamp": result.timestamp or timestamp,
             "trial": trial if trial > 1 or result.trial else None,
-            "run_planned": planned[result.repo] + run.missing,
+            "run_planned": min(planned[result.repo] + run.missing, MAX_COUNT),
             "run_scope": run.scope,
             "case_source": result.case_source,
             "expect": result.expect,

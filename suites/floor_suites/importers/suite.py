@@ -15,8 +15,9 @@ from floor_emitter.address import resolve
 from floor_suites.ci_systems import read_build
 from floor_suites.importers import FORMATS
 from floor_suites.importers.first_import import first_tested, stand_in_time, stored_results
+from floor_suites.importers.json_files import files_in
 from floor_suites.importers.results import ImportedRun, default_run_id, events
-from floor_suites.origin import catalog_branch, ci_branch
+from floor_suites.origin import catalog_branch, checkout_of, ci_branch, find_origin
 from floor_suites.reporting import Outlets, Reporter
 
 Summary = dict[str, Any]
@@ -39,6 +40,9 @@ def run(settings: ImportSettings, outlets: Outlets) -> tuple[list[Summary], str 
     """Gives each run's summary, the floor's URL if one is named, and the events' receipt."""
     runs, summaries = _named(_read(settings), settings), []
     total = sum(len(one.results) for one in runs.values())
+    # A benchmark's checkout is not the code under test.
+    asks_git = not settings.branch and any(one.scope != "benchmark" for one in runs.values())
+    by_git = _branches_by_git(settings) if asks_git else []
     with Reporter(outlets, settings.events) as reporter, outlets.progress("results", total) as step:
         reporter.flush()  # An earlier import may still wait in the spool, and what it says stands.
         can_ask = reporter.url and not reporter.receipt.problem and not resolve(outlets.url).is_bus
@@ -50,7 +54,8 @@ def run(settings: ImportSettings, outlets: Outlets) -> tuple[list[Summary], str 
             if stored is not None:  # A floor that gave no results will give no catalog either.
                 main = catalog_branch(one.results[0].repo, outlets.url, outlets.token)
             commit = settings.commit or read_build(os.environ).commit or None
-            current = commit, settings.branch or ci_branch(os.environ, None, main)[0]
+            branch = settings.branch or ci_branch(os.environ, None, main)[0]
+            current = commit, branch or next((b for b in by_git if b != main), None)
             firsts = first_tested(one, run_id, current, stored) if is_sent else repeat(current)
             for event, first in zip(events(one, run_id, time), firsts, strict=False):
                 tested = settings.commit or first[0], settings.branch or first[1]
@@ -61,6 +66,17 @@ def run(settings: ImportSettings, outlets: Outlets) -> tuple[list[Summary], str 
                 one.notes += ["it was imported before, and keeps that import's commit and branch"]
             summaries.append(_summary(one, run_id, time) | origin | _standing(one, tested[1], main))
     return summaries, reporter.url, reporter.receipt
+
+
+def _branches_by_git(settings: ImportSettings) -> list[str]:
+    """Those of the checkouts that hold the files, unless they are on main.
+
+    Git tells only what keeps results off the main line. The files may be older than its HEAD.
+    """
+    files = files_in(settings.paths, FORMATS[settings.format].is_input)
+    checkouts = filter(None, set(map(checkout_of, {file.parent for file in files})))
+    branches = {find_origin(checkout, os.environ).branch for checkout in checkouts}
+    return sorted(branch for branch in branches if branch and branch not in MAIN_BRANCHES)
 
 
 def _standing(one: ImportedRun, branch: str | None, main: str | None) -> Summary:

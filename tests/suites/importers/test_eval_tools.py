@@ -80,7 +80,7 @@ def test_promptfoo_gives_a_run_for_each_provider_from_json_or_lines(tmp_path):
         ("lamp_set", "set", False, None),
     ]
     assert (a.missing, b.missing, len(b.results)) == (0, 1, 1)
-    assert a.notes == ["down gave only errors, and has no run"]
+    assert a.notes == ["down gave only errors or unchecked answers, and has no run"]
     assert [run.model for run in read("promptfoo", lines, model="b")] == ["b"]
     with pytest.raises(BadInput, match="--model down has no result here; these have: b"):
         read("promptfoo", tmp_path / "two.json", rows[3:], "down")
