@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 @blaming_usage()
 def run(args: argparse.Namespace) -> int:
-    client = Client(args.url, args.token)
+    client = Client(args.url, args.token, timeout=600)  # A case may have very many results.
     body = {"reason": args.reason, "case": args.case}
     answer = having("record_id", client.post("events", args.position, "redact", body=body), client)
     if args.case and "redacted" not in answer:
