@@ -73,7 +73,7 @@ def test_only_a_repo_that_is_waited_for_is_silent(floor):
 
 
 def test_a_reject_and_a_refusal_are_noticed_and_a_duplicate_is_not(start_floor):
-    floor = start_floor("--token", "secret")
+    floor = start_floor("--token", "secret", "--public-reads")
     for body in ([event(case_id="c")] * 2, event(repo="careless", persona="root")):
         floor.post("events", body, token="secret")
     floor.post("events", event())
