@@ -3,7 +3,9 @@
 import json
 import subprocess
 
-from floor_suites.runtimes import Message, Tool, connect
+import pytest
+
+from floor_suites.runtimes import Message, RuntimeFault, Tool, connect
 from tests.suites.toolcalls.configs import EXAMPLE
 from tests.support.floor import COMMAND
 
@@ -38,3 +40,16 @@ def test_a_pattern_without_anchors_does_not_stop_the_server(served):
     runtime = connect(served.model, served.url)
     [made] = runtime.chat([Message("user", "Find the part with code AB1.")], tools=[tool]).calls
     assert (made.name, made.arguments) == ("part.find", {"code": "AB1"})
+
+
+def test_a_server_tells_the_same_template_each_time(served):
+    runtime = connect(served.model, served.url)
+    [template] = {runtime.template() for _ in range(5)}
+    assert "<tool_call>" in template
+
+
+def test_llama_cpp_does_not_pass_for_a_model_that_it_has_not_loaded(llama_cpp):
+    runtime = connect("qwen3:0.6b", llama_cpp.url)
+    runtime.check_model()
+    with pytest.raises(RuntimeFault, match="answered with granite"):
+        runtime.chat([Message("user", "Hello.")], max_tokens=1)

@@ -26,6 +26,7 @@ class Says:
     prompt_tokens: int | None = None  # by default, the words of the prompt
     completion_tokens: int | None = None
     seconds: float = 0
+    more: dict = field(default_factory=dict)  # further fields of the message
 
 
 @dataclass
@@ -67,6 +68,7 @@ class ScriptedModel:
         self.dialect = dialect
         self.models = models
         self.asked = []
+        self.routes = {}  # A path's `Raw` answer, in place of the dialect's own.
         self.tagged = []  # of (source, destination)
         self.most_at_once = 0
         self._at_once = 0
@@ -86,6 +88,8 @@ class ScriptedModel:
         self._server.server_close()
 
     def respond(self, path, body, headers):
+        if path in self.routes:
+            return self.routes[path]
         if self.dialect == "ollama":
             name = body and body.get("model", body.get("source"))
             if name and self.models is not None and name not in self.models:
@@ -149,7 +153,7 @@ class ScriptedModel:
 
 
 def _ollama_reply(says, asked, read, spent):
-    message = {"role": "assistant", "content": says.text}
+    message = {"role": "assistant", "content": says.text} | says.more
     # As the real one does, it drops a call to a tool that it was not given.
     calls = [{"function": {"name": n, "arguments": a}} for n, a in says.calls if n in asked.tools]
     return {
@@ -163,7 +167,7 @@ def _ollama_reply(says, asked, read, spent):
 
 
 def _openai_reply(says, asked, read, spent):
-    message = {"role": "assistant", "content": says.text}
+    message = {"role": "assistant", "content": says.text} | says.more
     calls = [
         {
             "id": f"id{number}",

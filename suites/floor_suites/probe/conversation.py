@@ -1,6 +1,7 @@
 """Drives one conversation with the model, and grades it turn by turn."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from floor_contract.records.reports.probe import ProbeTest, ProbeTurn, Result
 from floor_contract.text import storable
@@ -110,7 +111,12 @@ class Dialogue:
             raise Misuse("the model wrote a call that the server could not read")
         if self._files and reply.calls and reply.cut_off:
             raise Misuse("a call was cut off at max_tokens")
-        self._messages.append(Message("assistant", reply.text, reply.calls if self._files else ()))
+        if any(call.from_text for call in reply.calls):
+            raise Misuse(
+                "the server left a call in the reply's text, so no host would run it; "
+                "check the server's chat template and its tool-call parser"
+            )
+        self._messages.append((reply if self._files else replace(reply, calls=())).as_message())
         return reply
 
     def _keep(self, reply: str, faults: list[str]) -> bool:

@@ -7,24 +7,27 @@ from typing import Any, Literal
 Cause = Literal["overflow", "token-limit", "token-loop", "garbled", "schema", "no-tools"]
 
 _OVERFLOW = re.compile(
-    r"exceed\w* (the )?(available |maximum )?context|maximum context length"
-    r"|context.length.exceeded|context (the )?overflow|exceed_context_size"
-    r"|greater than the context length|prompt (is )?too long|longer than the maximum model length",
+    r"(exceed\w*|(greater|longer|larger) than|not fit( in(to)?)?) (the )?(model.s )?"
+    r"(available |max(imum)? )?(context|model length)|maximum context length"
+    r"|context.?(length|window).?exceeded|context (the )?overflow|exceed_context_size"
+    r"|(prompt|input) (is )?too long|>= n_ctx|exceeds the maximum allowed length \(\d+ tokens",
     re.I,
 )
 _GARBLED = re.compile(
     # Ollama has a parser for each family of models, and each has its own words.
     r"error parsing tool call|^failed to parse (JSON|XML)|XML syntax error|expected element type <"
-    r"|(invalid|incomplete|malformed)( \w+)? tool call|^empty function name|^mismatched arg_key"
-    r"|^tool '.*' not found"
+    r"|(invalid|incomplete|malformed|unterminated|failed to parse)( \w+){0,2} (tool|function) call"
+    r"|^(empty|undeclared)( \w+)? (function|tool call)|^mismatched arg_key|^tool '.*' not found"
+    r"|^parse \w+ call to |^\w+ recipient .* does not match"
+    r"|^invalid character '|^unexpected end of JSON input"
     # llama.cpp, then vLLM with gpt-oss.
-    r"|failed to parse (input at pos|tool call)|model produced output that does not match"
+    r"|failed to parse input at pos|model produced output that does not match"
     r"|unexpected tokens remaining in message header",
     re.I,
 )
 _SCHEMA = re.compile(
     # llama.cpp, Ollama and OpenAI.
-    r"schema conversion failed|(parse|initialize) grammar|unrecognized schema"
+    r"schema (conversion failed|error at)|(parse|initialize) grammar|unrecognized schema"
     r"|cannot unmarshal .*tools\.|invalid schema for function",
     re.I,
 )
@@ -67,6 +70,11 @@ class Response:
             case 400, _ if "model output limit was reached" in self.error:  # OpenAI
                 return "token-limit"
             case 400 | 413 | 422, _ if _OVERFLOW.search(str(self.body)):
+                return "overflow"
+            case 500, _ if _OVERFLOW.search(self.error):
+                return "overflow"
+            # LM Studio. With a 500 it is llama.cpp, whose requests together have filled its cache.
+            case 400, _ if "Context size has been exceeded" in self.error:
                 return "overflow"
             case 400 | 422 | 500, _ if _SCHEMA.search(self.error):
                 return "schema"

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
 from floor_contract.errors import BadInput
@@ -31,6 +31,8 @@ class ToolCall:
     malformed: bool = False
     # The server left the call in the reply's text, and we read it from there.
     from_text: bool = False
+    # What the server wants back with the call. Gemini signs its reasoning there.
+    extra_content: Any = None
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Message:
     calls: tuple[ToolCall, ...] = ()
     # The call whose result a `tool` message holds.
     answers: ToolCall | None = None
+    reasoning: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,12 @@ class Reply:
     overflow: bool = False
     # The model wrote a call that the server threw away.
     discarded_call: bool = False
+    # The fields in which the server sent the model's reasoning, as it sent them.
+    reasoning: dict[str, Any] = field(default_factory=dict)
+
+    def as_message(self) -> Message:
+        """The reply as an earlier turn. A thinking model needs its reasoning back to go on."""
+        return Message("assistant", self.content, self.calls, reasoning=self.reasoning)
 
 
 @dataclass(frozen=True)
@@ -116,6 +125,10 @@ class Runtime(ABC):
     @abstractmethod
     def weights_digest(self) -> str | None:
         """`sha256:…` of the model's weights, if it can be known."""
+
+    @abstractmethod
+    def template(self) -> str:
+        """How the server puts a conversation to the weights, as far as it tells."""
 
     def check_model(self) -> str | None:
         """Raises if the server surely lacks the model; returns a warning if that is in doubt."""

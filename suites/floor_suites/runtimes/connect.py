@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from floor_suites.runtimes.chat import Runtime
-from floor_suites.runtimes.ollama import OllamaRuntime
+from floor_suites.runtimes.ollama import OllamaRuntime, is_ollama
 from floor_suites.runtimes.openai import OpenAIRuntime
 from floor_suites.runtimes.transport import RuntimeFault, Transport
 
@@ -23,10 +23,7 @@ def connect(
     """`runtime` is `auto`, `openai` or `ollama`."""
     transport = Transport(endpoint, api_key, timeout)
     if runtime == "auto":
-        # Asked with retries: taking a busy Ollama for an OpenAI server would let it cut prompts.
-        answer = transport.request("/api/version")
-        is_ollama = answer.status == 200 and isinstance(answer.body, dict)
-        runtime = "ollama" if is_ollama and "version" in answer.body else "openai"
+        runtime = "ollama" if is_ollama(transport) else "openai"
     kind = OllamaRuntime if runtime == "ollama" else OpenAIRuntime
     return kind(transport, model, context_size)
 

@@ -9,7 +9,7 @@ from floor_suites.runtimes.blame import Response
 from floor_suites.runtimes.chat import Message, Reply, Runtime, Sampling, Tool
 from floor_suites.runtimes.replies import count, read_error, read_message
 from floor_suites.runtimes.tool_wire import Aliases, declare
-from floor_suites.runtimes.transport import RuntimeFault
+from floor_suites.runtimes.transport import RuntimeFault, Transport
 
 DEFAULT_CONTEXT_SIZE = 8_192
 
@@ -18,6 +18,21 @@ _FEWEST_TOKENS_IN_A_CALL = 5
 # Ollama gives up on a model at some 30 repeats of one token, white space aside.
 _LOOP = re.compile(r"(.{1,40})\1{19}\Z", re.S)
 _WEIGHTS = re.compile(r"^(?:FROM|ADAPTER) .*sha256[-:]([0-9a-f]{64})\s*$", re.M)
+
+
+def is_ollama(transport: Transport) -> bool:
+    """Gateways such as llama-swap answer `/api/version` too, but list models only as OpenAI does.
+
+    It asks with retries: taking a busy Ollama for an OpenAI server would let it cut prompts.
+    """
+
+    def tells(path: str, key: str) -> bool:
+        answer = transport.request(path)
+        return answer.status == 200 and isinstance(answer.body, dict) and key in answer.body
+
+    return tells("/api/version", "version") and (
+        tells("/api/tags", "models") or not tells("/v1/models", "data")
+    )
 
 
 class OllamaRuntime(Runtime):
@@ -95,6 +110,11 @@ class OllamaRuntime(Runtime):
                 return f"sha256:{str(model['digest']).removeprefix('sha256:')}"
         return None
 
+    def template(self) -> str:
+        shown = self._transport.glance("/api/show", {"model": self.model})
+        # It lists the parameters in another order each time.
+        return "\n".join(sorted(str(shown.get("modelfile")).splitlines()))
+
     def tag(self, name: str) -> None:
         response = self._transport.request("/api/copy", {"source": self.model, "destination": name})
         if response.status != 200:
@@ -123,7 +143,7 @@ def _ends_in_a_loop(message: dict[str, Any]) -> bool:
 
 
 def _wire(message: Message, aliases: Aliases) -> dict[str, Any]:
-    wire: dict[str, Any] = {"role": message.role, "content": message.content}
+    wire = {"role": message.role, "content": message.content, **message.reasoning}
     if message.calls:
         wire["tool_calls"] = [
             {"function": {"name": aliases.alias(call.name), "arguments": call.arguments}}

@@ -9,8 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from floor_contract.calls.limits import children
 from floor_suites.runtimes.blame import Response
 from floor_suites.runtimes.chat import Message, Reply, Runtime, Sampling, Tool
+from floor_suites.runtimes.ollama import is_ollama
 from floor_suites.runtimes.replies import count, read_error, read_message
 from floor_suites.runtimes.tool_wire import Aliases, declare
 from floor_suites.runtimes.transport import RuntimeFault
@@ -26,6 +28,8 @@ _REFUSALS = {
 
 class OpenAIRuntime(Runtime):
     kind = "openai"
+    # What llama.cpp has loaded, if that is plainly another model than the one that was named.
+    _strangers: Sequence[str] = ()
 
     def _chat(
         self, messages: Sequence[Message], tools: Sequence[Tool], sampling: Sampling
@@ -43,9 +47,10 @@ class OpenAIRuntime(Runtime):
         if sampling.max_tokens is not None:
             body["max_tokens"] = sampling.max_tokens
         response = self._post(body)
-        if response.cause == "schema" and (plain := _without_patterns(body)) != body:
-            # llama.cpp makes a grammar of the schemas, and cannot do so for every pattern.
-            response = self._post(plain)
+        if response.cause == "schema" and (plain := _plainer(body.get("tools"))) != body.get(
+            "tools"
+        ):
+            response = self._post(body | {"tools": plain})
         if failed := read_error(response):
             # vLLM sets aside room for the longest reply, so a prompt that fits can be refused.
             if failed.overflow and sampling.max_tokens and _REPLY_ROOM.search(response.error):
@@ -59,6 +64,12 @@ class OpenAIRuntime(Runtime):
                 raise self._transport.not_a_reply(response)
             if choice.get("finish_reason") == "content_filter":
                 raise RuntimeFault(f"the content filter at {self.endpoint} withheld the reply")
+            if (author := response.body.get("model")) in self._strangers:
+                raise RuntimeFault(
+                    f"{self.endpoint} answered with {author}, not {self.model}; load that model, "
+                    f"or if this is it, start llama.cpp with --alias {self.model}",
+                    lasting=True,
+                )
             usage = response.body.get("usage") or {}
             return replace(
                 read_message(choice["message"], aliases if tools else None),
@@ -95,8 +106,16 @@ class OpenAIRuntime(Runtime):
             raise self._transport.fault(response)
         match response.body:
             case {"data": list(models)}:
-                names = [str(model.get("id")) for model in models if isinstance(model, dict)]
+                names = [
+                    str(name)
+                    for model in models
+                    if isinstance(model, dict)
+                    for name in (model.get("id"), *children(model.get("aliases")))
+                ]
                 if names and self.model not in names:
+                    if self._transport.glance("/props").get("build_info"):
+                        own = _parts(self.model.rpartition("/")[2].removesuffix(":latest"))
+                        self._strangers = [name for name in names if own - _parts(name)]
                     return (
                         f"{self.endpoint} lists {', '.join(names[:5])}, not {self.model}; "
                         "llama.cpp answers with the model it has loaded, whatever the name"
@@ -108,7 +127,8 @@ class OpenAIRuntime(Runtime):
             return f"llama.cpp {build}"
         if version := self._transport.glance("/version").get("version"):
             return f"vllm {version}"
-        if version := self._transport.glance("/api/version").get("version"):
+        version = self._transport.glance("/api/version").get("version")
+        if version and is_ollama(self._transport):
             return f"ollama {version} (/v1)"
         return None
 
@@ -126,6 +146,9 @@ class OpenAIRuntime(Runtime):
         except OSError:
             return None
 
+    def template(self) -> str:
+        return str(self._transport.glance("/props").get("chat_template"))
+
     def takes_tools(self) -> bool:
         match self._transport.glance("/props"):
             case {"chat_template_caps": {"supports_tools": False}}:
@@ -139,17 +162,29 @@ class OpenAIRuntime(Runtime):
         return len(tokens) if isinstance(tokens, list) else None
 
 
-def _without_patterns(node: Any) -> Any:
+def _parts(name: str) -> set[str]:
+    """The words and numbers, so that `granite4:350m` is found in `granite-4.0-350m-Q8_0.gguf`."""
+    return set(re.findall(r"[a-z]+|\d+", name.lower()))
+
+
+def _plainer(node: Any) -> Any:
+    """Some builds of llama.cpp can make no grammar of a pattern, or of empty `properties`."""
     if isinstance(node, list):
-        return [_without_patterns(item) for item in node]
-    if isinstance(node, dict):
-        kept = (key for key in node if not (key == "pattern" and isinstance(node[key], str)))
-        return {key: _without_patterns(node[key]) for key in kept}
-    return node
+        return [_plainer(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    plain = {key: _plainer(value) for key, value in node.items()}
+    if isinstance(node.get("pattern"), str):
+        del plain["pattern"]
+    if node.get("properties") == {} and isinstance(node.get("type"), str | list):
+        del plain["properties"]
+        if node.get("additionalProperties") is False:
+            del plain["additionalProperties"]
+    return plain
 
 
 def _wire(message: Message, aliases: Aliases) -> dict[str, Any]:
-    wire: dict[str, Any] = {"role": message.role, "content": message.content}
+    wire = {"role": message.role, "content": message.content, **message.reasoning}
     if message.calls:
         wire["tool_calls"] = [
             {
@@ -160,6 +195,7 @@ def _wire(message: Message, aliases: Aliases) -> dict[str, Any]:
                     "arguments": json.dumps(call.arguments, ensure_ascii=False),
                 },
             }
+            | ({"extra_content": call.extra_content} if call.extra_content else {})
             for call in message.calls
         ]
     if message.answers:

@@ -18,6 +18,8 @@ _THINKING = re.compile(
     re.S,
 )
 _CALL_NAME = re.compile(r"""["']name["']\s*:\s*["']([^"']+)["']""")
+# Each server takes reasoning back in the field that it used, and some refuse any other.
+_REASONING = ("thinking", "reasoning_content", "reasoning", "reasoning_details", "thinking_blocks")
 
 
 def read_error(response: Response) -> Reply | None:
@@ -42,11 +44,15 @@ def read_message(message: dict[str, Any], aliases: Aliases | None) -> Reply:
     content = message.get("content") or message.get("refusal") or ""
     if isinstance(content, list):
         content = "".join(part.get("text") or "" for part in content)
-    thoughts = [message.get(key) for key in ("thinking", "reasoning_content", "reasoning")]
-    thoughts += [block[1] or block[2] for block in _THINKING.finditer(content)]
+    reasoning = {key: message[key] for key in _REASONING if message.get(key) is not None}
+    thoughts = [*reasoning.values(), *(each[1] or each[2] for each in _THINKING.finditer(content))]
     text = _THINKING.sub(lambda block: block["call"] or "", content)
     calls = [
-        _call(entry["function"], str(entry.get("id") or ""))
+        replace(
+            _call(entry["function"]),
+            id=str(entry.get("id") or ""),
+            extra_content=entry.get("extra_content"),
+        )
         for entry in message.get("tool_calls") or ()
     ]
     if aliases is not None:
@@ -60,23 +66,25 @@ def read_message(message: dict[str, Any], aliases: Aliases | None) -> Reply:
         ]
     thinking = "\n".join(dict.fromkeys(each.strip() for each in thoughts if isinstance(each, str)))
     refused = bool(message.get("refusal"))
-    return Reply(text, tuple(calls), content, thinking.strip(), refused=refused)
+    return Reply(
+        text, tuple(calls), content, thinking.strip(), refused=refused, reasoning=reasoning
+    )
 
 
-def _call(function: dict[str, Any], call_id: str = "") -> ToolCall:
+def _call(function: dict[str, Any]) -> ToolCall:
     name = str(function.get("name") or "")
     arguments = function.get("arguments", function.get("parameters"))
     if isinstance(arguments, str):
         try:
             arguments = _strict_json(arguments.strip() or "{}")
         except ValueError:
-            return ToolCall(name, arguments, call_id, malformed=True)
+            return ToolCall(name, arguments, malformed=True)
     arguments = _pruned(arguments, MAX_DEPTH)
     try:
         json.dumps(arguments, allow_nan=False)
     except ValueError:
-        return ToolCall(name, json.dumps(arguments), call_id, malformed=True)
-    return ToolCall(name, {} if arguments is None else arguments, call_id)
+        return ToolCall(name, json.dumps(arguments), malformed=True)
+    return ToolCall(name, {} if arguments is None else arguments)
 
 
 def _pruned(value: Any, levels: int) -> Any:

@@ -148,7 +148,7 @@ def converse(job: Job, chat: Callable[..., Reply], refused: dict[str, str]) -> M
         fault, unfinished = grade(job, replies)
         if not unfinished:
             return Measured(job, tuple(replies), fault, now())
-        messages.append(Message("assistant", reply.text, reply.calls))
+        messages.append(reply.as_message())
         for call in reply.calls:
             result = next(steps).result
             text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)

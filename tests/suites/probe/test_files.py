@@ -100,7 +100,11 @@ def probe(tmp_path, capsys):
         (tmp_path / "p.json").write_text(
             json.dumps({"name": "p", "spec": "p.json", "tests": tests})
         )
-        with ScriptedModel(lambda asked: script if asked.tools else "done", dialect) as model:
+
+        def answer(asked):
+            return "done" if not asked.tools else script(asked) if callable(script) else script
+
+        with ScriptedModel(answer, dialect) as model:
             main(["probe", f"{tmp_path}/p.json", "--model=m", "--endpoint", model.url, "--json"])
         first, second = json.loads(capsys.readouterr().out)["tests"]
         assert second["result"] == "PASS"
@@ -111,6 +115,17 @@ def probe(tmp_path, capsys):
 
 WRITE = call("write_file", path="a.txt", content="new")
 READ = call("read_file", path="a.txt")
+WRITTEN = json.dumps({"name": "write_file", "arguments": {"path": "a.txt", "content": "new"}})
+
+
+@pytest.mark.parametrize(("dialect", "field"), [("openai", "reasoning"), ("ollama", "thinking")])
+def test_the_model_gets_its_reasoning_back_with_a_calls_result(probe, dialect, field):
+    def script(asked):
+        if asked.messages[-1]["role"] == "user":
+            return Says(calls=WRITE.calls, more={field: "Write it."})
+        return "done" if asked.messages[-2].get(field) == "Write it." else "lost"
+
+    assert probe(script, dialect)["result"] == "PASS"
 
 
 @pytest.mark.parametrize("dialect", ["openai", "ollama"])
@@ -131,6 +146,7 @@ def test_calls_are_answered_listed_and_checked(probe, dialect):
         ([READ, READ, OVERFLOW], "filled its context"),
         (call("write_file", path="a.txt", content="x" * 400_000), "over 1,000,000 characters"),
         (Says(calls=WRITE.calls, cut_off=True), "cut off"),
+        ([f"<tool_call>{WRITTEN}</tool_call>", "done"], "left a call in the reply's text"),
         (Says(calls=[("write_file", "{")]), "no JSON object"),
         (Raw(500, {"error": "failed to parse tool call"}), "could not read"),
         (call("read_file", path="a/" * 501), "over 1,000 characters"),

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from floor_contract.errors import BadInput
-from floor_suites.runtimes import Message, Tool, connect
+from floor_suites.runtimes import Message, RuntimeFault, Tool, connect
 from floor_suites.runtimes.replies import read_message
 from floor_suites.runtimes.tool_wire import Aliases
 from tests.support.scripted_model import DIGEST, OVERFLOW, Raw, Says, ScriptedModel, call
@@ -103,10 +103,75 @@ def test_overflow_and_a_cut_off_are_replies_and_not_faults(dialect):
         assert runtime.chat(HELLO).cut_off
 
 
-def test_lm_studios_overflow_is_recognised():
-    error = {"error": "Trying to keep the first 9000 tokens when context the overflows."}
-    with ScriptedModel(Raw(400, error)) as model:
+@both
+@pytest.mark.parametrize(
+    ("status", "said"),
+    [
+        (400, "Trying to keep the first 9000 tokens when context the overflows."),
+        (400, "Input does not fit in context length. The input has 5120 tokens"),
+        (200, "Input does not fit in context length. The input has 5120 tokens"),
+        (400, "Cannot truncate prompt with n_keep (5120) >= n_ctx (4096)"),
+        (400, "Context size has been exceeded."),
+        (400, "the prompt is longer than the context length currently available to the model"),
+        (400, "input (9000 tokens) is larger than the max context size (4096 tokens). skipping"),
+        (400, "The input (9000 tokens) is longer than the model's context length (4096 tokens)."),
+        (500, "the input length exceeds the context length"),
+    ],
+)
+def test_an_overflow_is_recognised_in_each_servers_words(dialect, status, said):
+    with ScriptedModel(Raw(status, {"error": said}), dialect) as model:
         assert connect("m", model.url).chat(HELLO).overflow
+
+
+@pytest.mark.parametrize("tags", [Raw(404), Raw(200, "<html>")])
+def test_a_gateway_that_tells_its_version_is_not_taken_for_ollama(tags):
+    version = Raw(200, {"version": "210", "commit": "008d180", "build_date": "2026-05-01"})
+    with ScriptedModel("Hi") as model:
+        model.routes = {"/api/version": version, "/api/tags": tags, "/props": Raw(404)}
+        runtime = connect("m", model.url)
+        assert (runtime.chat(HELLO).text, runtime.version()) == ("Hi", None)
+
+
+@pytest.mark.parametrize(
+    ("dialect", "sent"),
+    [
+        ("ollama", {"thinking": "Hm."}),
+        ("openai", {"reasoning_content": "Hm."}),
+        ("openai", {"reasoning_content": ""}),
+        ("openai", {"reasoning": "Hm.", "reasoning_details": [{"signature": "s"}]}),
+        ("openai", {"content": "<think>Hm.</think>Hi"}),
+        ("openai", {}),
+    ],
+)
+def test_reasoning_goes_back_just_as_it_came(dialect, sent):
+    with ScriptedModel(Says("Hi", more=sent), dialect) as model:
+        runtime = connect("m", model.url)
+        runtime.chat([*HELLO, runtime.chat(HELLO).as_message(), *HELLO])
+    assert model.asked[1].messages[1] == {"role": "assistant", "content": "Hi"} | sent
+
+
+def test_a_calls_signature_goes_back_with_it():
+    function = {"name": "notes_create", "arguments": "{}"}
+    signed = {"id": "1", "type": "function", "function": function, "extra_content": {"google": 1}}
+    with ScriptedModel(Says(more={"tool_calls": [signed]})) as model:
+        runtime = connect("m", model.url)
+        runtime.chat([*HELLO, runtime.chat(HELLO, tools=[NOTE]).as_message()], tools=[NOTE])
+    assert model.asked[1].messages[1]["tool_calls"] == [signed]
+
+
+@pytest.mark.parametrize(
+    "name", ["granite4:350m", "ibm/granite-4.0-350m", "granite:latest", "fast"]
+)
+def test_llama_cpp_may_answer_only_as_the_model_that_it_has_loaded(name):
+    loaded = "granite-4.0-350m-Q8_0.gguf"
+    reply = Raw(200, {"model": loaded, "choices": [{"message": {"content": "Hi"}}]})
+    with ScriptedModel(reply) as model:
+        model.routes = {"/v1/models": Raw(200, {"data": [{"id": loaded, "aliases": ["fast"]}]})}
+        same, other = (connect(each, model.url) for each in (name, "granite4:1b"))
+        same.check_model(), other.check_model()
+        assert same.chat(HELLO).text == "Hi"
+        with pytest.raises(RuntimeFault, match="--alias granite4:1b"):
+            other.chat(HELLO)
 
 
 def test_the_room_that_vllm_reserves_for_a_reply_is_no_overflow():

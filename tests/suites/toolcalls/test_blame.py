@@ -1,11 +1,12 @@
 """The server's fault is never the model's, and the model's is never the server's."""
 
+import json
 import re
 
 import pytest
 
 from tests.suites.toolcalls.configs import cable, entry, obeys, shared_cases
-from tests.support.scripted_model import Raw, call
+from tests.support.scripted_model import Raw, Says, call
 
 ROOM = {"room": {"type": "string"}, "level": {"type": "integer"}}
 LAMP = {
@@ -40,6 +41,14 @@ def test_each_reply_is_blamed_on_the_right_party(run_test, case):
         (500, "failed to parse XML: unexpected EOF"),
         (500, "incomplete GLM tool call: empty argument name"),
         (500, "empty function name"),
+        (500, "empty Laguna tool call name"),
+        (500, "failed to parse Laguna JSON tool call arguments: unexpected end of JSON input"),
+        (500, "parse Glimmer call to cable_size: missing ATEM invoke wrapper"),
+        (500, 'undeclared Glimmer function "wire_size"'),
+        (500, 'Glimmer recipient "cable_size" does not match ATEM invoke "size"'),
+        (500, "invalid character '<' looking for beginning of value"),
+        (500, 'llama-server returned invalid tool call arguments for "cable_size": unexpected end'),
+        (500, "llama-server chat error: map[message:The model produced output that does not match"),
         (500, "tool 'wire_size' not found"),
         (500, {"message": "Failed to parse tool call arguments as JSON: parse error at line 1"}),
         (500, {"message": "unexpected tokens remaining in message header"}),
@@ -56,6 +65,8 @@ def test_a_garbled_call_fails_and_is_not_tried_again(run_test, dialect, status, 
     [
         Raw(500, {"error": "error loading model: failed to parse JSON in its header"}),
         Raw(400, {"error": "failed to parse JSON: the request body is cut short"}),
+        Raw(500, {"error": "error unmarshalling llama-server response: invalid character 'e'"}),
+        Raw(500, {"error": "Context size has been exceeded."}),
         Raw(502, "upstream said: error parsing tool call"),
         Raw(200, {"message": {"content": "The cable should be"}, "done": False}),
     ],
@@ -72,10 +83,12 @@ def test_a_loop_of_any_token_is_the_models_fault(run_test, field, said):
     assert ran.verdict == ("length-exceeded", "token-loop")
 
 
-def test_a_schema_that_the_server_refuses_stops_only_its_own_tools_cases(run_test):
+@pytest.mark.parametrize("said", ["Failed to parse grammar", "JSON schema error at #/properties/a"])
+@pytest.mark.parametrize("refused", ['"a": {}', '"a": {}|"properties": {}'])
+def test_a_schema_that_the_server_refuses_stops_only_its_own_tools_cases(run_test, refused, said):
     def compile_first(asked):
-        if asked.tools.get("odd", {}).get("parameters", {}).get("properties"):
-            return Raw(400, {"error": {"message": "Failed to parse grammar"}})
+        if re.search(refused, json.dumps(asked.tools)):
+            return Raw(400, {"error": {"message": said}})
         return obeys(asked)
 
     cases = [{"case_id": str(number), "prompt": "odd"} for number in range(4)]
@@ -85,3 +98,15 @@ def test_a_schema_that_the_server_refuses_stops_only_its_own_tools_cases(run_tes
     assert set(ran.asked[0].tools) == {"odd", "fine"}
     assert "the schema of odd was refused" in ran.err
     assert "the schema of fine" not in ran.err
+
+
+def test_a_chain_gives_the_model_its_reasoning_back(run_test):
+    def thinker(asked):
+        earlier = [turn for turn in asked.messages if turn["role"] == "assistant"]
+        if not all(turn.get("reasoning_content") for turn in earlier):
+            return Raw(400, {"error": {"message": "reasoning_content is missing"}})
+        return Says(calls=[("remove" if earlier else "find", {})], more={"reasoning_content": "Hm"})
+
+    case = {"case_id": "c", "prompt": "p", "expected_multiturn": ["find", "remove"]}
+    ran = run_test([entry("find", cases=[]), entry("remove", cases=[case])], thinker)
+    assert ran.event["outcome"] == "pass"
