@@ -90,6 +90,11 @@ def run(
             kept = journals.enter_context(opened)
             if setup.resume and not kept.entries:
                 outlets.warn(f"{folder} holds no replies to resume from; starting afresh")
+            elif setup.resume and not environment.weights_digest:
+                outlets.warn(
+                    f"the replies of {kept.header.started_at} are used, though the server does not "
+                    f"tell if {runtime.model} has the same weights; if not, leave out --resume"
+                )
             runs.append(Measurement(plan, settings, runtime, judge, sandbox, kept, environment))
             digest = environment.weights_digest
             if digest and (twin := first_with.setdefault(digest, runtime.model)) != runtime.model:

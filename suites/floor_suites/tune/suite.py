@@ -94,11 +94,12 @@ def run(settings: TuneSettings, server: ModelServer, outlets: Outlets) -> Tuned:
     except OutOfBudget:
         is_cut_short = True
         outlets.warn("the search has spent its --budget, and ends early")
-    memory.budget = None
+    memory.budget, memory.is_searching = None, False
     before = measure("held-out cases as they were", sides.held_out, NO_OVERLAY)
     after = before
     if search.overlay.tools:
         after = measure("held-out cases with the changes", sides.held_out, search.overlay)
+    memory.finish()
     repo = settings.repo or find_origin(path.parent, os.environ).repo
     report = make_report(runtime.model, repo, search, at_first, before, after)
     if report.verdict != "NO_GAIN":

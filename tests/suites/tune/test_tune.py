@@ -8,7 +8,7 @@ import pytest
 
 from floor_contract.records.record import new_record
 from floor_suites.files import read_data
-from tests.support.scripted_model import Raw, ScriptedModel, call
+from tests.support.scripted_model import DIGEST, Raw, ScriptedModel, call
 
 OUT = Path("granite-test.overlay.yaml")
 
@@ -191,12 +191,43 @@ def test_a_second_start_goes_on_where_the_first_stopped(tune):
     with ScriptedModel([*[call("read")] * 9, Raw(404)]) as model:
         assert tune("", "--writer", "writer", model=model)[0].status == 3
         answered = [request.body for request in model.asked[:9]]
-        with Path(".granite-test-cache/replies.jsonl").open("a") as file:
-            file.write('\n["torn')
+        for kept in Path(".granite-test-cache").glob("*.jsonl"):
+            kept.write_text(kept.read_text() + '\n["torn')
         model.script, model.asked = needs_the_word, []
         ended, asked = tune("", "--writer", "writer", model=model)
         assert ended.status == 0
         assert not [request for request in asked if request.body in answered]
-        model.asked = []
-        again, asked = tune("", "--writer", "writer", model=model)
-        assert (again.out, asked) == (ended.out, [])
+
+
+MAGIC = {"write": {"description": "magic"}}
+
+
+@pytest.mark.parametrize("stops_in_the_final_test", [False, True])
+def test_weights_with_no_digest_are_judged_by_their_own_replies(tune, stops_in_the_final_test):
+    def old(asked):
+        is_last = "magic" in str(asked.tools) and asked.prompt == "write secret number 9 now"
+        return Raw(404) if stops_in_the_final_test and is_last else needs_the_word(asked)
+
+    with ScriptedModel(old) as model:
+        assert tune("", tries=MAGIC, model=model)[0].status == 3 * stops_in_the_final_test
+        model.script = lambda asked: call(wanted(asked))
+        report = tune("", "--json", tries=MAGIC, model=model)[0].json
+    assert (report["verdict"], report["held_out"]["before"]) == ("NO_GAIN", 20)
+    assert report["tuning"]["before"] == (4 if stops_in_the_final_test else 8)
+
+
+def test_replies_are_kept_for_as_long_as_the_weights_and_the_template_are(tune):
+    with ScriptedModel(needs_the_word, "ollama") as model:
+        first = len(tune("", tries=MAGIC, model=model)[1])
+        assert len(tune("", tries=MAGIC, model=model)[1]) == first
+        model.routes["/api/show"] = Raw(200, {"modelfile": f"FROM sha256-{DIGEST}\nTEMPLATE new"})
+        assert len(tune("", tries=MAGIC, model=model)[1]) == 2 * first
+
+
+def test_a_call_left_in_the_text_is_no_gain(tune):
+    def script(asked):
+        [(name, _)] = needs_the_word(asked).calls
+        return f'<tool_call>{{"name": "{name}", "arguments": {{}}}}</tool_call>'
+
+    report = tune(script, "--json", tries=MAGIC)[0].json
+    assert (report["verdict"], report["tuning"]["after"]) == ("NO_GAIN", 0)
