@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from floor_suites.runtimes.transport import Transport
-from tests.suites.lint.test_lint import BREAKING, HARMLESS
+from tests.suites.lint.test_lint import BREAKING, BREAKING_OLDER, HARMLESS
 from tests.support.floor import COMMAND
 from tests.support.reference_servers import needs_tools, write_config
 
@@ -23,7 +23,7 @@ def request(served, schema, **more):
     } | more
 
 
-@pytest.mark.parametrize("schema", BREAKING + HARMLESS, ids=json.dumps)
+@pytest.mark.parametrize("schema", BREAKING + BREAKING_OLDER + HARMLESS, ids=json.dumps)
 def test_llama_cpp_holds_a_call_to_a_grammar_unless_lint_objects(llama_cpp, schema):
     """The model would rather greet, and only a grammar keeps it from stopping there."""
     body = request(llama_cpp, schema, tool_choice="required", max_tokens=16, temperature=0)

@@ -1,14 +1,16 @@
 """Applies every rule to a plugin, or to a saved list of tools."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, get_args
 
+from httpx2 import EventSource, Request, Response
 from pydantic import BaseModel, Field, RootModel
 
 from floor_contract.errors import BadInput
-from floor_suites.files import read_data, validate
+from floor_suites.files import read_data, read_text, validate
 from floor_suites.lint.cases import of_cases
 from floor_suites.lint.definitions import of_context, of_each
 from floor_suites.lint.finding import Finding, found
@@ -41,7 +43,7 @@ class _Listing(BaseModel):
 
 
 def run(settings: LintSettings, outlets: Outlets) -> list[Finding]:
-    """The findings, in the order of the rules, which puts the errors first."""
+    """The findings, errors first, and then in the order of the rules."""
     if settings.tools and settings.config:
         raise BadInput("give a config or --tools, not both")
     if settings.tools:
@@ -56,12 +58,12 @@ def run(settings: LintSettings, outlets: Outlets) -> list[Finding]:
             for each in dict.fromkeys(_of_plugin(plugin, settings.runtime))
             if not ignored & {(each.rule, None), (each.rule, each.tool)}
         ]
-    return sorted(findings, key=lambda each: get_args(LintRule).index(each.rule))
+    return sorted(findings, key=lambda each: (each.severity, get_args(LintRule).index(each.rule)))
 
 
 def _read_tools(path: Path) -> list[Tool]:
     """A `tools/list` answer: its list, the object around that, or the whole JSON-RPC reply."""
-    data: Any = read_data(path)
+    data: Any = _streamed(path) or read_data(path)
     if isinstance(data, list):
         listed = validate(data, RootModel[list[_Listed]], path).root
     elif isinstance(data, dict) and "result" in data:
@@ -71,6 +73,22 @@ def _read_tools(path: Path) -> list[Tool]:
     if not listed:
         raise BadInput(f"{path}: it lists no tool")
     return [Tool(each.name, each.description or "", each.parameters) for each in listed]
+
+
+def _streamed(path: Path) -> Any:
+    """The reply, if the file is the event stream with which a server answers over HTTP."""
+    text = read_text(path) if path.is_file() else ""  # A pipe cannot be read twice.
+    if not re.search("^data:", text, re.M):
+        return None
+    kind = {"Content-Type": "text/event-stream"}
+    saved = Response(200, headers=kind, text=f"{text}\n\n", request=Request("POST", "/"))
+    try:
+        messages = [event.json() for event in EventSource(saved, None) if event.data]
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{path}: an event of this event stream is not JSON: {error}") from None
+    if replies := [each for each in messages if isinstance(each, dict) and "result" in each]:
+        return replies[-1]
+    raise BadInput(f"{path}: no event of this event stream holds a result")
 
 
 def _of_plugin(plugin: Plugin, runtime: str) -> Iterator[Finding]:
@@ -96,7 +114,7 @@ def _of_offers(offers: Sequence[Offer], runtime: str) -> Iterator[Finding]:
     for offer in offers:
         breaks = [] if runtime == "ollama" else list(breaks_runtime(offer.name, offer.written))
         yield from breaks
-        if offer.problem and not breaks:
+        if offer.problem and all(each.severity != "error" for each in breaks):
             message = f"its schema cannot be used: {offer.problem}"
             yield found("breaks-runtime", offer.name, None, message, "correct the schema")
         if runtime != "llama.cpp":

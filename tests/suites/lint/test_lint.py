@@ -8,20 +8,32 @@ import pytest
 
 from tests.support.reference_servers import NAMES, TOOLS, needs_tools, write_config
 
-# What llama.cpp makes no grammar of, and the nearest that it does. `make test-model` asks it.
+
+def patterns(*texts):
+    return [{"type": "string", "pattern": text} for text in texts]
+
+
+# What llama.cpp makes no grammar of, and the nearest that it does. `make test-model` asks b9222.
 BREAKING = [
-    *({"type": "string", "pattern": p} for p in ("[a-z]+", r"^\d+$", r"^[a\.b]$", r"^\p{L}+$")),
-    {"type": "string", "maxLength": 2_000},
+    *patterns("^[a$", "^a{2001}$"),
+    {"type": "string", "minLength": 2_001},
+    {"type": "string", "maxLength": 4_000.0},
+    {"type": "array", "items": {"type": "string"}, "maxItems": 2_000},
     {"type": "array", "items": True},
     {"type": "file"},
     {"$ref": "#"},
     {"$ref": "#/$defs/lost"},
     False,
 ]
+BREAKING_OLDER = [
+    *patterns("[a-z]+", r"^\d+$", r"^[a\.b]$", r"^\p{L}+$", "^a{1,5000}$", r"^\d{2001}$"),
+    {"type": "string", "maxLength": 2_000},
+    {"type": "array", "items": {"type": "string"}, "maxItems": 5_000},
+]
 HARMLESS = [
-    *({"type": "string", "pattern": p} for p in ("^[0-9]+$", r"^a\.b$", "^(?:a|b)$", r"^[a\]]$")),
+    *patterns("^[0-9]+$", r"^a\.b$", "^(?:a|b)$", r"^[a\]]$"),
     {"type": "string", "maxLength": 1_999},
-    {"type": "integer", "pattern": "a"},
+    {"type": "integer", "pattern": "a", "maxLength": 4_000.0},
     {"type": "array"},
     {"type": "object", "additionalProperties": False},
     {},
@@ -47,10 +59,37 @@ def lint(command):
     return run
 
 
-@pytest.mark.parametrize("schema", BREAKING + HARMLESS, ids=json.dumps)
-def test_what_llama_cpp_makes_no_grammar_of_is_an_error(lint, schema):
-    found = lint(tool(code=schema), flags=["--runtime", "llama.cpp"])
-    assert [each[0] for each in found] == ["breaks-runtime"] * (schema in BREAKING)
+@pytest.mark.parametrize("schema", BREAKING + BREAKING_OLDER + HARMLESS, ids=json.dumps)
+def test_only_what_breaks_a_current_llama_cpp_is_an_error(command, schema):
+    Path("tools.json").write_text(json.dumps([tool(code=schema)]))
+    ended = command("lint", "--tools", "tools.json", "--runtime", "llama.cpp", "--json")
+    rules = [each["rule"] for each in ended.json["findings"]]
+    assert rules == ["breaks-runtime"] * (schema not in HARMLESS)
+    assert ended.status == (schema in BREAKING)
+
+
+def test_a_definition_counts_only_where_a_reference_leads_to_it(lint):
+    loop = {"properties": {"next": {"$ref": "#/$defs/loop"}, "any": True}}
+    listed = tool(code={"$ref": "#/$defs/loop"})
+    listed["inputSchema"]["$defs"] = {"loop": loop, "unused": True}
+    found = lint(listed, flags=["--runtime", "llama.cpp"])
+    assert found == [("breaks-runtime", "find_part", "$defs.loop.any")]
+
+
+@pytest.mark.parametrize("end", ["", "\r\n\r\n"])
+def test_a_saved_event_stream_is_read(lint, end):
+    reply = json.dumps({"id": 1, "result": {"tools": [tool(description="")]}}, indent=1)
+    before = 'id: 0\ndata:\n\n: ping\n\ndata: {"method": "notifications/message"}\n\n'
+    data = "\n".join(f"data: {line}" for line in reply.splitlines())
+    Path("saved.json").write_text(f"{before}event: message\n{data}{end}")
+    assert lint(flags=["--tools", "saved.json"]) == [("no-description", "find_part", None)]
+
+
+@pytest.mark.parametrize("data", ['{"result": {"to', '{"error": {"code": -32601}}'])
+def test_an_event_stream_with_no_list_is_refused(command, data):
+    Path("saved.json").write_text(f"data: {data}\n\n")
+    ended = command("lint", "--tools", "saved.json")
+    assert (ended.status, "event stream" in ended.err) == (2, True)
 
 
 @pytest.mark.parametrize(
