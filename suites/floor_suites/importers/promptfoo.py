@@ -166,7 +166,7 @@ def _is_broken(check: dict[str, Any]) -> bool:
 
 def _weighs(assertion: object) -> bool:
     """An assertion of weight 0 only records a metric, and always passes."""
-    return not isinstance(assertion, dict) or assertion.get("weight") != 0
+    return not isinstance(assertion, dict) or assertion.get("weight") not in (0, "0")
 
 
 def _result(row: ResultRow, repo: str, suite: str, case_id: str) -> ImportedResult:
