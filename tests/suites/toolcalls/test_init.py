@@ -15,6 +15,7 @@ from floor_cli.local.fetch import from_conda_forge
 from floor_cli.main import main
 from floor_suites.toolcalls.config import load_config
 from tests.suites.toolcalls.configs import EXAMPLE, PAGED_SERVER, serve
+from tests.support.scripted_floor import ScriptedFloor, reply
 from tests.support.scripted_model import Raw, ScriptedModel, call
 
 WORKFLOW = Path(".github/workflows/granite-floor.yml")
@@ -148,3 +149,11 @@ def test_with_no_floor_the_test_step_decides(answer, status):
     assert main(["init"]) == 0
     outcome, _ = run_job("1-1", "main", "", {'Save a note: text "sample text"': answer})
     assert outcome == f"Test failed with {status}"
+
+
+def test_failed_cases_that_never_reach_the_floor_fail_the_test_step(monkeypatch):
+    assert main(["init"]) == 0
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    with ScriptedFloor(then=reply(503, Retry_After=3600)) as away:
+        outcome, summary = run_job("1-1", "main", away.url, {})
+    assert (outcome, "does not count" in summary) == ("Test failed with 3", True)
