@@ -11,7 +11,7 @@ from floor_contract.event_parsing import parse_event
 from floor_contract.records.catalog import CATALOG_KIND
 from floor_contract.records.parsing import Entry
 from floor_ingest.gateway import Gateway
-from floor_ingest.traces.events import EventMaker, by_alias
+from floor_ingest.traces.events import Aliases, by_alias, events_of
 from floor_ingest.traces.workers import Workers
 from floor_projections.views.catalog import read_catalogs
 from floor_store.database import DatabaseAway
@@ -27,7 +27,7 @@ class TraceIntake:
         self.workers = Workers()
         self._refresh = Shared(self._read_catalogs)
         self._gateway, self._reader, self._monitor = gateway, reader, monitor
-        self._maker = EventMaker()
+        self._aliases: Aliases = {}
         self._catalogs_at: int | None = None
 
     async def run(self) -> None:
@@ -50,9 +50,10 @@ class TraceIntake:
         forbidden = Refused(
             "forbidden", "this token is scoped, and may not write for a call's repo"
         )
-        # A model's own span has the better claim to a call than its agent's.
-        spans = sorted(found.spans, key=lambda span: span.is_agents)
-        for number, raw in enumerate(raw for span in spans for raw in self._maker.events(span)):
+        # The innermost span ends first, and has the best claim to a call.
+        spans = sorted(found.spans, key=lambda span: (span.is_agents, span.calls[0].sighting.end))
+        events = (raw for span in spans for raw in events_of(span, self._aliases, covers))
+        for number, raw in enumerate(events):
             if covers((entry := parse_event(raw)).event.repo):
                 entries.append(entry)
             else:
@@ -79,5 +80,5 @@ class TraceIntake:
             if latest != self._catalogs_at:
                 catalogs = await self._reader.read(read_catalogs)
                 tools = ((repo, *tool) for repo in catalogs for tool in catalogs[repo].tools)
-                self._maker.aliases = await asyncio.to_thread(by_alias, tools)
+                self._aliases = await asyncio.to_thread(by_alias, tools)
                 self._catalogs_at = latest

@@ -11,7 +11,8 @@ from floor_contract.json.values import same_value
 from floor_contract.records.parsing import Entry, parse_record
 from floor_contract.records.record import record_line
 from floor_contract.records.redaction import Redaction
-from floor_store import receipts, redaction, rejects
+from floor_contract.sighting import sighting_of
+from floor_store import receipts, redaction, rejects, sightings
 from floor_store.database import REFUSED_DATA, Connection
 from floor_store.deliveries import Appended, Delivery, Source, Verdict
 
@@ -98,6 +99,7 @@ def _may_go_express(deliveries: Sequence[Delivery], entries: list[Entry]) -> boo
     return (
         0 < len(entries) <= _EXPRESS_MOST
         and all(isinstance(entry, ParsedEvent) and not entry.namesakes for entry in entries)
+        and not any(map(sighting_of, entries))
         and not any(delivery.rejects for delivery in deliveries)
         and len({entry.identity for entry in entries}) == len(entries)
     )
@@ -114,7 +116,9 @@ async def _append(
         identities + [other for entry in entries for other in entry.namesakes],
     )
     redacted = await redaction.among(connection, identities)
-    verdicts, fresh = _judge(entries, {row[0]: (row[1], row[2]) for row in known}, redacted)
+    repeats = await sightings.repeats(connection, entries)
+    taken = {row[0]: (row[1], row[2]) for row in known}
+    verdicts, fresh = _judge(entries, taken, redacted, repeats)
 
     refused: dict[bytes, str] = {}
     stored = await _copy(connection, fresh, head, refused)
@@ -145,20 +149,26 @@ async def _append(
 
 
 def _judge(
-    entries: list[Entry], known: dict[bytes, tuple[str, bytes]], redacted: set[bytes]
+    entries: list[Entry],
+    known: dict[bytes, tuple[str, bytes]],
+    redacted: set[bytes],
+    repeats: set[int],
 ) -> tuple[list[Verdict], list[Entry]]:
     """The first with an identity stands. Gives the verdicts, and the entries to store.
 
-    `known` has the kind and body of each identity that is taken.
+    `known` has the kind and body of each identity that is taken. `repeats` has the indexes of the
+    traced calls that are counted already, whatever their identity.
     """
     verdicts: list[Verdict] = []
     fresh: list[Entry] = []
-    for entry in entries:
+    for index, entry in enumerate(entries):
         kind = EVENT_KIND if isinstance(entry, ParsedEvent) else entry.kind
         is_redacted = kind == EVENT_KIND and entry.identity in redacted
         if is_redacted:
             entry.raw = redaction.erased(entry.raw)
-        if first := known.get(entry.identity):
+        if index in repeats:
+            verdicts.append("duplicate")
+        elif first := known.get(entry.identity):
             same = is_redacted or (first[0] == kind and same_value(first[1], entry.raw))
             verdicts.append("duplicate" if same else "conflict")
         elif entry.namesakes and not known.keys().isdisjoint(entry.namesakes):

@@ -53,7 +53,9 @@ def run_host(floor, instrumentation, service, **env):
     ]
     env |= {"OTEL_EXPORTER_OTLP_ENDPOINT": floor.url, "OTEL_SERVICE_NAME": service}
     with ScriptedModel(script) as model:
-        command = [sys.executable, "-m", "tests.api.instrumented_host", instrumentation, model.url]
+        tools = [{"type": "function", "function": {"name": "lamp_set", "parameters": LAMP}}]
+        job = json.dumps({"url": model.url, "tools": tools, "prompts": ["Pin: xylophone"] * 4})
+        command = [sys.executable, "-m", "tests.api.senders.host", job, "openai", instrumentation]
         subprocess.run(command, env=clean_environment(**env), cwd=ROOT, check=True)
 
 
@@ -197,7 +199,7 @@ def test_what_is_no_export_is_refused_in_otlps_form(shared_floor, body, headers,
 
 
 def test_a_scoped_token_writes_for_its_repos_and_a_worker_ends_with_its_server(start_floor):
-    floor = start_floor("--token", "secret:mine")
+    floor = start_floor("--token", "secret:mine", "--public-reads")
     for service, status in (("mine", 200), ("theirs", 403)):
         body = export(span(), service=service)
         assert floor.post("/v1/traces", body, token="secret").status == status

@@ -11,10 +11,12 @@ LAMP = {"properties": {"room": {"type": "string"}, "level": {"type": "integer"}}
 LAMP |= {"type": "object", "required": ["room"]}
 
 
-def span(name="lamp_set", arguments='{"room": "hall"}', tools=None, more=(), **fields):
+def span(
+    name="lamp_set", arguments='{"room": "hall"}', tools=None, more=(), call_id="call_1", **fields
+):
     """A model's span by the GenAI convention. `tools` has each tool's schema by its name."""
     tools = [{"name": n, "parameters": s} for n, s in (tools or {"lamp_set": LAMP}).items()]
-    parts = [{"type": "tool_call", "id": "call_1", "name": name, "arguments": arguments}]
+    parts = [{"type": "tool_call", "id": call_id, "name": name, "arguments": arguments}]
     attributes = {
         "gen_ai.request.model": "tiny",
         "gen_ai.tool.definitions": json.dumps(tools),
@@ -30,9 +32,10 @@ def span(name="lamp_set", arguments='{"room": "hall"}', tools=None, more=(), **f
     } | fields
 
 
-def export(*spans, service="lamp-host"):
+def export(*spans, service="lamp-host", scope=""):
     resource = {"attributes": _pairs({"service.name": service})}
-    return {"resourceSpans": [{"resource": resource, "scopeSpans": [{"spans": list(spans)}]}]}
+    scoped = {"scope": {"name": scope}, "spans": list(spans)}
+    return {"resourceSpans": [{"resource": resource, "scopeSpans": [scoped]}]}
 
 
 def as_protobuf(export):

@@ -12,7 +12,10 @@ from floor_contract.calls.schema import Schema
 from floor_contract.calls.violations import path_of, steps_to_fault
 from floor_contract.limits import MAX_NAME
 from floor_ingest.traces.conventions import objects_in
+from floor_ingest.traces.definitions import document_of, named_in
 from floor_ingest.traces.findings import BadSpan, Fault
+
+NOT_JSON = Fault("schema-issue", "invalid-json", "the arguments are not JSON")
 
 _KEPT_CHARACTERS = 4_000_000
 
@@ -23,14 +26,16 @@ class NotShown(Exception):
 
 class Tool:
     def __init__(self, definition: dict[str, Any]) -> None:
-        given = (definition.get(key) for key in ("parameters", "input_schema", "inputSchema"))
-        self._document: Any = next((each for each in given if each is not None), None)
+        self._definition = definition
+
+    @cached_property
+    def _document(self) -> Any:
+        return document_of(self._definition)
 
     @cached_property
     def _schema(self) -> Schema | None:
         try:
-            document = {} if self._document is None else self._document
-            return Schema(json.loads(document) if isinstance(document, str) else document)
+            return Schema({} if self._document is None else self._document)
         except ValueError:
             return None
 
@@ -44,7 +49,7 @@ class Tool:
             try:
                 arguments = json.loads(arguments.strip() or "{}", parse_constant=int)
             except (ValueError, RecursionError):
-                return Fault("schema-issue", "invalid-json", "the arguments are not JSON")
+                return NOT_JSON
         elif arguments is None:
             arguments = {}
         if not isinstance(arguments, dict):
@@ -78,14 +83,9 @@ class Offer(NamedTuple):
 @cached(LRUCache(_KEPT_CHARACTERS, lambda offer: offer.size))
 def offer_of(texts: tuple[str, ...]) -> Offer:
     """A host offers the same tools again and again, and reading a schema takes long."""
-    definitions = [each for text in texts for each in objects_in(text)]
-    inner = [d["function"] if isinstance(d.get("function"), dict) else d for d in definitions]
-    tools = {each["name"]: Tool(each) for each in inner if _is_named(each)}
-    return Offer(tools, len(definitions), sum(map(len, texts)) + 1_000)
-
-
-def _is_named(definition: dict[str, Any]) -> bool:
-    return isinstance(name := definition.get("name"), str) and bool(name)
+    found = [named_in(each) for text in texts for each in objects_in(text)]
+    tools = {each["name"]: Tool(each) for some in found for each in some}
+    return Offer(tools, sum(len(some) or 1 for some in found), sum(map(len, texts)) + 1_000)
 
 
 def _names_in(node: Any) -> set[str]:

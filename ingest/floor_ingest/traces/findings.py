@@ -4,7 +4,10 @@ from collections import Counter
 from typing import NamedTuple
 
 from floor_contract.event import FailCategory
+from floor_contract.sighting import Sighting
 from floor_store.traces import SpanCounts
+
+CUT = "its tools or its reply are not valid JSON; is a limit on attributes cutting them?"
 
 
 class BadSpan(Exception):
@@ -19,19 +22,14 @@ class Fault(NamedTuple):
 
 
 class JudgedCall(NamedTuple):
-    name: str
+    name: str  # Empty if the span does not say.
     fault: Fault | None
-    fingerprint: bytes  # Of its trace, id, name and arguments. Another span may show it again.
+    sighting: Sighting
 
 
 class JudgedSpan(NamedTuple):
-    service: str
     model: str
-    id: str
-    parent: str
     is_agents: bool
-    start: int
-    end: int
     offered: int
     calls: list[JudgedCall]
 

@@ -4,7 +4,6 @@ import json
 import re
 import signal
 from collections import Counter
-from contextlib import suppress
 from hashlib import blake2b
 from time import process_time
 from typing import Any, NoReturn
@@ -15,10 +14,11 @@ from floor_contract.calls.limits import CHECK_SECONDS, Unchecked
 from floor_contract.calls.names import LONGEST_NAME
 from floor_contract.errors import Refused
 from floor_contract.limits import MAX_BODY_EVENTS, MAX_NAME
+from floor_contract.sighting import Sighting
 from floor_contract.times import now
-from floor_ingest.traces.checking import NotShown, Tool, offer_of
-from floor_ingest.traces.conventions import Shown, is_agents, shown_by
-from floor_ingest.traces.findings import BadSpan, Fault, Findings, JudgedCall, JudgedSpan
+from floor_ingest.traces.checking import NOT_JSON, NotShown, Tool, offer_of
+from floor_ingest.traces.conventions import LOST, READ, Shown, is_agents, reply_id, shown_by
+from floor_ingest.traces.findings import CUT, BadSpan, Fault, Findings, JudgedCall, JudgedSpan
 from floor_ingest.traces.otlp import spans_in, value_of
 from floor_store.traces import SpanCounts
 
@@ -26,7 +26,7 @@ _EXPORT_SECONDS = 6  # With one more span, that is under the 10 after which an e
 _TOO_SLOW = "checking a call takes too long; look for a pattern or a schema that nests choices"
 _RAISE_THE_LIMIT = "a higher OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT"
 _UNKNOWN = Fault("hallucination", "unknown-tool", "it called a tool that was not on offer")
-_READ = ("gen_ai.", "llm.model_name", "llm.tools.", "llm.output_messages.", "openinference.")
+_NO_PART_OF_AN_ID = re.compile("call|tool|functions?|chatcmpl|[^a-z0-9]", re.IGNORECASE)
 
 
 class _Overtime(BaseException):
@@ -38,11 +38,11 @@ def judge(body: bytes, is_json: bool) -> Findings:
     signal.signal(signal.SIGPROF, _stop)
     found, size, ends = Findings([], Counter(), {}), 0, process_time() + _EXPORT_SECONDS
     slow: set[Tool] = set()
-    for service, span in spans_in(body, is_json):
+    for service, scope, span in spans_in(body, is_json):
         try:
             if process_time() > ends:
                 raise BadSpan("the spans before it took all the time that an export may have")
-            size += _note(found, service, span, slow)
+            size += _note(found, service, scope, span, slow)
         except BadSpan as bad:
             found.bad[service, str(bad)] += 1
             size += 1
@@ -52,15 +52,15 @@ def judge(body: bytes, is_json: bool) -> Findings:
     return found
 
 
-def _note(found: Findings, service: str, span: Span | None, slow: set[Tool]) -> int:
+def _note(found: Findings, service: str, scope: str, span: Span | None, slow: set[Tool]) -> int:
     """Gives how much the span counts towards the limit of an export."""
     if span is None:
         raise BadSpan("it is not a span as OTLP's JSON defines one")
-    attributes = {a.key: value_of(a.value) for a in span.attributes if a.key.startswith(_READ)}
+    attributes = {a.key: value_of(a.value) for a in span.attributes if a.key.startswith(READ)}
     try:
         signal.setitimer(signal.ITIMER_PROF, 1.5 * CHECK_SECONDS)  # For what no other limit ends.
         try:
-            if (shown := shown_by(attributes)) is None:
+            if (shown := shown_by(attributes, scope)) is None:
                 return 0
             if span.dropped_attributes_count:  # Any tool or call may be among them.
                 shown = shown._replace(tools=[], calls=None, setting=_RAISE_THE_LIMIT)
@@ -78,17 +78,30 @@ def _note(found: Findings, service: str, span: Span | None, slow: set[Tool]) -> 
         return 1
     counts.add(SpanCounts(judged=int(bool(calls)), shown_at=now()))
     if calls:
-        ids = span.span_id.hex(), span.parent_span_id.hex()
-        times = span.start_time_unix_nano // 1_000, span.end_time_unix_nano // 1_000
-        offered, model = offer_of(tuple(shown.tools)).number, shown.model[:MAX_NAME]
-        found.spans.append(
-            JudgedSpan(service, model, *ids, is_agents(attributes), *times, offered, calls)
-        )
+        agents = is_agents(attributes)
+        seen = {
+            "service": service,
+            "trace": span.trace_id[:16].hex(),
+            "span": span.span_id.hex(),
+            "parent": span.parent_span_id[:8].hex(),
+            "start": span.start_time_unix_nano // 1_000,
+            "end": span.end_time_unix_nano // 1_000,
+            "witness": _hash(scope, agents),
+            "reply": (reply := reply_id(attributes)) and _hash(reply),
+        }
+        judged = [_sighted(*call, seen) for call in calls]
+        offered = offer_of(tuple(shown.tools)).number
+        found.spans.append(JudgedSpan(shown.model[:MAX_NAME], agents, offered, judged))
     return len(calls)
 
 
-def _judged(span: Span, shown: Shown, slow: set[Tool]) -> list[JudgedCall] | None:
-    """None if the span does not show enough. `slow` has the tools that took too long before."""
+def _judged(
+    span: Span, shown: Shown, slow: set[Tool]
+) -> list[tuple[str, str, Fault | None]] | None:
+    """Each call's id, name and fault, or None if the span does not show enough.
+
+    `slow` has the tools that took too long before.
+    """
     if not shown.tools or shown.calls is None:
         return None
     if shown.calls and not (len(span.span_id) == 8 and span.start_time_unix_nano):
@@ -98,7 +111,9 @@ def _judged(span: Span, shown: Shown, slow: set[Tool]) -> list[JudgedCall] | Non
     for call in shown.calls:
         name, arguments = str(call.get("name") or ""), call.get("arguments")
         fault: Fault | None = _UNKNOWN
-        if tool := tools.get(name):
+        if call is LOST:
+            name, fault = "".join(tools) if len(tools) == 1 else "", NOT_JSON
+        elif tool := tools.get(name):
             if tool in slow:
                 raise BadSpan(_TOO_SLOW)
             try:
@@ -108,17 +123,38 @@ def _judged(span: Span, shown: Shown, slow: set[Tool]) -> list[JudgedCall] | Non
             except (Unchecked, _Overtime):
                 slow.add(tool)
                 raise BadSpan(_TOO_SLOW) from None
+            if fault is NOT_JSON and _is_cut(arguments, span):
+                raise BadSpan(CUT)
         else:  # A garbled name can run on into the arguments.
             name = re.split("[^A-Za-z0-9_./-]", name[:LONGEST_NAME])[0]
-        calls.append(JudgedCall(name[:MAX_NAME], fault, _fingerprint(span, call, arguments)))
+        calls.append((str(call.get("id") or ""), name[:MAX_NAME], fault))
     return calls
 
 
-def _fingerprint(span: Span, call: dict[str, Any], arguments: Any) -> bytes:
-    with suppress(TypeError, ValueError, RecursionError):
-        arguments = json.loads(arguments)
-    text = json.dumps([span.trace_id.hex(), call.get("id"), call.get("name"), arguments])
-    return blake2b(text.encode(), digest_size=16).digest()
+def _is_cut(arguments: str, span: Span) -> bool:
+    """A limit on length leaves no longer text, and either cuts a second or is a round number."""
+    texts = [each.value.string_value for each in span.attributes]
+    for encoding, width in (("utf-32-le", 4), ("utf-16-le", 2)):  # As Python and JavaScript count.
+        own, *lengths = (len(t.encode(encoding, "replace")) // width for t in [arguments, *texts])
+        if own == max(lengths) and (lengths.count(own) > 1 or own % 100 == 0 or own % 128 == 0):
+            return True
+    return False
+
+
+def _sighted(call_id: str, name: str, fault: Fault | None, seen: dict[str, Any]) -> JudgedCall:
+    rest = _NO_PART_OF_AN_ID.sub("", call_id.replace(name, ""))
+    sighting = Sighting(
+        # One sender may know the tool of a call that is not JSON, and another not.
+        grade=_hash(fault is not NOT_JSON and name, fault),
+        call=call_id and _hash(call_id, name),
+        is_unique=len(rest) > 4 and not rest.isdecimal(),
+        **seen,
+    )
+    return JudgedCall(name, fault, sighting)
+
+
+def _hash(*values: object) -> str:
+    return blake2b(json.dumps(values).encode(), digest_size=8).hexdigest()
 
 
 def _stop(*_: object) -> NoReturn:

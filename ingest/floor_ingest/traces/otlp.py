@@ -24,6 +24,7 @@ _UNREADABLE = (ParseError, ValueError, TypeError, AttributeError, SystemError, R
 
 
 class _Scope(Struct):
+    scope: dict[str, Any] | None = None
     spans: list[Any] | None = None
 
 
@@ -36,15 +37,16 @@ class _Export(Struct, rename="camel"):
     resource_spans: list[_Resource] | None = None
 
 
-def spans_in(body: bytes, is_json: bool) -> Iterator[tuple[str, Span | None]]:
-    """Each span with its service's name; None for one that cannot be read. Raises `Refused`."""
+def spans_in(body: bytes, is_json: bool) -> Iterator[tuple[str, str, Span | None]]:
+    """Each span after its service's and its scope's name; None if unreadable. Raises `Refused`."""
     try:
         if is_json:
             yield from _from_json(body)
             return
         for part in ExportTraceServiceRequest.FromString(body).resource_spans:
             service = _service(part.resource)
-            yield from ((service, span) for scope in part.scope_spans for span in scope.spans)
+            for scope in part.scope_spans:
+                yield from ((service, scope.scope.name, span) for span in scope.spans)
     except (DecodeError, *_UNREADABLE):  # The libraries' own messages quote the body.
         form = "JSON" if is_json else "protobuf"
         message = f"the body is no OTLP trace export in {form}, or is nested too deep"
@@ -63,7 +65,7 @@ def value_of(value: AnyValue) -> Any:
             return getattr(value, kind)
 
 
-def _from_json(body: bytes) -> Iterator[tuple[str, Span | None]]:
+def _from_json(body: bytes) -> Iterator[tuple[str, str, Span | None]]:
     """Span by span, so that a bad one spares the rest."""
     data = json.loads(body)
     export = msgspec.convert(data, _Export)
@@ -72,7 +74,8 @@ def _from_json(body: bytes) -> Iterator[tuple[str, Span | None]]:
     for part in export.resource_spans or ():
         service = _service(ParseDict(part.resource or {}, Resource(), ignore_unknown_fields=True))
         for scope in part.scope_spans or ():
-            yield from ((service, _span(each)) for each in scope.spans or ())
+            name = str((scope.scope or {}).get("name") or "")
+            yield from ((service, name, _span(each)) for each in scope.spans or ())
 
 
 def _span(data: Any) -> Span | None:

@@ -62,7 +62,7 @@ def unjudged(service: str, counts: SpanCounts, now: int) -> Notice | None:
     last, since = counts.last_unjudged_at, (counts.shown_at or 0) + _WEEK
     if last is None or now - last >= _WEEK or last < since:
         return None
-    message = f"the spans of {service} lack the model's tools or calls; it needs {counts.setting}"
+    message = f"the spans of {service} could not be judged; it needs {counts.setting}"
     since = max(since, counts.first_unjudged_at or 0)
     return _notice("unjudged", service, since, message, "health")
 

@@ -21,6 +21,7 @@ class Mismatch(Struct):
     ci: Stats
     wild: Stats
     clear: bool  # The whole interval of `wild` is under the milestone's threshold.
+    wild_model: str  # The model as most of the fails in real use spell it.
 
 
 class RealUse(Struct):
@@ -37,21 +38,25 @@ async def real_use(
     model = query.model or floor_model or await most_tested(connection)
     criteria = MilestoneQuery(repo=query.repo)
     since = date.fromisoformat(format_day(now // DAY - criteria.stale_days + 1))
-    wild = Filters(repo=query.repo, model=model, mode="wild", since=since)
-    seen: defaultdict[tuple[object, ...], list[Tally]] = defaultdict(list)
-    for group in await all_groups(connection, wild, ["repo", "tool", "target_host"]):
-        repo, tool, host = group.key
-        seen[None if host else repo, tool, host].append(group.tally())
+    seen: defaultdict[tuple[object, ...], list[tuple[str, Tally]]] = defaultdict(list)
+    stem = model and model.removesuffix(":latest")
+    for name in (stem, f"{stem}:latest") if stem else ():  # To Ollama, these are one model.
+        wild = Filters(repo=query.repo, model=name, mode="wild", since=since)
+        for group in await all_groups(connection, wild, ["repo", "tool", "target_host"]):
+            repo, tool, host = group.key
+            seen[None if host else repo, tool, host].append((name, group.tally()))
     rows = []
     for tested in (await milestone(connection, criteria, model, now)).tools if seen else ():
         key = tested.repo, tested.tool, tested.target_host
         if tested.state == "callable" and key in seen:
-            used = Stats(**stats(merged(seen[key])))
+            name, _ = max(seen[key], key=lambda each: stats(each[1])["failed"])
+            used = Stats(**stats(merged(tally for _, tally in seen[key])))
             if used.passed / used.total < criteria.threshold:
                 ci = Stats(
                     **{k: v for k, v in asdict(tested).items() if k in Stats.__struct_fields__}
                 )
-                rows.append(Mismatch(*key, ci, used, (used.by_case_high or 0) < criteria.threshold))
+                is_clear = (used.by_case_high or 0) < criteria.threshold
+                rows.append(Mismatch(*key, ci, used, is_clear, name))
 
     def order(row: Mismatch) -> tuple[object, ...]:
         return -row.wild.failed, *in_order((row.repo, row.tool, row.target_host))

@@ -19,7 +19,7 @@ export async function render(view) {
     filters(view, FILTERS, { model: "The floor model" }),
   ]);
   function cause(row) {
-    const scope = { ...toolFilter(row), model, mode: "wild", outcome: "fail" };
+    const scope = { ...toolFilter(row), model: row.wild_model, mode: "wild", outcome: "fail" };
     const failures = link("events", scope, "See the failures");
     return [commonestCause.value(row.wild), sub(failures)];
   }
