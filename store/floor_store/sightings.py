@@ -26,11 +26,8 @@ _NEIGHBOURS = f"""
 """
 # A span's place, run and start tell it, whichever catalog or release filed its call.
 _SENT_BEFORE = """
-    SELECT new.* FROM unnest($1::text[], $2::text[], $3::bigint[]) AS new (case_id, run_id, time),
-    LATERAL (
-        SELECT FROM floor.log WHERE left(case_id, 128) = new.case_id COLLATE "C"
-        AND (run_id, recorded_at) = (new.run_id, new.time) LIMIT 1
-    ) AS found
+    SELECT case_id, run_id, recorded_at FROM floor.log
+    WHERE left(case_id, 32) = ANY($1) AND substr(case_id, 17, 1) = '-'
 """
 
 _decode = msgpack.Decoder(Sighting).decode
@@ -47,9 +44,8 @@ async def repeats(connection: Connection, entries: Sequence[Entry]) -> set[int]:
     if not sighted:
         return set()
     places = {index: (e.event.case_id, e.event.run_id, e.time) for index, e, _ in sighted}
-    sent = set(
-        map(tuple, await connection.fetch(_SENT_BEFORE, *zip(*places.values(), strict=True)))
-    )
+    case_ids = [place[0] for place in places.values()]
+    sent = set(map(tuple, await connection.fetch(_SENT_BEFORE, case_ids)))
     wanted = {(mark, each.end) for _, _, each in sighted for mark in _marks(each)}
     counted: defaultdict[str, list[tuple[int, str, Sighting]]] = defaultdict(list)
     for mark, ended, repo, raw in await connection.fetch(_NEIGHBOURS, *zip(*wanted, strict=True)):

@@ -7,6 +7,8 @@ import time
 
 import pytest
 
+from floor_store.database import Database
+from floor_store.sightings import _SENT_BEFORE
 from tests.api.test_traces import stored
 from tests.support.events import event
 from tests.support.spans import export, span
@@ -50,6 +52,7 @@ def replied(number):
 
 
 UNIQUE = {"call_id": "call_k3f9x2ab"}
+FAILED = UNIQUE | {"arguments": WRONG}
 
 
 @pytest.mark.parametrize(
@@ -60,15 +63,20 @@ UNIQUE = {"call_id": "call_k3f9x2ab"}
         ("other replies", during(0, 9, **replied(1)), during(0, 9, **replied(2)), ["pass", "pass"]),
         ("only one has an id", during(0, 9, **UNIQUE), during(1, 8, call_id=None), ["pass"]),
         ("clocks that differ", during(0, 9, **UNIQUE), during(50, 70, **UNIQUE), ["pass"]),
-        ("a late fail", during(0, 9, **UNIQUE), during(0, 9, arguments=WRONG, **UNIQUE), ["pass", "fail"]),
-        ("a mended fail", during(0, 9, arguments=WRONG, **UNIQUE), during(0, 9, **UNIQUE), ["fail"]),
+        ("a late fail", during(0, 9, **UNIQUE), during(0, 9, **FAILED), ["pass", "fail"]),
+        ("a mended fail", during(0, 9, **FAILED), during(0, 9, **UNIQUE), ["fail"]),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
-)  # fmt: skip
+)
 def test_only_the_same_call_is_a_repeat(shared_floor, name, first, later, counted):
     shared_floor.post("/v1/traces", export(first, service=name, scope="one"))
     shared_floor.post("/v1/traces", export(later, service=name, scope="another"))
     assert outcomes(shared_floor, name) == counted
+
+
+async def test_a_span_that_is_sent_again_is_found_by_an_index(shared_floor):
+    async with Database(shared_floor.database_url) as database, database.connection(None) as own:
+        assert "log_by_span" in str(await own.fetch(f"EXPLAIN {_SENT_BEFORE}", ["a"]))
 
 
 def test_an_event_of_an_earlier_release_stands_for_its_span_and_its_twin(shared_floor):

@@ -123,7 +123,7 @@ def _judged(
             except (Unchecked, _Overtime):
                 slow.add(tool)
                 raise BadSpan(_TOO_SLOW) from None
-            if fault is NOT_JSON and _is_cut(arguments, span):
+            if fault is NOT_JSON and _is_cut(str(arguments), span):
                 raise BadSpan(CUT)
         else:  # A garbled name can run on into the arguments.
             name = re.split("[^A-Za-z0-9_./-]", name[:LONGEST_NAME])[0]

@@ -6,3 +6,6 @@ CREATE TABLE floor.sightings (
     sighting bytea NOT NULL
 );
 CREATE INDEX sightings_by_mark ON floor.sightings (mark, ended);
+
+-- Finds a span that is sent again. Its events' case ids are its id of 16 digits, a dash and a place.
+CREATE INDEX log_by_span ON floor.log (left(case_id, 32)) WHERE substr(case_id, 17, 1) = '-';
