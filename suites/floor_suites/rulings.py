@@ -41,12 +41,11 @@ def deploy(ruled: dict[str, Any], server: ModelServer, outlets: Outlets) -> str:
     try:
         runtime = server.open(report.model, outlets.warn)
         digest = runtime.weights_digest() if runtime.kind == "ollama" else None
-        tested = report.weights_digest if (report.runtime or "").startswith("ollama") else None
-        if digest and tested and digest != tested:
+        if digest and digest != report.weights_digest:
             raise Refused(
                 "conflict",
-                f"{report.model} now has the weights {digest}, but {tested} were tested; "
-                "smoke it again",
+                f"{report.model} now has the weights {digest}, but "
+                f"{report.weights_digest or 'unknown ones'} were tested; smoke it again on Ollama",
             )
         runtime.tag(tag)
     except FloorError:

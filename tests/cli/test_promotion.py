@@ -112,8 +112,9 @@ def test_a_model_that_gave_in_is_promoted_only_once_a_person_overrules(floor, sm
     assert ollama.tagged == [("anvil:v2", "weak:latest")]
 
 
-def test_weights_that_changed_since_the_smoke_are_not_deployed(floor, cli):
-    report = smoke_report(name="swapped", runtime="ollama 0.24.0", weights_digest="sha256:old")
+@pytest.mark.parametrize("tested", ["sha256:old", None])
+def test_weights_that_were_not_the_ones_smoked_are_not_deployed(floor, cli, tested):
+    report = smoke_report(name="swapped", runtime="ollama 0.24.0", weights_digest=tested)
     floor.send([report_record(report)], "records")
     with ScriptedModel("", dialect="ollama") as ollama:
         flags = ("--url", floor.url, "--endpoint", ollama.url, "--decision", "promote", "--deploy")

@@ -7,17 +7,10 @@ from floor_contract.addresses import DEFAULT_URL
 from floor_contract.limits import MAX_NAME
 
 
-def add_server(
-    parser: argparse.ArgumentParser, *, optional: bool = False, otherwise: str = DEFAULT_URL
-) -> None:
-    """--url and --token. Both stay None if not given: the emitter reads the environment.
-
-    `optional` is for a suite, which reports only if a server is named.
-    """
-    last = "none, and nothing is reported" if optional else otherwise
-    parser.add_argument(
-        "--url", help=f"the floor (default: GRANITE_FLOOR_URL, CHATBUS_ENDPOINT's host, {last})"
-    )
+def add_server(parser: argparse.ArgumentParser, otherwise: str = DEFAULT_URL) -> None:
+    """--url and --token. Both stay None if not given: the emitter reads the environment."""
+    text = f"the floor (default: GRANITE_FLOOR_URL, CHATBUS_ENDPOINT's host, {otherwise})"
+    parser.add_argument("--url", help=text)
     parser.add_argument("--token", help="its token (default: GRANITE_FLOOR_TOKEN, CHATBUS_TOKEN)")
 
 

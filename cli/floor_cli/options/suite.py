@@ -60,7 +60,7 @@ def add_test_options(parser: argparse.ArgumentParser) -> None:
 
 def add_floor(parser: argparse.ArgumentParser) -> None:
     """For a command that `delivers`."""
-    add_server(parser, optional=True)
+    add_server(parser, otherwise="none, and nothing is reported")
     text = "do not exit 3 when the floor is away and the results are safe in the spool"
     parser.add_argument("--spool-ok", action="store_true", help=text)
 

@@ -20,6 +20,7 @@ from floor_suites.runtimes.transport import RuntimeFault
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _REPLY_ROOM = re.compile(r"in the completion|max_tokens|output tokens")
 # What OpenAI's reasoning models refuse, each with the sign of that in their error.
+_SIZE = re.compile(r"(?<![a-z\d])\d+[bm](?![a-z\d])")
 _REFUSALS = {
     "max_tokens": re.compile(r"(?i)\buse \W?max_completion_tokens"),
     "temperature": re.compile(r"(?i)unsupported \w+: \W?temperature"),
@@ -47,9 +48,8 @@ class OpenAIRuntime(Runtime):
         if sampling.max_tokens is not None:
             body["max_tokens"] = sampling.max_tokens
         response = self._post(body)
-        if response.cause == "schema" and (plain := _plainer(body.get("tools"))) != body.get(
-            "tools"
-        ):
+        offered = body.get("tools")
+        if response.cause == "schema" and (plain := _plainer(offered)) != offered:
             response = self._post(body | {"tools": plain})
         if failed := read_error(response):
             # vLLM sets aside room for the longest reply, so a prompt that fits can be refused.
@@ -114,8 +114,7 @@ class OpenAIRuntime(Runtime):
                 ]
                 if names and self.model not in names:
                     if self._transport.glance("/props").get("build_info"):
-                        own = _parts(self.model.rpartition("/")[2].removesuffix(":latest"))
-                        self._strangers = [name for name in names if own - _parts(name)]
+                        self._strangers = [name for name in names if _is_other(name, self.model)]
                     return (
                         f"{self.endpoint} lists {', '.join(names[:5])}, not {self.model}; "
                         "llama.cpp answers with the model it has loaded, whatever the name"
@@ -162,9 +161,14 @@ class OpenAIRuntime(Runtime):
         return len(tokens) if isinstance(tokens, list) else None
 
 
-def _parts(name: str) -> set[str]:
-    """The words and numbers, so that `granite4:350m` is found in `granite-4.0-350m-Q8_0.gguf`."""
-    return set(re.findall(r"[a-z]+|\d+", name.lower()))
+def _is_other(loaded: str, named: str) -> bool:
+    """Both state a size, and `loaded` lacks a word or a number of `named`.
+
+    So `granite4:350m` may be `granite-4.0-350m-Q8_0.gguf` or `model.gguf`, and not `qwen3-4b.gguf`.
+    """
+    names = loaded.lower(), named.rpartition("/")[2].removesuffix(":latest").lower()
+    has, wanted = (set(re.findall(r"[a-z]+|\d+", name)) for name in names)
+    return not wanted <= has and all(map(_SIZE.search, names))
 
 
 def _plainer(node: Any) -> Any:

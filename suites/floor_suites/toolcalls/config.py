@@ -20,7 +20,6 @@ from floor_suites.toolcalls.script_config import SCRIPT_SUFFIXES, evaluate
 
 _DATA_SUFFIXES = (".yaml", ".yml", ".json")
 CONFIG_NAMES = tuple(f"granite-test.config{end}" for end in (*_DATA_SUFFIXES, *SCRIPT_SUFFIXES))
-CASES_FILE = "granite-test.cases.yaml"
 USUAL_CAP = 10
 _LONGEST_TENANT_CONTEXT = 4_096
 
@@ -226,7 +225,7 @@ def find_config(folder: Path) -> Path | None:
 
 def cases_files(config: Path) -> list[Path]:
     """Where a config's further cases may be. Each of these that exists is read."""
-    return [config.with_name(CASES_FILE).with_suffix(suffix) for suffix in _DATA_SUFFIXES]
+    return [config.with_name(f"granite-test.cases{suffix}") for suffix in _DATA_SUFFIXES]
 
 
 def load_config(path: Path, tell: Tell = lambda line: None) -> Config:

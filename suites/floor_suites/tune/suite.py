@@ -16,7 +16,7 @@ from floor_suites.origin import find_origin
 from floor_suites.reporting import Outlets, Reporter
 from floor_suites.runtimes import MAX_TOKENS, Reply, RuntimeFault, SchemaRefused
 from floor_suites.runtimes.model_server import ModelServer
-from floor_suites.toolcalls.config import CASES_FILE
+from floor_suites.toolcalls.config import cases_files
 from floor_suites.toolcalls.grading import Fault
 from floor_suites.toolcalls.overlay import NO_OVERLAY, Overlay, load_overlay, misfits
 from floor_suites.toolcalls.plan import Job
@@ -58,7 +58,7 @@ class Tuned(NamedTuple):
 def run(settings: TuneSettings, server: ModelServer, outlets: Outlets) -> Tuned:
     path = config_path(settings.config)
     out = settings.out or path.with_name(OVERLAY_FILE)
-    check_outputs([path, path.with_name(CASES_FILE), settings.held_out, *settings.tries], out)
+    check_outputs([path, *cases_files(path), settings.held_out, *settings.tries], out)
     plugin = open_plugin(path, outlets, settings.held_out)
     given = [load_overlay(each, plugin.box, outlets.warn) for each in settings.tries]
     sides = _sides(plugin, settings, outlets)

@@ -160,7 +160,7 @@ def test_a_calls_signature_goes_back_with_it():
 
 
 @pytest.mark.parametrize(
-    "name", ["granite4:350m", "ibm/granite-4.0-350m", "granite:latest", "fast"]
+    "name", ["granite4:350m", "ibm/granite-4.0-350m", "granite:latest", "fast", "anvil:v2"]
 )
 def test_llama_cpp_may_answer_only_as_the_model_that_it_has_loaded(name):
     loaded = "granite-4.0-350m-Q8_0.gguf"
