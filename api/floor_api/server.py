@@ -59,7 +59,7 @@ async def running_floor(
 
         # Folds that a crash loses are done again from the log, so they need not wait for the disk.
         follower = Follower(await pool(1, FROZEN_SECONDS, synchronous_commit="off"))
-        appender = Appender(await pool(2), follower.hand)
+        appender = Appender(writing := await pool(3), follower.hand)
         reader = Reader(await pool(6, **READING_SESSION), await pool(2), follower)
         monitor = Monitor(reader, bus, appender, follower)
         await monitor.refresh(await reader.stamp())
@@ -88,7 +88,7 @@ async def running_floor(
             notifier = Notifier(url, number, own, board, monitor)
             jobs.append(partial(notifier.run, settings.notify_every))
         if settings.role != "api":
-            jobs.append(Consumer(bus, appender, follower.make_room).run)
+            jobs.append(Consumer(bus, appender, writing, follower.make_room).run)
         await stack.enter_async_context(_in_background(jobs))
 
         # Stopped first, so that the requests under way still get their commits.

@@ -12,6 +12,8 @@ from floor_contract.event_parsing import ParsedEvent
 Hex = Annotated[str, Meta(pattern=r"\A[0-9a-f]{0,32}\Z")]
 Time = Annotated[int, Meta(ge=0, lt=1 << 62)]
 
+_AT_ONCE = 250_000  # Microseconds.
+
 
 class Sighting(Struct, frozen=True, omit_defaults=True, gc=False):
     """The `sighting` of a `wild` event. Nothing in it derives from an argument's value."""
@@ -27,6 +29,7 @@ class Sighting(Struct, frozen=True, omit_defaults=True, gc=False):
     call: Hex = ""  # A hash of the call's own id and the tool's name.
     is_unique: bool = False  # That id is more than a counter, such as `call_0`.
     reply: Hex = ""  # A hash of the id that the model server gave its reply.
+    family: Hex = ""  # A hash of the first word of the model's name, which senders spell alike.
 
 
 class _Sighted(Struct):
@@ -63,8 +66,11 @@ def is_repeat(later: Sighting, passed: bool, first: Sighting, is_same_repo: bool
     is_second_view = is_nested or first.witness != later.witness
     if has_its_id and is_second_view:
         return passed or first.grade == later.grade
+    # Where nothing ties the two, one long call must not stand for all that were made meanwhile.
+    ends_with_it = abs(first.end - later.end) < _AT_ONCE and not _differ(first.family, later.family)
     return (
         (has_its_id or is_second_view)
+        and (has_its_id or has_its_reply or is_in_its_trace or ends_with_it)
         and first.grade == later.grade
         and not _differ(first.reply, later.reply)
         and (is_nested or (first.start <= later.end and later.start <= first.end))

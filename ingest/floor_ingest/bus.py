@@ -128,9 +128,24 @@ class Bus:
         with self.asking():
             await self._streams.publish(SUBJECT, data, _REQUEST_SECONDS, headers=headers)
 
-    async def purge_below(self, sequence: int) -> None:
+    async def first_sequence(self) -> int:
         with self.asking():
-            await self._streams.purge_stream(STREAM, seq=sequence)
+            return int((await self._streams.stream_info(STREAM)).state.first_seq)
+
+    async def message(self, sequence: int) -> api.RawStreamMsg | None:
+        with self.asking(), suppress(NotFoundError):
+            found: api.RawStreamMsg = await self._streams.get_msg(STREAM, sequence)
+            return found
+        return None
+
+    async def purge_through(self, sequence: int) -> None:
+        # A purge that leaves nothing can take a message that arrives meanwhile (nats-server#8400),
+        # and one below 1 takes everything. So the last message goes by itself.
+        with self.asking():
+            if sequence > 1:
+                await self._streams.purge_stream(STREAM, seq=sequence)
+            with suppress(APIError):  # Another process has deleted it.
+                await self._streams.delete_msg(STREAM, sequence)
 
     async def _add_consumer(self, name: str, most_unacked: int) -> api.ConsumerInfo:
         try:

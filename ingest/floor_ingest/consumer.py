@@ -5,6 +5,7 @@ import json
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from itertools import chain
 
 import structlog
 from nats.aio.msg import Msg
@@ -13,7 +14,8 @@ from floor_contract.addresses import STREAM
 from floor_ingest.appender import Appender
 from floor_ingest.bus import Bus, BusAway
 from floor_ingest.queued import from_message
-from floor_store.database import DatabaseAway
+from floor_store import receipts
+from floor_store.database import Database, DatabaseAway
 from floor_store.deliveries import Delivery
 
 # One pull's worth. At most one is arriving, one waiting and one being committed.
@@ -29,11 +31,14 @@ log = structlog.get_logger()
 
 
 class Consumer:
-    def __init__(self, bus: Bus, appender: Appender, pace: Callable[[], Awaitable[None]]) -> None:
+    def __init__(
+        self, bus: Bus, appender: Appender, database: Database, pace: Callable[[], Awaitable[None]]
+    ) -> None:
         """`pace` is awaited between batches. Outrunning the views would only double their work."""
         self._pace = pace
         self._bus = bus
         self._appender = appender
+        self._database = database
         self._name = ""
         self._deliveries: list[Delivery] = []
         self._acks: list[str] = []
@@ -77,15 +82,15 @@ class Consumer:
             while self._rejects >= _MOST_REJECTS:
                 self._taken.clear()
                 await self._taken.wait()
-            delivery = await from_message(message.data, message.headers, receipt)
-            if delivery.rejects or len(message.data) > _USUAL_BYTES:
+            deliveries = await from_message(message.data, message.headers, receipt)
+            if deliveries[0].rejects or len(message.data) > _USUAL_BYTES:
                 await asyncio.sleep(0)  # nats-py hands over all that it holds without a pause.
         finally:
             self._is_screening = False
-        self._deliveries.append(delivery)
+        self._deliveries += deliveries
         self._acks.append(reply)
         self._bytes += len(message.data)
-        self._rejects += len(delivery.rejects)
+        self._rejects += len(deliveries[0].rejects)
         self._arrived.set()
         self._owed -= 1
         if not self._owed:
@@ -146,13 +151,30 @@ class Consumer:
         """Brings back a deleted stream or consumer, and frees the space of what is in the log."""
         purged = ("", 0)
         while True:
-            with suppress(BusAway):
+            with suppress(BusAway, DatabaseAway):
                 info = await self._bus.ensure()
                 if info.name != self._name:
                     self._name, self._owed = info.name, 0
                     self._wanted.set()
-                floor = (info.name, info.ack_floor.stream_seq if info.ack_floor else 0)
-                if floor[1] and floor != purged:
-                    await self._bus.purge_below(floor[1] + 1)
-                    purged = floor
+                done = info.ack_floor if info.num_ack_pending else info.delivered
+                if done and done.stream_seq and (info.name, done.stream_seq) != purged:
+                    await self._fetch_dropped(info.name, done.stream_seq)
+                    await self._bus.purge_through(done.stream_seq)
+                    purged = info.name, done.stream_seq
             await asyncio.sleep(_UPKEEP_SECONDS)
+
+    async def _fetch_dropped(self, name: str, last: int) -> None:
+        """Appends each message up to `last` that has no receipt, though NATS is done with it.
+
+        Some versions give up on a message whose first delivery met a closed connection
+        (nats-server#8512).
+        """
+        first = await self._bus.first_sequence()
+        async with self._database.connection() as connection:
+            lacking = await receipts.lacking(connection, name, first, last)
+        for sequence in chain.from_iterable(lacking):
+            if found := await self._bus.message(sequence):
+                receipt = name, sequence
+                await self._appender.submit(
+                    await from_message(found.data or b"", found.headers, receipt)
+                )

@@ -28,15 +28,15 @@ def to_message(delivery: Delivery) -> tuple[bytes, dict[str, str]]:
     return b"\n".join(one_line(entry.raw) for entry in delivery.entries), headers
 
 
-async def from_message(data: bytes, headers: dict[str, str] | None, receipt: Receipt) -> Delivery:
-    """`receipt` is the stream's own for this message."""
+async def from_message(
+    data: bytes, headers: dict[str, str] | None, receipt: Receipt
+) -> list[Delivery]:
+    """`receipt` is the stream's own for this message. It is noted beside a gateway's."""
     found = _RECEIPT_FORM.fullmatch(headers.get(_RECEIPT, "")) if headers else None
     if not headers or not found:
-        return Delivery("nats", receipt, *await screen_message(data))
-    receipt = (found[1], int(found[2]))
-    if _HOLDS in headers:
-        return Delivery("http", receipt, [], _rejects_in(data))
-    return Delivery("http", receipt, *await screen_message(data))
+        return [Delivery("nats", receipt, *await screen_message(data))]
+    held = ([], _rejects_in(data)) if _HOLDS in headers else await screen_message(data)
+    return [Delivery("http", (found[1], int(found[2])), *held), Delivery("nats", receipt, [], [])]
 
 
 def _rejects_in(data: bytes) -> list[Reject]:

@@ -1,7 +1,7 @@
 """Which deliveries have been counted.
 
 A receipt never decides whether an event is stored; its identity does. It only keeps a
-redelivery from counting as a duplicate, or as a second reject.
+redelivery from counting as a duplicate, or as a second reject, and says that the bus may forget it.
 """
 
 from collections.abc import Sequence
@@ -37,6 +37,20 @@ def ranges(deliveries: Sequence[Delivery]) -> tuple[list[str], list[int], list[i
             firsts.append(sequence)
             lasts.append(sequence)
     return origins, firsts, lasts
+
+
+async def lacking(connection: Connection, origin: str, first: int, last: int) -> list[range]:
+    """The origin's numbers from `first` to `last` that have no receipt."""
+    rows = await connection.fetch(
+        """
+        SELECT lower(gap), upper(gap) FROM unnest(
+            int8multirange(int8range($2::bigint, greatest($2::bigint, $3::bigint)))
+            - coalesce((SELECT sequences FROM floor.receipts WHERE origin = $1), '{}')
+        ) AS gap
+        """,
+        *(origin, first, last + 1),
+    )
+    return [range(*row) for row in rows]
 
 
 async def already_counted(connection: Connection, deliveries: Sequence[Delivery]) -> set[Receipt]:

@@ -161,6 +161,7 @@ def test_a_token_limited_to_a_repo_writes_neither_reports_nor_rulings(start_floo
     assert rule(floor, report, ["T4"]).status == 403
     floor.token = None
     assert rule(floor, report, ["T4"]).status == 401
+    floor.token = "some"
     assert (len(floor.get("reports")["reports"]), read(floor, report)["rulings"]) == (1, [])
 
 

@@ -52,6 +52,7 @@ def replied(number):
 
 
 UNIQUE = {"call_id": "call_k3f9x2ab"}
+OTHER_MODEL = {"more": {"gen_ai.request.model": "other"}}
 FAILED = UNIQUE | {"arguments": WRONG}
 
 
@@ -63,6 +64,8 @@ FAILED = UNIQUE | {"arguments": WRONG}
         ("other replies", during(0, 9, **replied(1)), during(0, 9, **replied(2)), ["pass", "pass"]),
         ("only one has an id", during(0, 9, **UNIQUE), during(1, 8, call_id=None), ["pass"]),
         ("clocks that differ", during(0, 9, **UNIQUE), during(50, 70, **UNIQUE), ["pass"]),
+        ("inside a long one", during(0, 5_000), during(9, 999, call_id=None), ["pass", "pass"]),
+        ("other models", during(0, 9), during(0, 9, **OTHER_MODEL), ["pass", "pass"]),
         ("a late fail", during(0, 9, **UNIQUE), during(0, 9, **FAILED), ["pass", "fail"]),
         ("a mended fail", during(0, 9, **FAILED), during(0, 9, **UNIQUE), ["fail"]),
     ],
@@ -72,6 +75,15 @@ def test_only_the_same_call_is_a_repeat(shared_floor, name, first, later, counte
     shared_floor.post("/v1/traces", export(first, service=name, scope="one"))
     shared_floor.post("/v1/traces", export(later, service=name, scope="another"))
     assert outcomes(shared_floor, name) == counted
+
+
+def test_a_pattern_that_cannot_be_read_costs_only_the_calls_that_use_it(shared_floor):
+    schema = {"properties": {"code": {"pattern": "^a++$"}}}
+    offered = {"gen_ai.tool.definitions": json.dumps([{"name": "lamp_set", "parameters": schema}])}
+    spans = [span(arguments=each, more=offered) for each in ('{"code": "a"}', "{}")]
+    reply = shared_floor.post("/v1/traces", export(*spans, service="pattern")).json
+    assert "not JavaScript's" in reply["partialSuccess"]["errorMessage"]
+    assert outcomes(shared_floor, "pattern") == ["pass"]
 
 
 async def test_a_span_that_is_sent_again_is_found_by_an_index(shared_floor):

@@ -12,8 +12,6 @@ from tests.support.programs import Nats, free_port
 def run_nats_service(service, port, folder, stack):
     program = find_nats()
     config = (DOCKER / "nats.conf").read_text()
-    if program.version < (2, 10):
-        config = config.replace("sync_interval: always", "")
     (folder / "nats.conf").write_text(config)
     here = {"/etc/nats/floor.conf": folder / "nats.conf", "/data": folder, "8222": "-1"}
     arguments = [here.get(word, word) for word in service["command"][1:]]
@@ -39,7 +37,7 @@ async def test_the_compose_services_work_together(services, remote_postgres, tmp
         await rig.begin([env["GRANITE_FLOOR_NATS_URL"]], SECRETS["GRANITE_FLOOR_TOKENS"])
         for node in rig.nodes:
             assert await node.status_of("/healthz") == 200
-        assert rig.nodes[0].floor.post("events", []).status == 401
+        assert rig.nodes[0].floor.post("events", [], token="wrong").status == 401
         assert await rig.violations() == []
 
 

@@ -85,6 +85,8 @@ class Rig:
     async def begin(self, nats_urls, token=None):
         """Starts every node, and returns once all doors are in use."""
         await asyncio.gather(*(node.start() for node in self.nodes))
+        for node in self.nodes:
+            node.floor.token = token
         headers = {"Authorization": f"Bearer {token}"} if token else None
         urls = [node.floor.url for node in self.nodes]
         senders = Senders(self.ledger, urls, nats_urls, self.seed, headers)
@@ -109,11 +111,12 @@ class Rig:
         return []
 
     async def quiet(self):
-        """Stops the senders, and waits until the bus itself says that nothing is owed."""
+        """Stops the senders, and waits until the bus itself says that it is empty."""
 
         async def drained():
-            consumers = await self.consumers()
-            return consumers and not any(c.num_pending or c.num_ack_pending for c in consumers)
+            with suppress(nats.errors.Error, TimeoutError):
+                stream = await self.senders.bus.jetstream(timeout=2).stream_info(STREAM)
+                return stream.state.messages == 0
 
         await self.senders.stop()
         await until(drained, "the backlog to drain with no one's help")

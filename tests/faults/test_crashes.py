@@ -1,6 +1,7 @@
 """A process dies, freezes or loses a reply at the worst moment."""
 
 import asyncio
+import json
 import signal
 
 import asyncpg
@@ -9,6 +10,7 @@ import pytest
 from floor_contract.addresses import STREAM
 from floor_ingest.bus import Bus, BusSettings
 from tests.faults import faults
+from tests.support.events import event
 from tests.support.programs import Nats
 from tests.support.waiting import until
 
@@ -115,6 +117,21 @@ async def test_freeing_the_streams_space_spares_what_is_not_yet_acknowledged(tmp
             await bus.publish(b"{}", {})
         held = await (await bus.client.jetstream().pull_subscribe_bind(name, STREAM)).fetch(5)
         await held[0].ack_sync()
-        await bus.purge_below(2)
+        await bus.purge_through(1)
         assert await bus.pending() == 4
         await bus.close()
+
+
+async def test_a_message_that_nats_gave_up_on_still_reaches_the_log(start_floor):
+    floor = start_floor("--role", "api")
+    bus = Bus(BusSettings(floor.nats_url))
+    await bus.connect(60)
+    name = (await bus.ensure()).name
+    for _ in range(3):
+        await bus.publish(json.dumps(event()).encode(), {})
+    pull = await bus.client.jetstream().pull_subscribe_bind(name, STREAM)
+    await (await pull.fetch(1))[0].term()
+    await bus.close()
+    start_floor("--role", "ingest", database_url=floor.database_url, nats_url=floor.nats_url)
+    await until(lambda: floor.get("health")["events_total"] == 3, "all three events")
+    assert floor.get("health")["duplicates_total"] == 0

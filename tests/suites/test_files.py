@@ -147,12 +147,18 @@ def test_any_content_gives_a_model_or_a_clear_error(tmp_path_factory, content):
         "expect:\n- C #sharp",
         "files:\n  a.md: Title #1\n  b.md: x",
         "wordings:\n- Who is #1?",
+        "expected_tool_args:\n  title: Issue # 42 is back",
     ],
 )
 def test_text_that_yaml_would_cut_at_a_hash_is_refused_with_its_line(tmp_path, text):
     line = text.partition("#")[0].count("\n") + 2
     with pytest.raises(BadInput, match=rf"recipe.yaml:{line}: YAML takes .#.* put quotes around"):
         read_data(write(tmp_path, f"é😀: 1\n{text}\n"))
+
+
+def test_a_prompt_that_wraps_before_a_hash_is_refused(tmp_path):
+    with pytest.raises(BadInput, match="#42 for good"):
+        read_data(write(tmp_path, "prompt: Close issue\n  #42 for good\n"))
 
 
 @pytest.mark.parametrize(
@@ -168,7 +174,8 @@ def test_text_that_yaml_would_cut_at_a_hash_is_refused_with_its_line(tmp_path, t
         "cases: # remark",
         "expected_tool_args: # remark\n  text: 42 #remark\n  room: hall # remark",
         "expected_tool_args: {title: Two words} # remark",
-        "properties:\n  text:\n    type: string #remark",
+        "properties:\n  files:\n    type: array #remark",
+        "prompt: Close it\n  # remark\n#remark\nb: 1",
     ],
 )
 def test_an_ordinary_comment_changes_nothing(tmp_path, text):

@@ -42,5 +42,5 @@ def run(args: argparse.Namespace) -> int:
     else:
         say(f"Event {args.position} lost its free text, such as fail_detail and replay_bundle.")
         say("Other runs of its case may hold the same text; --case redacts them all.")
-    say("Exports and backups made before now still hold it.")
+    say("Names, such as its case_id, stay. Exports and backups made before now hold all of it.")
     return 0

@@ -15,6 +15,10 @@ class Unchecked(ValueError):
     """A check was given up or cannot be made, so the call is neither right nor wrong."""
 
 
+class UnreadablePattern(Unchecked):
+    """The call has a value for a pattern that cannot be parsed."""
+
+
 def is_too_deep(value: Any) -> bool:
     level = [value]
     for _ in range(MAX_DEPTH):

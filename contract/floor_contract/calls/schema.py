@@ -204,7 +204,8 @@ def _pattern(_: object, pattern: str, value: object, __: object) -> Iterator[Val
     if not isinstance(value, str):
         return
     if not is_readable(pattern):
-        raise Unchecked(f"the pattern /{pattern}/ cannot be read; write it as JavaScript would")
+        message = f"the pattern /{pattern}/ cannot be read; write it as JavaScript would"
+        raise limits.UnreadablePattern(message)
     if not _matches(pattern, value):
         yield ValidationError(f"{value!r} does not match /{pattern}/")
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from cachetools import LRUCache, cached
 
-from floor_contract.calls.limits import Unchecked, children
+from floor_contract.calls.limits import Unchecked, UnreadablePattern, children
 from floor_contract.calls.schema import Schema
 from floor_contract.calls.violations import path_of, steps_to_fault
 from floor_contract.limits import MAX_NAME
@@ -58,6 +58,8 @@ class Tool:
             raise NotShown
         try:
             violations = schema.violations(arguments)
+        except UnreadablePattern:
+            raise BadSpan("a pattern in its tool's schema is not JavaScript's") from None
         except (ValueError, OverflowError):  # An infinite number, too.
             raise Unchecked from None
         if not violations:

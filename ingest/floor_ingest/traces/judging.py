@@ -88,6 +88,7 @@ def _note(found: Findings, service: str, scope: str, span: Span | None, slow: se
             "end": span.end_time_unix_nano // 1_000,
             "witness": _hash(scope, agents),
             "reply": (reply := reply_id(attributes)) and _hash(reply),
+            "family": _hash(re.findall("[a-z]+", shown.model.lower().rpartition("/")[2])[:1]),
         }
         judged = [_sighted(*call, seen) for call in calls]
         offered = offer_of(tuple(shown.tools)).number

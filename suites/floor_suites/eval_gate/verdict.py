@@ -64,6 +64,8 @@ def _rejections(
     ]:
         yield f"SOUL check failed, as a sacred category dropped: {', '.join(dropped)}"
     missing = {name: check for name, check in checks.items() if check.passed is None}
+    if strict and missing:
+        yield f"the gate is strict, and a SACRED category is missing: {', '.join(missing)}"
     if lost := [name for name, check in missing.items() if check.baseline is not None]:
         yield f"the candidate lacks a SACRED category that the baseline has: {', '.join(lost)}"
     if _too_low(after):
@@ -72,8 +74,6 @@ def _rejections(
         yield f"composite regressed by over {_MAX_COMPOSITE_SHARE_LOST:.0%}: {_move(before, after)}"
     if len(slips) >= _WARNINGS_THAT_REJECT:
         yield f"{len(slips)} metrics fell by over {MAX_METRIC_REGRESSION} or are missing"
-    if strict and missing:
-        yield f"the gate is strict, and a SACRED category is missing: {', '.join(missing)}"
 
 
 def _too_low(composite: float) -> bool:

@@ -23,6 +23,7 @@ def is_cut(keys: Sequence[str], text: str, comment: str) -> bool:
     if _PROSE.fullmatch(key):
         return True
     is_value = _VALUES.fullmatch(key) and (key, text) != ("expect", "no-call")
-    if not (is_value or _TEXTS_BY_NAME.intersection(keys[-2:-1]) or _DATA.intersection(keys)):
+    is_named_text = _TEXTS_BY_NAME.intersection(keys[-2:-1]) and "properties" not in keys[-3:-2]
+    if not (is_value or is_named_text or _DATA.intersection(keys)):
         return False
-    return len(text.split()) > 1 or re.match(r"#+[^#\s]|# \d+$", comment) is not None
+    return len(text.split()) > 1 or re.match(r"#+[^#\s]|# \d", comment) is not None

@@ -112,6 +112,9 @@ class _Composer(Composer):
         # The library's marks for an empty value may lie past the comment.
         end = node.end_mark if node.value or key is None else key.end_mark
         comment = _COMMENT.match(self.text, end.index + (end is not node.end_mark))
+        if not comment and key and node.value:  # It may have been wrapped just before the `#`.
+            wrapped = re.compile(rf"\n {{{key.start_mark.column + 1},}}(#[^#\s].*)")
+            comment = wrapped.match(self.text, end.index)
         if comment and is_cut(self._keys, node.value, comment[1].rstrip()):
             raise CutText(
                 problem=f"YAML takes {shown(comment[1], 60)} for a comment, and cuts the text "

@@ -44,9 +44,10 @@ class _Test(Struct, rename="camel"):
         if self.status == "other":
             return bool(self.raw_status) and self.raw_status not in _NOT_MEANT_TO_RUN
         # pytest-json-ctrf says `passed` once a test is set up, and gives `stop` at its teardown.
-        has_begun = bool(self.start) or (self.duration or 0) < 0
+        is_negative = (self.duration or 0) < 0 and (self.stop == 0 or self.status == "passed")
+        is_open = (self.start and self.stop == 0) or (is_negative and not self.stop)
         is_a_crash = self.raw_status == "???_failed"  # Of an xdist worker; the run goes on.
-        return has_begun and self.stop == 0 and not is_a_crash
+        return bool(is_open) and not is_a_crash
 
 
 class _Runner(Struct):

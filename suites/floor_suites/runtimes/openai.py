@@ -20,7 +20,7 @@ from floor_suites.runtimes.transport import RuntimeFault
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _REPLY_ROOM = re.compile(r"in the completion|max_tokens|output tokens")
 # What OpenAI's reasoning models refuse, each with the sign of that in their error.
-_SIZE = re.compile(r"(?<![a-z\d])\d+[bm](?![a-z\d])")
+_SIZE = re.compile(r"(?<![a-z\d])\d+(?:\.\d+)?[bm](?![a-z\d])")
 _REFUSALS = {
     "max_tokens": re.compile(r"(?i)\buse \W?max_completion_tokens"),
     "temperature": re.compile(r"(?i)unsupported \w+: \W?temperature"),
@@ -162,13 +162,13 @@ class OpenAIRuntime(Runtime):
 
 
 def _is_other(loaded: str, named: str) -> bool:
-    """Both state a size, and `loaded` lacks a word or a number of `named`.
+    """Both state a size, and they differ in that or in the word that `named` starts with.
 
     So `granite4:350m` may be `granite-4.0-350m-Q8_0.gguf` or `model.gguf`, and not `qwen3-4b.gguf`.
     """
-    names = loaded.lower(), named.rpartition("/")[2].removesuffix(":latest").lower()
-    has, wanted = (set(re.findall(r"[a-z]+|\d+", name)) for name in names)
-    return not wanted <= has and all(map(_SIZE.search, names))
+    loaded, named = loaded.lower(), named.rpartition("/")[2].lower()
+    has, wanted = set(_SIZE.findall(loaded)), set(_SIZE.findall(named))
+    return bool(has and wanted) and (not has & wanted or re.split("[^a-z]", named)[0] not in loaded)
 
 
 def _plainer(node: Any) -> Any:

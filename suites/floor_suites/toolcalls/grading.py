@@ -40,16 +40,16 @@ KINDS: Final[dict[str, FailCategory]] = {
     "prose": "text-leak",
     "too-slow": "latency-spike",
 }
-# The marks with which families of models open a call, and a call as JSON or in ReAct's words.
+# The marks with which families of models open a call.
 _CALL_MARKS = (
     r"<[|\uff5c]?(tool.call|python_tag|function[=_ ]|invoke )|\[TOOL_(CALLS|REQUEST)\]"
-    r"""|to=functions\.|["']name["']\s*:.{0,500}?["'](arguments|parameters)["']\s*:"""
-    r"|Action Input:"
+    r"|to=functions\.|Action Input:"
 )
-# What follows a tool's name in a call that is written as Python, JSON, XML or YAML.
-_AFTER_NAME = (
-    r"""\(| \(\w+ ?=|\s*\{|\[ARGS\]|["']?>|["']\s*[:,}]"""
-    r"|\s*(<arg_key>|(arguments|parameters|args):)"
+_JSON_CALL = r"""["']name["']\s*:.{0,500}?["'](arguments|parameters)["']\s*:"""
+# A tool's name in a call that is written as Python, JSON, XML or YAML, and not in a sentence.
+_NAMED_CALL = (
+    r"""(?<!\w)(NAME)(?:\((?!s\))| \(\w+ ?=|(?:["']\s*:)?\s*\{|\[ARGS\]|\s*<arg_key>"""
+    r"""|\s*(?:arguments|parameters|args):)|["']\s*:\s*["'](NAME)["']\s*[,}]|</(NAME)>"""
 )
 
 
@@ -164,12 +164,13 @@ def _leaves_a_call_in_text(reply: Reply, job: Job) -> bool:
         return True
     if not reply.calls:
         return not reply.refused and _looks_like_a_call(reply.text, job)
-    # The text may repeat a call that the server did parse, so only another tool's is sure.
-    return bool(_written_calls(reply.text, job) - {_name_of(call, job) for call in reply.calls})
+    # Prose may repeat a call that the server did parse, so only another tool's is sure.
+    others = _written_calls(reply.text, job) - {_name_of(call, job) for call in reply.calls}
+    return bool(others or re.search(_CALL_MARKS, reply.text))
 
 
 def _looks_like_a_call(text: str, job: Job) -> bool:
-    return bool(re.search(_CALL_MARKS, text, re.S) or _written_calls(text, job))
+    return bool(re.search(f"{_CALL_MARKS}|{_JSON_CALL}", text, re.S) or _written_calls(text, job))
 
 
 def _written_calls(text: str, job: Job) -> set[str]:
@@ -180,8 +181,8 @@ def _written_calls(text: str, job: Job) -> set[str]:
         for offer in job.context.offers
         for name in (aliases.alias(offer.tool.name), offer.tool.name)
     }
-    named = rf"(?<!\w)({'|'.join(map(re.escape, names))})(?:{_AFTER_NAME})"
-    return {names[found[1]] for found in re.finditer(named, text)}
+    named = _NAMED_CALL.replace("NAME", "|".join(map(re.escape, names)))
+    return {names["".join(found)] for found in re.findall(named, text)}
 
 
 def _holds_an_object(arguments: object) -> bool:

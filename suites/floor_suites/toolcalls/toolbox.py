@@ -298,4 +298,4 @@ def _doubts(config: Config, offers: list[Offer], box: Toolbox) -> Iterator[str]:
             yield f"{offer.name} has a schema that cannot be used: {offer.problem}"
     for offer in box.offers:
         for pattern in offer.schema.unreadable_patterns():
-            yield f"{offer.name}: the pattern /{pattern}/ cannot be read, so no call that uses it passes"
+            yield f"{offer.name}: the pattern /{pattern}/ cannot be read, so nothing passes it"

@@ -160,17 +160,17 @@ def test_a_calls_signature_goes_back_with_it():
 
 
 @pytest.mark.parametrize(
-    "name", ["granite4:350m", "ibm/granite-4.0-350m", "granite:latest", "fast", "anvil:v2"]
+    "name", ["granite4:350m", "ibm/granite-4.0-350m", "granite4:350m-instruct", "fast", "anvil:v2"]
 )
 def test_llama_cpp_may_answer_only_as_the_model_that_it_has_loaded(name):
     loaded = "granite-4.0-350m-Q8_0.gguf"
     reply = Raw(200, {"model": loaded, "choices": [{"message": {"content": "Hi"}}]})
     with ScriptedModel(reply) as model:
         model.routes = {"/v1/models": Raw(200, {"data": [{"id": loaded, "aliases": ["fast"]}]})}
-        same, other = (connect(each, model.url) for each in (name, "granite4:1b"))
+        same, other = (connect(each, model.url) for each in (name, "granite4:8b"))
         same.check_model(), other.check_model()
         assert same.chat(HELLO).text == "Hi"
-        with pytest.raises(RuntimeFault, match="--alias granite4:1b"):
+        with pytest.raises(RuntimeFault, match="--alias granite4:8b"):
             other.chat(HELLO)
 
 

@@ -86,6 +86,7 @@ def test_a_reply_gets_the_first_category_that_fits(run_test, dialect, answer, ve
         Says(f"<tool_call>{WRITTEN[:-3]}", [RIGHT]),
         Says('<tool_call>{"name": "load_current"}', [RIGHT]),
         Says("<function=load_current></function>", [RIGHT]),
+        Says('[TOOL_CALLS]cable_size[ARGS]{"amps": 61}', [RIGHT]),
     ],
 )
 def test_a_call_left_in_the_text_fails_alone_and_late_in_a_chain(run_test, answer):
@@ -114,7 +115,10 @@ def test_a_call_by_the_dotted_name_is_accepted_too(run_test):
 
 
 def test_prose_may_be_permitted(run_test):
-    for prose in ("Sure!", "I will call cable_size(amps=16), and not load_current."):
+    for prose in (
+        "I will call cable_size(amps=16), and not load_current(s).",
+        """I have: 'load_current', "load_current", and <load_current>.""",
+    ):
         assert run_test(cable(permitDualEmission=True), Says(prose, [RIGHT])).verdict == PASS
 
 
