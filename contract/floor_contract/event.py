@@ -9,6 +9,7 @@ from floor_contract.limits import MAX_CASE_ID, MAX_COUNT, MAX_FAIL_DETAIL, MAX_N
 EVENT_KIND: Final = "granite-floor.event.v1"
 
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
+Label = Annotated[str, Meta(max_length=MAX_NAME)]  # A name that may be empty, as if absent.
 CaseId = Annotated[str, Meta(min_length=1, max_length=MAX_CASE_ID)]
 Count = Annotated[int, Meta(ge=0, le=MAX_COUNT)]
 Ordinal = Annotated[int, Meta(ge=1, le=MAX_COUNT)]
@@ -29,7 +30,7 @@ FailCategory = Literal[
 ]
 
 MAIN_BRANCHES = (None, "", "main", "master")
-KNOWN_VALUES = {"case_source": ("starter", "generated"), "expect": ("no-call",)}
+KNOWN_VALUES = {"case_source": ("starter", "generated", "trained"), "expect": ("no-call",)}
 """For the fields that take any value: those that mean something. The others are ignored."""
 
 
@@ -95,8 +96,13 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     run_planned: Count | None = None
     run_scope: Scope | None = None
     latency_unmeasured: bool | None = None
+
+    job: Label | None = None
+    commit_time: str | None = None
+    prompt_hash: Label | None = None
+    expect_hash: Label | None = None
     # Senders were free to use these names before they had a meaning, so any value is valid.
-    case_source: Annotated[Any, Meta(description="starter or generated")] = None
+    case_source: Annotated[Any, Meta(description="starter, generated or trained")] = None
     expect: Annotated[Any, Meta(description="no-call")] = None
     called_tool: Annotated[Any, Meta(description="the tool that was called instead")] = None
     wrong_argument: Annotated[Any, Meta(description="the path of the argument at fault")] = None

@@ -4,7 +4,7 @@ from typing import Final
 
 from msgspec import UNSET, Struct, UnsetType
 
-from floor_contract.event import Name
+from floor_contract.event import Label, Name
 
 CATALOG_KIND: Final = "granite-floor.catalog.v1"
 
@@ -17,8 +17,13 @@ class CatalogTool(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Catalog(Struct, frozen=True):
-    """All the tools that a repo has now. With no `branch` key, its branch stays as it was."""
+    """The tools of one job, or with no job all of the repo's.
+
+    With no `branch` key, the repo's branch stays as it was.
+    """
 
     repo: Name
     tools: list[Name | CatalogTool]
     branch: Name | UnsetType | None = UNSET
+    job: Label | None = None
+    commit_time: str | None = None
