@@ -2,6 +2,7 @@
 
 import msgspec
 
+from floor_contract.declared import is_commit_time, without_misfits
 from floor_contract.errors import Refused
 from floor_contract.event import EVENT_KIND, Event
 from floor_contract.identity import event_identity
@@ -27,8 +28,11 @@ class ParsedEvent(msgspec.Struct, gc=False):
     namesakes: tuple[bytes, ...] = ()  # Other identities that its record's id could stand for.
 
 
-def parse_event(raw: bytes) -> ParsedEvent:
-    """Raises `Refused`, with the code, the field and what would be right."""
+def parse_event(raw: bytes, was_accepted: bool = False) -> ParsedEvent:
+    """Raises `Refused`, with the code, the field and what would be right.
+
+    `was_accepted` says that an earlier release may have taken it; see `declared`.
+    """
     if len(raw) > MAX_EVENT_BYTES:
         raise Refused(
             "too-large",
@@ -36,15 +40,10 @@ def parse_event(raw: bytes) -> ParsedEvent:
         )
     event = exact = _decode_quickly(raw)
     if event is None or exact is None:
-        event, exact = _decode_carefully(raw)
+        event, exact = _decode_carefully(raw, was_accepted)
     time = parse_time(event.timestamp)
     if time is None:
-        rule = (
-            "must be an RFC 3339 time in the years 1970 to 9999, with Z or an offset"
-            if parse_time(event.timestamp + "Z") is None
-            else "has no time zone; it must end in Z or an offset"
-        )
-        raise _invalid("timestamp", f"{rule}, such as 2026-05-24T11:30:00Z", event.timestamp)
+        raise _no_time("timestamp", event.timestamp)
     check_privacy(event, raw)
     _check_rules(event)
     return ParsedEvent(event, raw, event_identity(exact, time), time)
@@ -52,7 +51,12 @@ def parse_event(raw: bytes) -> ParsedEvent:
 
 def stored_event(raw: bytes) -> Event:
     """An event read back from the log, where it passed the rules on its way in."""
-    return _decode_quickly(raw) or _decode_carefully(raw)[0]
+    return _decode_quickly(raw) or _decode_carefully(raw, was_accepted=True)[0]
+
+
+def check_commit_time(text: str | None) -> None:
+    if not is_commit_time(text):
+        raise _no_time("commit_time", text)
 
 
 def _decode_quickly(raw: bytes) -> Event | None:
@@ -63,6 +67,8 @@ def _decode_quickly(raw: bytes) -> Event | None:
             raw.decode()  # The decoder skips unknown fields unchecked.
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return None
+    if event.commit_time is not None and not is_commit_time(event.commit_time):
+        return None
     # Looking for one byte is many times faster than counting or looking for six.
     if _BACKSLASH in raw and b"\\u0000" in raw:
         return None
@@ -71,15 +77,18 @@ def _decode_quickly(raw: bytes) -> Event | None:
     return event
 
 
-def _decode_carefully(raw: bytes) -> tuple[Event, Event]:
+def _decode_carefully(raw: bytes, was_accepted: bool) -> tuple[Event, Event]:
     """The event with storable strings, and with the exact names that its identity needs."""
     value = load_object(raw, "an event")
     kind = value.get("event_kind")
     if isinstance(kind, str) and kind != EVENT_KIND:
         message = f"event_kind must be {EVENT_KIND}; got {shown(kind)}"
         raise Refused("unknown-kind", message, "event_kind")
+    if was_accepted:
+        value = without_misfits(value)
     # Only an escape can spell a NUL or half a surrogate pair.
     event = shaped(value, Event, is_storable=b"\\u" not in raw)
+    check_commit_time(event.commit_time)
     return event, msgspec.structs.replace(event, **{n: value.get(n) for n in _IDENTITY_NAMES})
 
 
@@ -102,6 +111,15 @@ def _check_rules(event: Event) -> None:
     first, listed = event.fail_sub_category, event.fail_sub_categories
     if first and listed and listed[0] != first:
         raise _invalid("fail_sub_categories", "must start with fail_sub_category", listed[0])
+
+
+def _no_time(field: str, text: str | None) -> Refused:
+    rule = (
+        "must be an RFC 3339 time in the years 1970 to 9999, with Z or an offset"
+        if parse_time(f"{text}Z") is None
+        else "has no time zone; it must end in Z or an offset"
+    )
+    return _invalid(field, f"{rule}, such as 2026-05-24T11:30:00Z", text)
 
 
 def _invalid(field: str, rule: str, value: object) -> Refused:

@@ -46,7 +46,8 @@ _RULES = [
 def event_definitions(ref_template: str) -> dict[str, Any]:
     """The schemas of `Event` and its parts, by name."""
     _, definitions = msgspec.json.schema_components([Event], ref_template=ref_template)
-    definitions["Event"]["properties"]["timestamp"]["pattern"] = TIME_PATTERN
+    for name in ("timestamp", "commit_time"):
+        definitions["Event"]["properties"][name]["pattern"] = TIME_PATTERN
     definitions["Event"]["allOf"] = _RULES
     return definitions
 

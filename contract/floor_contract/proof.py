@@ -20,9 +20,13 @@ class CaseProof(NamedTuple):
     worth: int  # The best among the results of its latest run.
 
 
+def called_another(e: Event) -> bool:
+    return e.called_tool not in (None, "", e.tool)
+
+
 def worth(e: Event) -> int:
     is_easy = e.case_source in ("starter", "trained") or e.expect == "no-call"
-    if e.outcome == "fail" or is_easy or e.called_tool not in (None, "", e.tool):
+    if e.outcome == "fail" or is_easy or called_another(e):
         return NO_PROOF
     return ALONE if e.tools_in_context == 1 else AMONG_RIVALS
 

@@ -38,7 +38,7 @@ def named_url(url: str | None = None) -> str | None:
     """The server that the caller or the environment names, if either does."""
     if named := url or os.environ.get("GRANITE_FLOOR_URL", "").strip():
         return named
-    endpoint = os.environ.get("CHATBUS_ENDPOINT", "").strip()
+    endpoint = os.environ.get("CHATBUS_ENDPOINT", "").strip().partition("?")[0]
     if endpoint.rstrip("/").endswith(MESSAGES_PATH):
         return endpoint
     return "/".join(endpoint.split("/")[:3]) or None

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from floor_contract.addresses import SPOOLED_HEADER
 from floor_contract.errors import FloorError, Unreachable
 from floor_emitter.address import Address
 from floor_emitter.receipt import Receipt, conflicts_in_words, warn_of
@@ -81,7 +82,7 @@ class Courier:
         if origins := self._kept.get(path):
             lines = [ln._replace(origin=o) for ln, o in zip(batch.lines, origins, strict=True)]
             batch = Batch(batch.route, lines)
-        receipt = self._send(batch)
+        receipt = self._send(batch, {SPOOLED_HEADER: "true"})
         if receipt is None:
             if not self._resting():  # The server is there, and will not take this file.
                 self._left.add(path)
@@ -104,10 +105,10 @@ class Courier:
             self._left.add(self._spool.keep(Batch(batch.route, lines)))
             self._warn(f"{len(lines)} stay in {self._spool.folder} for a token that may send them")
 
-    def _send(self, batch: Batch) -> Receipt | None:
+    def _send(self, batch: Batch, headers: dict[str, str] | None = None) -> Receipt | None:
         retries = 0 if self._is_away else self._retries
         try:
-            receipt = persist(lambda: self._attempt(batch), retries, self._timeout)
+            receipt = persist(lambda: self._attempt(batch, headers), retries, self._timeout)
         except FloorError as problem:
             if not posting.is_too_large(problem):
                 self._rest(problem.retry_after if isinstance(problem, Transient) else 0.0)
@@ -116,12 +117,12 @@ class Courier:
         self._is_away = False
         return receipt
 
-    def _attempt(self, batch: Batch) -> Receipt:
+    def _attempt(self, batch: Batch, headers: dict[str, str] | None) -> Receipt:
         if self._address.is_bus:
             from floor_emitter.transport import bus  # nats-py is slow to load.
 
-            return bus.publish(self._address, batch.lines, self._timeout)
-        return posting.post(self._address, batch.route, batch.lines, self._timeout)
+            return bus.publish(self._address, batch.lines, self._timeout, headers)
+        return posting.post(self._address, batch.route, batch.lines, self._timeout, headers)
 
     def _keep(self, batch: Batch) -> None:
         try:

@@ -4,6 +4,7 @@ import re
 
 import msgspec
 
+from floor_contract.addresses import SPOOLED_HEADER
 from floor_contract.errors import Refused
 from floor_contract.records.record import one_line
 from floor_contract.text import storable
@@ -34,8 +35,9 @@ async def from_message(
     """`receipt` is the stream's own for this message. It is noted beside a gateway's."""
     found = _RECEIPT_FORM.fullmatch(headers.get(_RECEIPT, "")) if headers else None
     if not headers or not found:
-        return [Delivery("nats", receipt, *await screen_message(data))]
-    held = ([], _rejects_in(data)) if _HOLDS in headers else await screen_message(data)
+        spooled = SPOOLED_HEADER in (headers or ())
+        return [Delivery("nats", receipt, *await screen_message(data, spooled))]
+    held = ([], _rejects_in(data)) if _HOLDS in headers else await screen_message(data, True)
     return [Delivery("http", (found[1], int(found[2])), *held), Delivery("nats", receipt, [], [])]
 
 

@@ -34,7 +34,9 @@ def parse_enveloped(raw: bytes) -> Entry:
     return parse_event(open_envelope(raw))
 
 
-async def screen_message(data: bytes) -> tuple[list[Entry], list[Reject]]:
+async def screen_message(
+    data: bytes, was_accepted: bool = False
+) -> tuple[list[Entry], list[Reject]]:
     """A bus message: one event, one envelope, or several of them."""
     try:
         if _NEWLINE not in data:
@@ -42,7 +44,7 @@ async def screen_message(data: bytes) -> tuple[list[Entry], list[Reject]]:
     except Refused:
         pass
     try:
-        entries, rejects = await screen(data, _parse_either)
+        entries, rejects = await screen(data, lambda raw: _parse_either(raw, was_accepted))
     except Refused as refusal:
         return [], [reject_of(refusal, data)]
     return entries, list(rejects.values())
@@ -96,9 +98,9 @@ def reject_of(refusal: Refused, raw: bytes = b"") -> Reject:
     return Reject(refusal.code, refusal.field, storable(refusal.message), named, excerpt)
 
 
-def _parse_either(raw: bytes) -> Entry:
+def _parse_either(raw: bytes, was_accepted: bool) -> Entry:
     try:
-        return parse_event(raw)
+        return parse_event(raw, was_accepted)
     except Refused:
         if is_envelope(raw):
             return parse_enveloped(raw)

@@ -21,6 +21,7 @@ def test_the_flag_outranks_our_variable_which_outranks_the_npm_clients(monkeypat
     [
         ("http://a.example:81/hooks/7?x=1", "http://a.example:81"),
         ("https://a.example/floor/api/messages", "https://a.example/floor"),
+        ("https://a.example/floor/api/messages?branch=a/b&job=", "https://a.example/floor"),
         ("HTTP://A.example:80/", "http://a.example"),
         ("http://[::1]:7878/api/messages/", "http://[::1]:7878"),
     ],

@@ -3,12 +3,12 @@
 from typing import Any
 
 from aiohttp import web
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from floor_api.http.replies import encode, json_reply
 from floor_api.http.route import Call, Route
 from floor_contract.errors import Refused
-from floor_contract.event import Name
+from floor_contract.event import Label, Name
 from floor_contract.event_parsing import stored_event
 from floor_contract.json.shapes import shown
 from floor_contract.records.catalog import CATALOG_KIND, Catalog, CatalogTool
@@ -43,17 +43,21 @@ class CatalogBody(Struct, forbid_unknown_fields=True):
     """`repo` and `recorded_at` are ignored, so that what GET gave can be put back."""
 
     tools: list[Name | CatalogTool]
-    branch: Name | None = None
+    branch: Name | UnsetType | None = UNSET
+    job: Label | None = None
+    commit_time: str | None = None
     repo: str | None = None
     recorded_at: str | None = None
 
 
 async def put_catalog(call: Call[CatalogQuery]) -> web.Response:
-    """Replaces the repo's catalog: all the tools that it has now, and its main branch."""
+    """Sets the tools of one job, or with no job all the repo's tools and its main branch."""
     repo = call.query.repo
     call.grant.require(repo)
     body = await call.body(CatalogBody)
-    return json_reply(*await record(call, CATALOG_KIND, Catalog(repo, body.tools, body.branch)))
+    branch = body.branch if body.job else body.branch or None
+    catalog = Catalog(repo, body.tools, branch, body.job, body.commit_time)
+    return json_reply(*await record(call, CATALOG_KIND, catalog))
 
 
 class RunPath(Struct):

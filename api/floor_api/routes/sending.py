@@ -1,6 +1,6 @@
 """The routes that take events and records."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
 from aiohttp import web
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from floor_api.http.access import Grant
 from floor_api.http.replies import json_reply
 from floor_api.http.route import Call, Route
-from floor_contract.addresses import MESSAGES_PATH
+from floor_contract.addresses import MESSAGES_PATH, SPOOLED_HEADER
 from floor_contract.errors import Code, Refused
 from floor_contract.event import Event, Name
 from floor_contract.event_parsing import ParsedEvent, parse_event
@@ -18,7 +18,7 @@ from floor_contract.records.catalog import Catalog
 from floor_contract.records.parsing import Entry, parse_record
 from floor_contract.records.retraction import Retraction
 from floor_contract.text import as_utf8
-from floor_ingest.screening import Parser, parse_enveloped, reject_of, screen
+from floor_ingest.screening import parse_enveloped, reject_of, screen
 from floor_store.deliveries import Reject, Verdict
 
 
@@ -80,10 +80,13 @@ async def post_records(call: Call[Any]) -> web.Response:
     return await _take_many(call, parse_record)
 
 
-async def _take_many(call: Call[Any], parse: Parser) -> web.Response:
+async def _take_many(call: Call[Any], parse: Callable[[bytes, bool], Entry]) -> web.Response:
+    spooled = SPOOLED_HEADER in call.request.headers
     try:
         body = await call.services.bodies.read(call.request)
-        entries, rejects = await screen(body, lambda raw: _permitted(parse(raw), call.grant))
+        entries, rejects = await screen(
+            body, lambda raw: _permitted(parse(raw, spooled), call.grant)
+        )
     except Refused as refusal:
         await turn_away(call, refusal)
     verdicts = await call.services.gateway.take(entries, _owned(rejects.values(), call.grant))

@@ -16,7 +16,7 @@ class CatalogTool(Struct, frozen=True, forbid_unknown_fields=True):
     target_host: Name | None = None
 
 
-class Catalog(Struct, frozen=True):
+class Catalog(Struct, frozen=True, omit_defaults=True):
     """The tools of one job, or with no job all of the repo's.
 
     With no `branch` key, the repo's branch stays as it was.

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from floor_contract.declared import without_misfits
+from floor_contract.event_parsing import check_commit_time
 from floor_contract.json.shapes import shaped
 from floor_contract.json.values import load_object
 from floor_contract.records.catalog import CATALOG_KIND, Catalog
@@ -24,7 +26,7 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    CATALOG_KIND: Kind(Catalog),
+    CATALOG_KIND: Kind(Catalog, lambda catalog: check_commit_time(catalog.commit_time)),
     RETRACTION_KIND: Kind(Retraction),
     RESTORATION_KIND: Kind(Retraction),
     REDACTION_KIND: Kind(Redaction),
@@ -33,6 +35,8 @@ KINDS = {
 }
 
 
-def decode_body(kind: str, raw: bytes) -> object:
+def decode_body(kind: str, raw: bytes, was_accepted: bool = True) -> object:
     fields = load_object(raw, "a record's body")
+    if kind == CATALOG_KIND and was_accepted:
+        fields = without_misfits(fields)
     return decode_report(fields) if kind == REPORT_KIND else shaped(fields, KINDS[kind].body)

@@ -47,14 +47,15 @@ _EVENT_ID = re.compile("[0-9a-f]{48}")
 _decode = msgspec.json.Decoder(_Whole).decode
 
 
-def parse_record(raw: bytes) -> Entry:
+def parse_record(raw: bytes, was_accepted: bool = False) -> Entry:
     """Raises `Refused`. An event's record gives the event, whose content is its identity."""
     head, body = _open(raw)
     _check_size(len(body))
     recorded_at = _time("recorded_at", head.recorded_at)
     received_at = None if head.received_at is None else _time("received_at", head.received_at)
+    was_accepted |= received_at is not None  # A floor has had it.
     if head.record_kind == EVENT_KIND:
-        event = parse_event(body)
+        event = parse_event(body, was_accepted)
         event.received_at = received_at
         if head.record_id != event.identity.hex():
             event.namesakes = (record_identity(head.record_id), *_event_named(head.record_id))
@@ -63,7 +64,7 @@ def parse_record(raw: bytes) -> Entry:
         kinds = ", ".join([EVENT_KIND, *KINDS])
         message = f"record_kind must be one of {kinds}; got {shown(head.record_kind)}"
         raise Refused("unknown-kind", message, "record_kind")
-    parsed = decode_body(head.record_kind, body)
+    parsed = decode_body(head.record_kind, body, was_accepted)
     KINDS[head.record_kind].check(parsed)
     if isinstance(parsed, Report) and parsed.report_id != head.record_id:
         raise Refused("invalid", "a report's record_id must be its report_id", "record_id")

@@ -29,10 +29,12 @@ class _Loop(asyncio.SelectorEventLoop):
         return socket.getaddrinfo(host, port, **options)
 
 
-def publish(address: Address, lines: Sequence[Line], timeout: float) -> Receipt:
+def publish(
+    address: Address, lines: Sequence[Line], timeout: float, headers: dict[str, str] | None = None
+) -> Receipt:
     def run() -> Receipt:
         with asyncio.Runner(loop_factory=_Loop) as runner:
-            return runner.run(_publish(address, lines, timeout))
+            return runner.run(_publish(address, lines, timeout, headers))
 
     try:
         asyncio.get_running_loop()
@@ -46,7 +48,9 @@ def publish(address: Address, lines: Sequence[Line], timeout: float) -> Receipt:
     return run()
 
 
-async def _publish(address: Address, lines: Sequence[Line], timeout: float) -> Receipt:
+async def _publish(
+    address: Address, lines: Sequence[Line], timeout: float, headers: dict[str, str] | None
+) -> Receipt:
     causes: list[Exception] = []
 
     async def note(error: Exception) -> None:
@@ -66,7 +70,7 @@ async def _publish(address: Address, lines: Sequence[Line], timeout: float) -> R
             )
             room = min(client.max_payload, MAX_BUS_MESSAGE_BYTES) - _HEADROOM
             for message in pack(lines, room):
-                await client.jetstream().publish(SUBJECT, message, timeout=timeout)
+                await client.jetstream().publish(SUBJECT, message, timeout=timeout, headers=headers)
     except NoStreamResponseError:
         raise Transient(f"no stream at {address.url} takes {SUBJECT}; start the floor") from None
     except (errors.Error, OSError, ValueError) as error:

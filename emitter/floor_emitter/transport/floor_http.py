@@ -43,10 +43,10 @@ class FloorReply(NamedTuple):
 
 
 def request(
-    address: Address, method: str, path: str, body: bytes | None, timeout: float
+    address: Address, method: str, path: str, body: bytes | None, timeout: float, **options: Any
 ) -> FloorReply:
     """`path` is already percent-encoded."""
-    with _opened(address, method, path, body, timeout) as response:
+    with _opened(address, method, path, body, timeout, **options) as response:
         return _read(address, response)
 
 
@@ -65,12 +65,14 @@ def read_lines(address: Address, path: str, timeout: float) -> Iterator[bytes]:
 
 @contextmanager
 def _opened(
-    address: Address, method: str, path: str, body: bytes | None, timeout: float
+    address: Address, method: str, path: str, body: bytes | None, timeout: float, **options: Any
 ) -> Iterator[Response]:
     url, proxy = address.url + path, proxy_for(address.scheme, address.host)
     problem = f"cannot reach {address.url}"
     try:
-        with exchange(url, address.token, body, timeout, method=method, proxy=proxy) as response:
+        with exchange(
+            url, address.token, body, timeout, method=method, proxy=proxy, **options
+        ) as response:
             problem = f"{address.url} broke off its reply"
             yield response
     except (OSError, ValueError) as error:  # The second is for a proxy that is no URL.

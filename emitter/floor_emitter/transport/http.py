@@ -2,7 +2,7 @@
 
 import os
 import ssl
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -22,6 +22,7 @@ def exchange(
     *,
     method: str | None = None,
     proxy: str | None = None,
+    headers: Mapping[str, str] | None = None,
     **options: Any,
 ) -> Iterator[httpx2.Response]:
     """Gives the response with its body unread. Whatever goes wrong on the way is an `OSError`.
@@ -29,7 +30,7 @@ def exchange(
     Each exchange has a connection of its own, so threads and forks share nothing. No redirect is
     followed: that would hand the token to another server.
     """
-    headers = {"User-Agent": f"granite-floor/{VERSION}"}
+    headers = {"User-Agent": f"granite-floor/{VERSION}", **(headers or {})}
     if token:
         headers["Authorization"] = f"Bearer {token}"
     if body is not None:

@@ -26,9 +26,17 @@ class _Answer(msgspec.Struct):
     rejected: list[_Rejected]
 
 
-def post(address: Address, route: Route, lines: Sequence[Line], timeout: float) -> Receipt:
+def post(
+    address: Address,
+    route: Route,
+    lines: Sequence[Line],
+    timeout: float,
+    headers: dict[str, str] | None,
+) -> Receipt:
     body = b"".join(line.raw + b"\n" for line in lines)
-    reply = floor_http.request(address, "POST", f"{API_PREFIX}/{route}", body, timeout)
+    reply = floor_http.request(
+        address, "POST", f"{API_PREFIX}/{route}", body, timeout, headers=headers
+    )
     receipt = _confirmed(reply.body, lines)
     if receipt is not None and reply.status in (200, 202, 403, 422):
         return receipt
@@ -38,12 +46,12 @@ def post(address: Address, route: Route, lines: Sequence[Line], timeout: float) 
     # A proxy on the way may take less than the floor does.
     half = len(lines) // 2
     try:
-        first = post(address, route, lines[:half], timeout)
+        first = post(address, route, lines[:half], timeout, headers)
     except Refused as refusal:
         if is_too_large(refusal):  # One line that never fits must not hold back those after it.
-            post(address, route, lines[half:], timeout)
+            post(address, route, lines[half:], timeout, headers)
         raise
-    return first + post(address, route, lines[half:], timeout)
+    return first + post(address, route, lines[half:], timeout, headers)
 
 
 def is_too_large(failure: FloorError) -> bool:

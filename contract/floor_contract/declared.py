@@ -1,0 +1,28 @@
+"""The fields that a sender declares, whose names were once free for any use.
+
+A wrong value is rejected in what is new. In what an earlier release may have accepted, which is the
+log, an export, a spool and the gateway's queue, it is kept and read as absent.
+"""
+
+from functools import lru_cache
+from typing import Any
+
+from floor_contract.limits import MAX_NAME
+from floor_contract.times import parse_time
+
+DECLARED = ("job", "commit_time", "prompt_hash", "expect_hash")
+
+
+def without_misfits(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if key not in DECLARED or _fits(key, value)}
+
+
+@lru_cache(maxsize=64)  # All of a run's events give the same one.
+def is_commit_time(text: str | None) -> bool:
+    return text is None or parse_time(text) is not None
+
+
+def _fits(name: str, value: object) -> bool:
+    if not isinstance(value, str):
+        return value is None
+    return is_commit_time(value) if name == "commit_time" else len(value) <= MAX_NAME
