@@ -12,6 +12,8 @@ BENCHMARKS = [
     "traces",
     "scale",
     "crowding",
+    "growth",
+    "retracting",
     "pages",
     "dashboard",
     "startup",

@@ -15,11 +15,10 @@ FEW, MANY = 30_000, 300_000
 def run(rounds):
     suites = workload.events(workload.RUN_SIZE * workload.REPOS * 10)
     last = msgspec.json.decode(suites[-1])
-    read = partial(read_afresh, repos=workload.REPOS)
     works = {
-        "`gate`": (partial(read, route=f"gate?run={last['run_id']}"), 1.5),
+        "`gate`": (partial(read_afresh, route=f"gate?run={last['run_id']}"), 1.5),
         "`runs?repo=…&mode=ci`": (
-            partial(read, route=f"runs?repo={last['repo']}&mode=ci&limit=10"),
+            partial(read_afresh, route=f"runs?repo={last['repo']}&mode=ci&limit=10"),
             1.5,
         ),
         "a retraction": (partial(retract, run_id=last["run_id"]), 2),

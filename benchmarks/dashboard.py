@@ -1,8 +1,8 @@
 """The overview in Chromium at 5,400 tools: how soon it can be used, and what an idle tab costs."""
 
 import time
-from functools import partial
 from pathlib import Path
+from statistics import median
 
 from playwright.sync_api import sync_playwright
 
@@ -10,10 +10,10 @@ from benchmarks import workload
 from benchmarks.figures import Figure
 from benchmarks.ingest import send_in_bulk
 from benchmarks.pages import MANY, RUNS
-from benchmarks.rig import medians, read_afresh, rig
+from benchmarks.rig import rig
 from tests.dashboard.chromium import QUIET, find_chromium
 
-LATER_SECONDS, IDLE_SECONDS = 20, 60
+LOADING_SECONDS, IDLE_SECONDS = 20, 60
 
 
 def run(rounds):
@@ -23,21 +23,18 @@ def run(rounds):
         with sync_playwright() as playwright:
             chromium = playwright.chromium
             browser = chromium.launch(executable_path=find_chromium(playwright), args=QUIET)
-            usable = partial(_usable, floor, browser)
-            times = medians(rounds, later=partial(usable, LATER_SECONDS), now=partial(usable, 0))
+            taken = median(_usable(floor, browser) for _ in range(rounds))
             alone = _idle(floor)
             browser.new_page().goto(floor.url)
             watched = _idle(floor)
-    for when, taken in zip((f"{LATER_SECONDS} s", "right"), times.values(), strict=True):
-        work = f"the overview at {MANY * workload.TOOLS:,} tools, {when} after all repos have sent"
-        yield Figure(work, "2 s", taken, 2_000, "ms", at_most=1)
+    work = f"the overview at {MANY * workload.TOOLS:,} tools, right after all repos have sent"
+    yield Figure(work, "2 s", taken, 2_000, "ms", at_most=1)
     work = "the server's processor time with that tab idle"
     yield Figure(work, "itself with no tab", watched, alone, "ms/s")
 
 
-def _usable(floor, browser, wait):
-    read_afresh(floor, "health", MANY)
-    time.sleep(wait)
+def _usable(floor, browser):
+    floor.send(workload.one_case_again(MANY))
     with browser.new_page() as page:
         started = time.perf_counter()
         page.goto(floor.url)
@@ -52,7 +49,7 @@ def _idle(floor):
         threads = Path(f"/proc/{floor.process.pid}/task").glob("*/schedstat")
         return sum(int(each.read_text().split()[0]) for each in threads) / 1e6
 
-    time.sleep(LATER_SECONDS)
+    time.sleep(LOADING_SECONDS)
     before = spent()
     time.sleep(IDLE_SECONDS)
     return (spent() - before) / IDLE_SECONDS

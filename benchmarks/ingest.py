@@ -52,8 +52,8 @@ def run(rounds):
         (one, "single", "FastStream in batches", "faststream", 2),
         (one, "single", "bare `COPY`", "copy", None),
         (many, "batched", "bare `COPY`", "copy", 0.3),
-        ("bulk HTTP", "bulk", "bare `COPY`", "copy", 0.35),
-        ("bulk HTTP, scattered", "scattered", "bare `COPY`", "copy", 0.2),
+        ("bulk HTTP", "bulk", "bare `COPY`", "copy", 0.25),
+        ("bulk HTTP, scattered", "scattered", "bare `COPY`", "copy", 0.15),
         ("bulk HTTP", "bulk", "bare `COPY` into the log's own table", "copy_log", None),
         ("`rebuild`", "rebuild", "our bulk HTTP", "bulk", 1),
     ):
@@ -135,7 +135,8 @@ async def _copy_rows(url, rows, table, schema=None):
 
 @contextmanager
 def _filled_bus(servers, messages):
-    uvloop.run(_fill(servers.nats.url, messages))
+    with servers.nats.not_syncing():  # A sync for each message would make filling take minutes.
+        uvloop.run(_fill(servers.nats.url, messages))
     yield
     uvloop.run(_fill(servers.nats.url, []))
 

@@ -19,14 +19,17 @@ def run(rounds):
             servers.postgres.execute("VACUUM ANALYZE", floor.database_url)
 
         def read(route, everyone, floor):
-            return read_afresh(floor, route, repos[floor] if everyone else 1)
+            news = workload.one_case_again(repos[floor] if everyone else 1)
+            return read_afresh(floor, route, news)
 
         for everyone, after in enumerate(["after one repo has sent", "after all repos have"]):
             for route in ("cases", "failures", "flaky", "personas"):
                 measure = partial(read, f"{route}?limit=50", everyone)
                 times = side_by_side(3 * rounds, measure, (many, few))
                 work = f"a page of `{route}` at {MANY * workload.TOOLS:,} tools, {after}"
-                yield Figure(work, f"itself at {FEW * workload.TOOLS}", *times, "ms", at_most=3)
+                beside = f"itself at {FEW * workload.TOOLS}"
+                target = 2 if everyone and route in ("failures", "flaky") else 3
+                yield Figure(work, beside, *times, "ms", at_most=target)
             times = medians(
                 3 * rounds,
                 history=partial(read, "milestone/history", everyone, few),

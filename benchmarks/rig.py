@@ -88,10 +88,14 @@ async def appended(floor, count):
             await asyncio.sleep(0.02)
 
 
-def read_afresh(floor, route, repos):
-    """The milliseconds for an answer, after a CI result from each of the first `repos` repos."""
-    news = {"branch": "news", "model": "news", "run_id": uuid4().hex}
-    floor.send(event(repo=f"plug-{number:02}", **news) for number in range(repos))
+def aside():
+    """A result that changes no verdict, but keeps a remembered answer from serving."""
+    return event(repo="plug-00", branch="news", model="news", run_id=uuid4().hex)
+
+
+def read_afresh(floor, route, news=None):
+    """The milliseconds for the first answer once the views show `news`."""
+    floor.send(news or [aside()])
     floor.settle()
     started = time.perf_counter()
     assert floor.request("GET", route).status == 200

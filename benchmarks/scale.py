@@ -60,7 +60,7 @@ def _read(route, floor):
     if route == "compare":
         head, base = floor.get("runs", repo="plug-00", model=workload.MODEL, limit=2)["runs"]
         route = f"compare?base={base['run_id']}&head={head['run_id']}"
-    return read_afresh(floor, route, workload.REPOS)
+    return read_afresh(floor, route)
 
 
 def _export(floor):

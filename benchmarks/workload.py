@@ -20,7 +20,7 @@ def events(count, seed=0, repos=REPOS):
     chance = random.Random(seed)
     runs = -(-count // RUN_SIZE)
     start, step = now() - DAYS * DAY, (DAYS * DAY - 600 * SECOND) // runs
-    made = (e for run in range(runs) for e in _run(chance, run % repos, start + run * step))
+    made = (e for run in range(runs) for e in suite_run(chance, run % repos, start + run * step))
     return list(islice(map(msgspec.json.encode, made), count))
 
 
@@ -41,7 +41,22 @@ def scattered(count, seed=0):
     return [msgspec.json.encode(redrawn(msgspec.json.decode(raw))) for raw in events(count, seed)]
 
 
-def _run(chance, repo, start):
+def one_long_run(count):
+    """Run `long` of one more repo, with no plan. Its 20 tools have `count` cases between them."""
+    suite = list(suite_run(random.Random(0), REPOS, now() - RUN_SIZE * SECOND))
+    shared = {"run_id": "long", "run_planned": None}
+    made = (suite[n % RUN_SIZE] | shared | {"case_id": f"case-{n}"} for n in range(count))
+    return list(map(msgspec.json.encode, made))
+
+
+def one_case_again(repos):
+    """From each of the first `repos` repos, a case's result on a new commit of the main line."""
+    start = now() - RUN_SIZE * SECOND
+    last = (list(suite_run(random.Random(), repo, start))[-1] for repo in range(repos))
+    return [event | {"run_planned": None} for event in last]
+
+
+def suite_run(chance, repo, start):
     run_id, commit = str(uuid.UUID(int=chance.getrandbits(128))), f"{chance.getrandbits(160):040x}"
     for index in range(RUN_SIZE):
         tool, case = divmod(index, CASES)

@@ -6,7 +6,7 @@ Both are context managers, and keep their `url` over a `stop()` or `kill()` and 
 import asyncio
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -84,3 +84,20 @@ class Postgres(_Handle, LocalPostgres):
 class Nats(_Handle, LocalNats):
     def __init__(self, folder, *, token=None, config=""):
         super().__init__(_made(folder), free_port(), token, config)
+        self._syncs = True
+
+    @contextmanager
+    def not_syncing(self):
+        """Restarts so that it syncs no message, and afterwards restarts as it was."""
+        self._restart(syncs=False)
+        yield
+        self._restart(syncs=True)
+
+    def _restart(self, *, syncs):
+        self.stop()
+        self._syncs = syncs
+        self.start()
+
+    def _config(self):
+        config = super()._config()
+        return config if self._syncs else config.replace(", sync_interval: always", "")
