@@ -19,6 +19,9 @@ from tests.support.programs import Postgres
 
 _LAYOUTS = (["all"], ["api", "ingest"], ["all", "all"], ["api", "ingest", "ingest"])
 _MIXES_A_ROUND = 4
+_SIZE = "SELECT pg_database_size(current_database())"
+# Room for rows that no vacuum has reached yet, and for the tables of a killed rebuild.
+_BYTES_AN_EVENT, _BYTES_BESIDES = 8_000, 4_000_000
 
 
 def _menu(rig):
@@ -54,7 +57,7 @@ async def one_round(folder, postgres, seed, mixes=_MIXES_A_ROUND):
     roles = rng.choice(_LAYOUTS)
     print(f"seed {seed}: {' + '.join(roles)}", flush=True)
     async with busy_rig(folder, postgres, roles, seed=seed) as rig:
-        menu = _menu(rig)
+        menu, size_at_first = _menu(rig), await rig.sql(_SIZE)
         for _ in range(mixes):
             # In the menu's order, so that the servers are back before a node has to start.
             parts = sorted(rng.sample(range(len(menu)), rng.randint(1, 3)))
@@ -67,7 +70,17 @@ async def one_round(folder, postgres, seed, mixes=_MIXES_A_ROUND):
                 await asyncio.sleep(rng.uniform(0, 3))
             await rig.senders.all_is_well()
         found = await rig.violations()
-        print(f"    {len(rig.ledger.acknowledged):,} acknowledged; {len(found)} violations")
+        stored, size = len(rig.ledger.acknowledged), await rig.sql(_SIZE)
+        grown = size - size_at_first
+        if grown > stored * _BYTES_AN_EVENT + _BYTES_BESIDES:
+            found.append(f"size: the database grew by {grown:,} bytes for {stored:,} events")
+        status, output = await faults.run("verify", "--database-url", rig.database_url)
+        if status:
+            found.append(f"verify: {output}")
+        print(
+            f"    {stored:,} acknowledged; the database grew by {grown / 1e6:.1f} MB "
+            f"to {size / 1e6:.1f} MB; {len(found)} violations"
+        )
         return found
 
 

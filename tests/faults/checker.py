@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from math import isclose
 
+from tests.faults.ledger import key_of
+
 _KEY = ("repo", "tool", "persona", "mode")
 
 
@@ -30,7 +32,7 @@ def violations(ledger, holdings):
 
 
 def _log(ledger, log):
-    cases = Counter(entry["event"]["case_id"] for entry in log)
+    cases = Counter(key_of(entry["event"]) for entry in log)
     if lost := sorted(ledger.acknowledged - cases.keys()):
         yield f"lost: {len(lost)} acknowledged events, such as {lost[0]}"
     if repeated := [case for case, count in cases.items() if count > 1]:
@@ -39,7 +41,7 @@ def _log(ledger, log):
         if entry["position"] != due:
             yield f"gap: position {entry['position']} stands where {due} should"
             break
-    if altered := [e for e in log if e["event"] != ledger.made.get(e["event"]["case_id"])]:
+    if altered := [e for e in log if e["event"] != ledger.made.get(key_of(e["event"]))]:
         yield f"altered: {len(altered)} events are not as first sent, such as {altered[0]}"
 
 

@@ -10,7 +10,7 @@ import nats
 
 from floor_contract.addresses import STREAM
 from tests.faults.checker import Holdings, violations
-from tests.faults.ledger import Ledger
+from tests.faults.ledger import Ledger, key_of
 from tests.faults.senders import Senders
 from tests.support.floor import Floor
 from tests.support.programs import Nats, free_port
@@ -102,8 +102,8 @@ class Rig:
             await connection.close()
 
     async def holds(self, item):
-        query = "SELECT EXISTS (SELECT FROM floor.log WHERE case_id = $1)"
-        return await self.sql(query, item.event["case_id"])
+        query = "SELECT EXISTS (SELECT FROM floor.log WHERE run_id = $1 AND case_id = $2)"
+        return await self.sql(query, *key_of(item.event))
 
     async def consumers(self):
         with suppress(nats.errors.Error, TimeoutError):

@@ -6,10 +6,12 @@ from copy import deepcopy
 
 from tests.faults.checker import violations
 
-# Python runs this as it starts. It makes every append answer before it has committed.
+# Python runs this as it starts. It makes every append answer before it has committed, and
+# takes away the look at the receipts that would fetch such a message again.
 ACK_BEFORE_COMMIT = """
 import asyncio
 from floor_ingest.appender import Appender
+from floor_ingest.consumer import Consumer
 
 submit = Appender.submit
 
@@ -22,6 +24,7 @@ def hasty(self, deliveries):
     return early
 
 Appender.submit = hasty
+Consumer._fetch_dropped = lambda *_: asyncio.sleep(0)
 """
 
 
