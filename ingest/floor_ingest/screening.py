@@ -13,7 +13,7 @@ import msgspec
 
 from floor_contract.envelope import is_envelope, open_envelope
 from floor_contract.errors import Refused
-from floor_contract.event_parsing import parse_event
+from floor_contract.event_parsing import ParsedEvent, parse_event
 from floor_contract.json.framing import split
 from floor_contract.json.values import load, members
 from floor_contract.limits import MAX_BODY_EVENTS, MAX_EVENT_BYTES, MAX_NAME
@@ -30,7 +30,7 @@ _TURN_SECONDS = 0.002  # Then other tasks get the event loop, so that a commit i
 _REPO = re.compile(rb'\\?"repo\\?"\s*:\s*\\?"([^"\\]{1,256})\\?"')
 
 
-def parse_enveloped(raw: bytes) -> Entry:
+def parse_enveloped(raw: bytes) -> ParsedEvent:
     return parse_event(open_envelope(raw))
 
 

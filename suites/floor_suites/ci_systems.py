@@ -1,6 +1,9 @@
 """What each CI system's variables say about the code that it builds."""
 
+import json
 from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -15,6 +18,7 @@ class Build(NamedTuple):
     source: str = ""
     target: str = ""
     merge_queue: str = ""
+    default_branch: str = ""
 
 
 # A system is the prefix of its variables and, for each field, the variables to try in turn.
@@ -27,21 +31,22 @@ _SYSTEMS = (
         "HEAD_REF", "BASE_REF", "EVENT_NAME=merge_group")),
     ("DRONE_", Build(  # Also Harness.
         "COMMIT_SHA COMMIT", "BRANCH COMMIT_BRANCH", "TAG COMMIT_REF=refs/tags/",
-        "PULL_REQUEST BUILD_EVENT=pull_request", "SOURCE_BRANCH", "TARGET_BRANCH")),
+        "PULL_REQUEST BUILD_EVENT=pull_request", "SOURCE_BRANCH", "TARGET_BRANCH",
+        default_branch="REPO_BRANCH")),
     ("CI_", Build(  # GitLab and Woodpecker.
         "COMMIT_SHA", "COMMIT_REF_NAME COMMIT_BRANCH", "COMMIT_TAG COMMIT_REF=refs/tags/",
         "MERGE_REQUEST_IID MERGE_REQUEST_SOURCE_BRANCH_NAME EXTERNAL_PULL_REQUEST_IID "
         "COMMIT_PULL_REQUEST PIPELINE_SOURCE=merge_request_event PIPELINE_EVENT=pull_request",
         "MERGE_REQUEST_SOURCE_BRANCH_NAME COMMIT_SOURCE_BRANCH COMMIT_REF_NAME",
         "MERGE_REQUEST_TARGET_BRANCH_NAME COMMIT_TARGET_BRANCH DEFAULT_BRANCH",
-        "MERGE_REQUEST_EVENT_TYPE=merge_train")),
+        "MERGE_REQUEST_EVENT_TYPE=merge_train", "DEFAULT_BRANCH REPO_DEFAULT_BRANCH")),
     ("", Build(  # Azure Pipelines.
         "BUILD_SOURCEVERSION", "BUILD_SOURCEBRANCH", "",
         "SYSTEM_PULLREQUEST_PULLREQUESTID BUILD_REASON=PullRequest",
         "SYSTEM_PULLREQUEST_SOURCEBRANCH", "SYSTEM_PULLREQUEST_TARGETBRANCH")),
     ("BUILDKITE_", Build(
         "COMMIT", "BRANCH", "TAG", "PULL_REQUEST", "BRANCH", "PULL_REQUEST_BASE_BRANCH",
-        "MERGE_QUEUE_BASE_BRANCH")),
+        "MERGE_QUEUE_BASE_BRANCH", "PIPELINE_DEFAULT_BRANCH")),
     # CircleCI builds the branch itself, whatever pull request is open, unless it is a fork's.
     ("CIRCLE_", Build("SHA1", "BRANCH", "TAG", "PR_NUMBER", "BRANCH")),
     ("BITBUCKET_", Build(
@@ -52,7 +57,8 @@ _SYSTEMS = (
         "REPO_COMMIT", "REPO_BRANCH", "REPO_TAG_NAME", "PULL_REQUEST_NUMBER",
         "PULL_REQUEST_HEAD_REPO_BRANCH", "REPO_BRANCH")),
     ("SEMAPHORE_GIT_", Build("SHA", "BRANCH", "TAG_NAME", "PR_NUMBER", "PR_BRANCH", "BRANCH")),
-    ("CIRRUS_", Build("CHANGE_IN_REPO", "BRANCH", "TAG", "PR", "BRANCH", "BASE_BRANCH")),
+    ("CIRRUS_", Build(
+        "CHANGE_IN_REPO", "BRANCH", "TAG", "PR", "BRANCH", "BASE_BRANCH", "", "DEFAULT_BRANCH")),
     ("CODEBUILD_", Build(
         "RESOLVED_SOURCE_VERSION", "WEBHOOK_TRIGGER=branch/ WEBHOOK_HEAD_REF",
         "WEBHOOK_TRIGGER=tag/", "WEBHOOK_TRIGGER=pr/ WEBHOOK_EVENT=PULL_REQUEST SOURCE_VERSION=pr/",
@@ -84,6 +90,17 @@ def read_build(environment: Mapping[str, str]) -> Build:
         build = build._replace(tag=build.branch.removeprefix("refs/tags/"))
     # Buildkite says HEAD until it has looked the commit up.
     return build._replace(commit="") if build.commit == "HEAD" else build
+
+
+def default_branch(environment: Mapping[str, str]) -> str | None:
+    """The repo's default branch, where the CI says it. GitHub does so only in its event's file."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        event = json.loads(Path(environment["GITHUB_EVENT_PATH"]).read_bytes())
+        if isinstance(name := event["repository"]["default_branch"], str) and name:
+            return name
+    build = read_build(environment)
+    is_primary = environment.get("BRANCH_IS_PRIMARY") == "true"  # Jenkins
+    return (build.branch if is_primary else build.default_branch) or None
 
 
 def is_ci(environment: Mapping[str, str]) -> bool:

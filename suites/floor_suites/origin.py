@@ -9,12 +9,14 @@ import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from floor_contract.errors import FloorError
+from floor_contract.errors import FloorError, Refused
 from floor_contract.event import MAIN_BRANCHES
+from floor_contract.times import parse_time
 from floor_emitter import Client
 from floor_emitter.address import named_url
-from floor_suites.ci_systems import is_ci, read_build
+from floor_suites.ci_systems import default_branch, is_ci, read_build
 
 # For its other events, such as workflow_run and issue_comment, GitHub names the default branch
 # whatever the job checks out.
@@ -27,6 +29,17 @@ class Origin:
     commit: str | None
     branch: str | None
     why: str | None  # Why the run is off the main line; None if it is on it.
+    main_branch: str | None = None  # The main line's name, if anything says it.
+
+
+class CatalogBranch(NamedTuple):
+    """What the floor calls a repo's main line. A floor that gave no answer may have any name."""
+
+    name: str | None = None
+    is_known: bool = True
+
+
+_UNNAMED = CatalogBranch()
 
 
 def find_origin(
@@ -34,24 +47,46 @@ def find_origin(
     environment: Mapping[str, str],
     commit: str | None = None,
     branch: str | None = None,
-    main_branch: str | None = None,
+    on_floor: CatalogBranch = _UNNAMED,
 ) -> Origin:
     """The given commit and branch, else the CI's, else git's.
 
-    `main_branch` is the repo's own name for its main line, besides main and master.
+    A run on the CI's default branch renames the main line. `origin/HEAD` is only a guess, since it
+    may be stale or a feature branch, so it names one only where the floor surely has no name.
     """
+    stated, guessed = default_branch(environment), origin_head(folder)
+    main = on_floor.name or stated or (guessed if on_floor.is_known else None)
     head = git(folder, "rev-parse", "--verify", "--quiet", "HEAD")
     why = None
     if not branch:
-        branch, why = ci_branch(environment, head, main_branch)
+        branch, why = ci_branch(environment, head, main or guessed)
         if not branch:
             branch, why = _git_branch(folder, head)
         # In CI, it is the build's own steps that change files.
         if head and not why and not is_ci(environment) and _has_edits(folder):
             branch, why = f"uncommitted/{branch}", "tracked files have uncommitted changes"
-    if not why and branch not in (*MAIN_BRANCHES, main_branch):
-        why = f"its branch is {branch}"
-    return Origin(_repo(folder), commit or read_build(environment).commit or head, branch, why)
+    if stated and branch == stated:
+        main = stated
+    if not (why or is_main_line(branch, main)):
+        why = f"its branch is {branch}" + (f", not {main}" if main else "")
+    commit = commit or read_build(environment).commit or head
+    return Origin(repo_name(folder), commit, branch, why, main)
+
+
+def is_main_line(branch: str | None, main_branch: str | None) -> bool:
+    return branch in ((None, "", main_branch) if main_branch else MAIN_BRANCHES)
+
+
+def origin_head(folder: Path) -> str | None:
+    target = git(folder, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
+    return target.removeprefix("refs/remotes/origin/") if target else None
+
+
+def commit_time(folder: Path, commit: str | None) -> str | None:
+    """None for a commit that the checkout does not have."""
+    show = ("log", "-1", "--no-show-signature", "--format=%cI", "--end-of-options")
+    time = commit and git(folder, *show, f"{commit}^{{commit}}", "--")
+    return time if time and parse_time(time) is not None else None
 
 
 def ci_branch(
@@ -67,7 +102,7 @@ def ci_branch(
     if build.pull_request:
         name = build.source
         # A fork's main is not this repo's.
-        if name in (*MAIN_BRANCHES, main_branch, build.target):
+        if name in (*MAIN_BRANCHES, main_branch, default_branch(environment), build.target):
             name = f"pull-request/{name or build.pull_request}"
         return name, "it tests a pull request"
     if build.tag:
@@ -79,14 +114,14 @@ def ci_branch(
     return build.branch or None, None
 
 
-def catalog_branch(repo: str, url: str | None, token: str | None) -> str | None:
-    """The main line's name in the repo's catalog, if a floor is named and tells it."""
+def catalog_branch(repo: str, url: str | None, token: str | None) -> CatalogBranch:
     if not named_url(url):
-        return None
+        return _UNNAMED
     try:
-        return Client(url, token, timeout=10, retries=0).get("catalog", repo).get("branch")
-    except FloorError:
-        return None
+        catalog = Client(url, token, timeout=10, retries=0).get("catalog", repo)
+    except FloorError as error:
+        return CatalogBranch(is_known=isinstance(error, Refused) and error.code == "not-found")
+    return CatalogBranch(catalog.get("branch"))
 
 
 def checkout_of(folder: Path) -> Path | None:
@@ -125,7 +160,7 @@ def _has_edits(folder: Path) -> bool:
     return git(folder, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no") != ""
 
 
-def _repo(folder: Path) -> str:
+def repo_name(folder: Path) -> str:
     remotes = (git(folder, "remote") or "").split()
     remote = "origin" if "origin" in remotes else next(iter(remotes), None)
     url = remote and git(folder, "remote", "get-url", "--", remote)

@@ -175,3 +175,31 @@ def test_a_record_that_reuses_an_id_is_a_conflict_that_is_counted_and_listed(flo
     listed = [(r["code"], r["repo"], r["event"]) for r in floor.get("rejects")["rejects"][:0:-1]]
     assert listed == [("conflict", "plug-notes", each["body"]) for each in reusing]
     assert floor.get("runs")["runs"][0]["retracted"] is True
+
+
+def test_the_address_fills_in_only_what_an_event_lacks(shared_floor):
+    sent = event(run_id="addressed", branch=None, commit="own")
+    given = {"branch": "a&b", "commit": "other", "job": "", "stray": "x"}
+    envelope = {"to": "@floor", "content": json.dumps(sent) + "\n"}
+    replies = [shared_floor.post("/api/messages", envelope, **given).json for _ in range(2)]
+    assert [reply["status"] for reply in replies] == ["stored", "duplicate"]
+    [row] = shared_floor.get("events", run_id="addressed")["events"]
+    assert row["event"] == sent | {"branch": "a&b"}
+
+
+@pytest.mark.parametrize("query", ["commit_time=today", f"job={'j' * 257}", "branch=a&branch=main"])
+def test_a_bad_value_in_the_address_is_named_and_counted(shared_floor, query):
+    before = shared_floor.get("health")["rejected_total"]
+    reply = shared_floor.post(f"/api/messages?{query}", {"to": "@floor", "content": event()})
+    assert reply.status == 400
+    assert reply.error["message"].startswith(f"in the address, {query.partition('=')[0]} ")
+    assert shared_floor.get("health")["rejected_total"] == before + 1
+
+
+def test_a_jobs_catalog_leaves_the_main_lines_name_alone(shared_floor, cli):
+    for flags in (["--branch", "trunk"], ["--job", "j"]):
+        shown = cli("catalog", "jobs", "a", *flags, "--url", shared_floor.url).stdout
+        assert "its main line is trunk" in shown
+    assert b'"tools":["a"],"job":"j"}' in shared_floor.request("GET", "records").body
+    reply = shared_floor.request("PUT", "catalog/jobs", {"tools": [], "commit_time": "today"})
+    assert (reply.status, reply.error["field"]) == (422, "commit_time")

@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import uuid
 from pathlib import Path
 
+import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -14,6 +16,7 @@ from floor_contract.event import EVENT_KIND
 from floor_contract.event_parsing import parse_event
 from floor_contract.limits import MAX_COUNT
 from floor_emitter import Client
+from tests.suites.test_origin import checkout
 from tests.support.events import event
 from tests.support.npm import npm_project  # noqa: F401
 
@@ -147,3 +150,32 @@ def test_whatever_the_npm_schema_passes_we_accept(floor, npm_project):  # noqa: 
     done = node(npm_project, "report", sent, CHATBUS_ENDPOINT=f"{floor.url}/api/messages")
     assert done.returncode == 0, done.stderr
     assert Client(floor.url).get("health")["events_total"] == len(sent)
+
+
+def test_the_readmes_address_gives_the_npm_clients_events_their_origin(
+    floor,
+    npm_project,  # noqa: F811
+    tmp_path,
+):
+    readme = (Path(__file__).parents[2] / "README.md").read_text()
+    [step] = yaml.safe_load(re.search(r"```yaml\n(.*?)```", readme, re.DOTALL)[1])
+    checkout(tmp_path, "main")
+    builds = {
+        "main": ("", "refs/heads/main"),
+        "main#&branch=+": ("", "refs/heads/main#&branch=+"),
+        "refs/tags/main": ("", "refs/tags/main"),
+        "pull-request/main": ("main", "refs/heads/main"),
+    }
+    for branch, (head_ref, ref) in builds.items():
+        github = {"HEAD_REF": head_ref, "REF": ref, "SHA": "abc", "JOB": "j", "ENV": "env"}
+        env = os.environ | {f"GITHUB_{name}": value for name, value in github.items()}
+        script = step["run"].replace("https://HOST", floor.url)
+        subprocess.run(["bash", "-ec", script], env=env, cwd=tmp_path, check=True)
+        name, _, endpoint = (tmp_path / "env").read_text().splitlines()[-1].partition("=")
+        done = node(npm_project, "report", [npm_event(tool=branch)] * 2, **{name: endpoint})
+        assert done.returncode == 0, done.stderr
+    stored = [row["event"] for row in Client(floor.url).rows("events")]
+    assert sorted(e["branch"] for e in stored) == sorted(builds)
+    assert all((e["commit"], e["job"], e["branch"]) == ("abc", "j", e["tool"]) for e in stored)
+    assert all(e["commit_time"] for e in stored)
+    assert floor.get("health")["rejected_total"] == 0

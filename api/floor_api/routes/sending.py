@@ -8,8 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from floor_api.http.access import Grant
-from floor_api.http.replies import json_reply
+from floor_api.http.replies import error_reply, json_reply
 from floor_api.http.route import Call, Route
+from floor_api.routes.address_fields import address_fields, with_fields
 from floor_contract.addresses import MESSAGES_PATH, SPOOLED_HEADER
 from floor_contract.errors import Code, Refused
 from floor_contract.event import Event, Name
@@ -59,11 +60,19 @@ class Counts(Struct):
 
 
 async def post_message(call: Call[Any]) -> web.Response:
-    """Takes one event in a chat envelope, as plugin CI sends it."""
+    """Takes one event in a chat envelope, as plugin CI sends it.
+
+    The parameters `branch`, `commit`, `job` and `commit_time` fill in what the event lacks.
+    """
     raw = b""
     try:
         raw = as_utf8(await call.services.bodies.read(call.request))
-        entry = _permitted(parse_enveloped(raw), call.grant)
+        try:
+            given = address_fields(call.request)
+        except Refused as refusal:
+            await _count(call, refusal, raw)
+            return error_reply(refusal, 400)
+        entry = _permitted(with_fields(parse_enveloped(raw), given), call.grant)
     except Refused as refusal:
         await turn_away(call, refusal, raw)
     verdicts = await call.services.gateway.take([entry], [])
@@ -117,8 +126,12 @@ def _owned(rejects: Iterable[Reject], grant: Grant) -> list[Reject]:
 async def turn_away(call: Call[Any], refusal: Refused, raw: bytes = b"") -> NoReturn:
     """Tells the sender once the reject is counted. While it cannot be, the answer is 503."""
     if refusal.code != "unavailable":
-        await call.services.gateway.take([], _owned([reject_of(refusal, raw)], call.grant))
+        await _count(call, refusal, raw)
     raise refusal
+
+
+async def _count(call: Call[Any], refusal: Refused, raw: bytes) -> None:
+    await call.services.gateway.take([], _owned([reject_of(refusal, raw)], call.grant))
 
 
 ROUTES = [

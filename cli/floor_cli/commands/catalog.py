@@ -28,7 +28,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--file", type=Path, help="the tools as a YAML or JSON list, or as text with one a line"
     )
     parser.add_argument("--clear", action="store_true", help="the repo has no tools any more")
-    parser.add_argument("--branch", type=options.name, help="its main line, if not main or master")
+    job = "set only this job's tools (default: replace those of all jobs)"
+    parser.add_argument("--job", type=options.name, help=job)
+    branch = "its main line, in place of main and master"
+    parser.add_argument("--branch", type=options.name, help=branch)
     options.add_server(parser)
     options.add_json(parser)
 
@@ -43,7 +46,12 @@ def run(args: argparse.Namespace) -> int:
         tools, branch = tools + listed, branch or stated_branch
     if args.clear and tools:
         raise BadInput("--clear takes no tools; naming tools already replaces the old ones")
-    if tools or args.clear or branch:
+    if args.job:
+        if not (tools or args.clear):
+            raise BadInput("--job sets one job's tools; name them, or give --clear")
+        named = {"branch": branch} if branch else {}
+        client.put("catalog", args.repo, body={"tools": tools, "job": args.job, **named})
+    elif tools or args.clear or branch:
         current = _current(client, args.repo)
         if not (tools or args.clear):
             if current is None:

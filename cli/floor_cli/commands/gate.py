@@ -14,10 +14,12 @@ from floor_emitter.transport.retries import persist
 
 _PATIENCE_SECONDS = 30
 _SWITCHES = {
-    "strict": "also fail if a new case fails, a passing one was removed, or nothing was compared",
+    "strict": "also fail if a new case fails, a passing one was removed, nothing was compared, "
+    "or the run is partial",
     "ignore_flaky": "excuse cases that other runs have confirmed as flaky",
     "net": "excuse regressions if more cases were fixed",
-    "allow_removed": "do not take a new failing case for a removed passing one, renamed",
+    "allow_removed": "accept that passing cases were removed, or now expect something else",
+    "allow_new": "accept failing cases where nothing was compared, as for a new model",
 }
 _VALUES = ("run", "base", "repo", "model", "min_pass_rate", "min_milestone", "min_proven", "expect")
 _LISTS = {
@@ -26,6 +28,7 @@ _LISTS = {
     "excused": "Regressed, but outnumbered by fixes",
     "new_failing": "New, and failing",
     "removed": "In the base, not in this run",
+    "changed": "Expecting something else than in the base",
     "fixed": "Fixed",
 }
 
@@ -37,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--base",
         type=options.name,
         metavar="RUN",
-        help="default: for each case, the latest earlier main-line run that has it",
+        help="default: for each case, the latest earlier main-line commit that has it",
     )
     add("--repo", help="judge only this repo's part of the run")
     add("--model", type=options.name, help="judge only this model's part of the run")
@@ -55,7 +58,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 @blaming_usage()
 def run(args: argparse.Namespace) -> int:
     client = Client(args.url, args.token)
-    given = {name: getattr(args, name) for name in (*_VALUES, *_SWITCHES)}
+    given = {name: getattr(args, name) for name in _VALUES}
+    given |= {name: True for name in _SWITCHES if getattr(args, name)}
     # The floor says when to ask again for as long as its views are behind.
     answer = persist(
         lambda: client.get("gate", **given), 0, _PATIENCE_SECONDS, lambda busy: busy.retry_after > 0
@@ -79,7 +83,7 @@ def _page(verdict: dict[str, Any], markdown: bool) -> Page:
     if parts:
         page.table(["repo", "model", "passed", "rate", "compared", "base"], map(_cells, parts))
     for name, heading in _LISTS.items():
-        add_cases(page, heading, [case for part in parts for case in part[name]])
+        add_cases(page, heading, [case for part in parts for case in part.get(name, ())])
     return page
 
 

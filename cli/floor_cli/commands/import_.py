@@ -22,6 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--timestamp", type=_time, help="for results that the files do not time (default: now)")
     add("--commit", type=options.name, help="what was tested (default: the CI's)")
     add("--branch", type=options.name, help="default: the CI's, else the files' checkout's")
+    add("--job", type=options.name, help="a name for this set of cases, the same in each run")
     add("--events", type=Path, metavar="FILE", help="also write the events here")
     add_floor(parser)
     options.add_json(parser)

@@ -1,6 +1,7 @@
 """`granite-floor test`: runs a plugin's cases against a model."""
 
 import argparse
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +18,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--run-id", type=options.name, help="default: a new UUID")
     add("--commit", type=options.name, help="the commit under test (default: the CI's, else git's)")
     add("--branch", type=options.name, help="its branch (default: the CI's, else git's)")
+    job = "a name for this set of cases (default: the config's path and the runtime's name)"
+    add("--job", type=options.name, help=job)
+    shard = "run part N of M of the cases; all parts need the same --run-id"
+    add("--shard", type=_shard, metavar="N/M", help=shard)
     only = "only the cases whose tool or case_id holds this text or fits this glob, "
     only += "or the one case TOOL::CASE_ID"
     add("--only", **flags.repeatable("PATTERN", only))
@@ -46,6 +51,13 @@ def run(args: argparse.Namespace, outlets: Outlets) -> int:
 
 def _sizes(text: str) -> list[int]:
     return [options.count(size.strip()) for size in text.split(",")]
+
+
+def _shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch("([0-9]{1,9})/([0-9]{1,9})", text)
+    if not (found and 1 <= int(found[1]) <= int(found[2])):
+        raise argparse.ArgumentTypeError(f"must be like 2/4, from 1/4 to 4/4; got {text!r}")
+    return int(found[1]), int(found[2])
 
 
 def _temperature(text: str) -> float:

@@ -82,16 +82,19 @@ def _event(
 def _ci_run(repo: str, number: int, days_ago: int, start: int) -> Iterator[Fields]:
     tools = _tested(repo)
     usual = [(tool, case, persona) for tool in tools for case, persona in _cases(tool)]
-    yield from _job(f"{repo}-{number}", usual, number, days_ago, start)
+    yield from _job(f"{repo}-{number}", "usual", usual, number, days_ago, start)
     # Bit by bit, a second job gives the sound tools enough cases to be proven.
     ready = [t for t in tools if t.fate == "sound" and chance(t.name, "proof") * 40 < 24 - days_ago]
     further = [(tool, case, tool.persona) for tool in ready for case in FURTHER_CASES]
     if days_ago % 6 == 0:
-        yield from _job(f"{repo}-further-{number}", further, number, days_ago, start - 9 * MINUTE)
+        yield from _job(
+            f"{repo}-further-{number}", "further", further, number, days_ago, start - 9 * MINUTE
+        )
 
 
 def _job(
     run_id: str,
+    job: str,
     planned: list[tuple[DemoTool, str, Persona]],
     number: int,
     days_ago: int,
@@ -108,6 +111,10 @@ def _job(
             "run_planned": len(planned),
             "branch": "main",
             "commit": f"{int(chance(repo, number) * 16**7):07x}",
+            "commit_time": format_time(start - MINUTE),
+            "job": job,
+            "prompt_hash": f"{int(chance(tool.name, case, 'prompt') * 16**12):012x}",
+            "expect_hash": f"{int(chance(tool.name, case, 'expect') * 16**12):012x}",
             "tools_in_context": size,
             "chunk_id": "host" if tool.host else cast.REPOS[repo],
             "chunk_size": size,

@@ -7,8 +7,8 @@ from typing import Any
 
 from floor_cli.render.output import Page, percent, plural, print_json, print_lines
 from floor_contract.event import persona_label
+from floor_contract.proof import CASES_TO_PROVE
 from floor_contract.statistics import by_case, wilson
-from floor_suites.toolcalls.proof import CASES_TO_PROVE
 from floor_suites.toolcalls.suite import ToolcallRun
 
 Event = dict[str, Any]
@@ -19,7 +19,7 @@ _CASES_TO_TUNE = 40  # About as many as leave it enough to hold out.
 
 def _show_plan(ran: ToolcallRun, as_json: bool, markdown: bool) -> None:
     path, plan = ran.config, ran.plan
-    counts = dict.fromkeys(plan.chunks, 0) | Counter(job.chunk for job in plan.jobs)
+    counts = dict.fromkeys(plan.chunks, 0) | Counter(job.chunk for job in ran.jobs)
     chunks: list[dict[str, Any]] = [
         {
             "chunk_id": chunk.id,
@@ -30,7 +30,7 @@ def _show_plan(ran: ToolcallRun, as_json: bool, markdown: bool) -> None:
         for chunk, planned in counts.items()
     ]
     if as_json:
-        planned = {"config": str(path), "planned": len(plan.jobs), "chunks": chunks}
+        planned = {"config": str(path), "planned": len(ran.jobs), "chunks": chunks}
         print_json(planned | {"errors": _errors(ran)})
         return
     page = Page(markdown)
@@ -39,7 +39,7 @@ def _show_plan(ran: ToolcallRun, as_json: bool, markdown: bool) -> None:
         [[c["chunk_id"], c["chunk_size"], c["planned"], " ".join(c["tools"])] for c in chunks],
     )
     state = "has errors" if ran.errors else "is fine"
-    page.text(f"{path} {state}: {plural(len(plan.jobs), 'result')} planned. No model was called.")
+    page.text(f"{path} {state}: {plural(len(ran.jobs), 'result')} planned. No model was called.")
     print_lines(page.lines)
 
 
@@ -59,6 +59,7 @@ def show(ran: ToolcallRun, *, as_json: bool, markdown: bool) -> None:
                 "model": run.model,
                 "runtime": run.runtime,
                 "scope": run.run_scope,
+                "job": run.job,
                 "commit": run.commit,
                 "branch": run.branch,
                 "main_line": why_not is None,
@@ -103,7 +104,7 @@ def show(ran: ToolcallRun, *, as_json: bool, markdown: bool) -> None:
                 for (size,), group in by_size.items()
             ],
         )
-    short = run.run_planned - len(events)
+    short = len(ran.jobs) - len(events)
     page.text(
         f"{_passed(events)} passed ({_rate(events)}) with {run.model}"
         + (f"; {short} more were not measured" if short else "")
@@ -116,7 +117,12 @@ def show(ran: ToolcallRun, *, as_json: bool, markdown: bool) -> None:
             f"In {plural(unparsed, 'result')} the server did not parse the model's call, so no "
             "host would run it. Check the server's chat template and its tool-call parser."
         )
-    if run.run_scope == "full":
+    if run.run_scope == "full" and len(ran.jobs) < run.run_planned:
+        page.text(
+            f"This shard has {len(ran.jobs)} of the run's {run.run_planned} results, so it cannot "
+            "tell which tools are proven. Next: granite-floor gate, once all shards have ended."
+        )
+    elif run.run_scope == "full":
         _add_proof(page, ran)
     elif ran.settings.overlay:
         page.text(
@@ -131,7 +137,7 @@ def show(ran: ToolcallRun, *, as_json: bool, markdown: bool) -> None:
 
 def _add_proof(page: Page, ran: ToolcallRun) -> None:
     jobs, events, evidence = ran.plan.jobs, ran.events.values(), ran.evidence
-    rule = f"{CASES_TO_PROVE} distinct passing cases and no failing one"
+    rule = f"{CASES_TO_PROVE} passing cases with distinct prompts, and no failing one"
     unproven = sum(not each.is_enough for each in evidence)
     if not unproven:
         page.text(
@@ -159,6 +165,15 @@ def _add_proof(page: Page, ran: ToolcallRun) -> None:
             "list more tools in the config, or change toolCountPolicy, to give each a rival",
         ),
         (starters, "Starter cases, which spell out their answers and do not count", add_cases),
+        (
+            _names(
+                e["tool"]
+                for e in events
+                if e["outcome"] == "pass" and "called_tool" in e and e["tool"] in needed
+            ),
+            "With passes that called another tool, and do not count",
+            add_cases,
+        ),
         (thin, "More passing cases needed", add_cases),
     ]
     found = [gap for gap in gaps if gap[0]]
@@ -175,7 +190,7 @@ def _draws(events: Sequence[Event]) -> list[dict[str, Any]]:
     """The tools that were called in place of others, with the most cases first."""
     drawn: dict[str, dict[tuple[str, str, str], str]] = {}
     for event in events:
-        if event.get("called_tool", event["tool"]) != event["tool"]:
+        if event["outcome"] == "fail" and event.get("called_tool", event["tool"]) != event["tool"]:
             case = event["tool"], event["case_id"], event["persona"]
             drawn.setdefault(event["called_tool"], {})[case] = event["tool"]
     return [

@@ -12,6 +12,7 @@ from typing import Any
 
 from floor_contract.calls.limits import Unchecked
 from floor_contract.errors import BadInput
+from floor_contract.proof import CASES_TO_PROVE
 from floor_suites.cases.answers import make_answer
 from floor_suites.cases.appending import append
 from floor_suites.cases.checks import flaw
@@ -21,9 +22,9 @@ from floor_suites.reporting import Outlets
 from floor_suites.runtimes import MAX_TOKENS, Runtime
 from floor_suites.runtimes.model_server import ModelServer
 from floor_suites.toolcalls.config import Case, Entry, cases_files
+from floor_suites.toolcalls.hashes import prompt_hash
 from floor_suites.toolcalls.plan import picks
 from floor_suites.toolcalls.plugin import Plugin, open_plugin
-from floor_suites.toolcalls.proof import CASES_TO_PROVE
 from floor_suites.toolcalls.quoting import words
 from floor_suites.toolcalls.runner import converse
 from floor_suites.toolcalls.toolbox import BoundCase, Offer, Step
@@ -124,7 +125,7 @@ def _wants(plugin: Plugin, settings: CasesSettings, outlets: Outlets) -> Iterato
             continue
         entry = next(entry for entry in plugin.config.tools if entry.tool == offer.name)
         cases = [t.case for t in plugin.box.tests if t.entry.tool == offer.name]
-        proving = {c.case_id for c in cases if c.source != "starter" and not c.expect}
+        proving = {prompt_hash(c.prompt) for c in cases if c.source != "starter" and not c.expect}
         no_calls = settings.per_tool // 4 - sum(case.expect is not None for case in cases)
         yield ToppedUp(entry, offer, max(settings.per_tool - len(proving), 0), no_calls)
 

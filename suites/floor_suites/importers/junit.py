@@ -6,6 +6,7 @@ from typing import NamedTuple, cast, get_args
 
 from floor_contract.errors import BadInput
 from floor_contract.event import FailCategory, Scope
+from floor_contract.limits import MAX_NAME
 from floor_suites.importers.junit_report import JUnitCase, JUnitSuite, NotJUnit, read_report
 from floor_suites.importers.junit_times import latency, timestamp
 from floor_suites.importers.results import (
@@ -109,6 +110,9 @@ def _result(case: JUnitCase, suite: _Inherited, repo: str) -> ImportedResult:
         case_source="starter" if case.properties.get("case_source") == "starter" else None,
         expect="no-call" if case.properties.get("expect") == "no-call" else None,
         tools_in_context=1 if case.properties.get("tools_in_context") == "1" else None,
+        called_tool=case.properties.get("called_tool", "")[:MAX_NAME] or None,
+        prompt_hash=case.properties.get("prompt_hash", "")[:MAX_NAME] or None,
+        expect_hash=case.properties.get("expect_hash", "")[:MAX_NAME] or None,
     )
 
 

@@ -20,6 +20,9 @@ _PROPERTIES = (
     "expect",
     "run_scope",
     "tools_in_context",
+    "called_tool",
+    "prompt_hash",
+    "expect_hash",
 )
 _NOT_RUN = {"notrun", "disabled", "skipped", "suppressed", "ignored", "pending"}
 _CUT_SHORT = {"interrupted", "cancelled", "aborted"}

@@ -38,6 +38,10 @@ class ImportedResult(NamedTuple):
     expect: str | None = None
     tools_in_context: int | None = None
     trial: int = 0  # Where the file numbers them.
+    # From a file that `test` wrote.
+    called_tool: str | None = None
+    prompt_hash: str | None = None
+    expect_hash: str | None = None
 
 
 @dataclass
@@ -140,8 +144,10 @@ def results_digest(results: Iterable[ImportedResult], *first: object) -> str:
     return digest([*first, *(result[:6] for result in results)])
 
 
-def default_run_id(run: ImportedRun, commit: str | None, branch: str | None) -> str:
-    head = (run.model, commit, branch, *([run.missing] if run.missing else []))
+def default_run_id(
+    run: ImportedRun, commit: str | None, branch: str | None, job: str | None = None
+) -> str:
+    head = (run.model, commit, branch, *filter(None, [run.missing, job]))
     return f"{run.name[:200]}-{results_digest(run.results, head)[:16]}"
 
 
@@ -170,6 +176,9 @@ def events(run: ImportedRun, run_id: str, timestamp: str) -> Iterator[dict[str, 
             "case_source": result.case_source,
             "expect": result.expect,
             "tools_in_context": result.tools_in_context,
+            "called_tool": result.called_tool,
+            "prompt_hash": result.prompt_hash,
+            "expect_hash": result.expect_hash,
             **(_failure_fields(result.failure) if result.failure else {}),
         }
         yield {name: value for name, value in event.items() if value is not None}

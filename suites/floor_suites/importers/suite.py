@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from floor_contract.errors import BadInput
-from floor_contract.event import MAIN_BRANCHES
 from floor_emitter import Client, Receipt
 from floor_emitter.address import resolve
 from floor_suites.ci_systems import read_build
@@ -17,7 +16,7 @@ from floor_suites.importers import FORMATS
 from floor_suites.importers.first_import import first_tested, stand_in_time, stored_results
 from floor_suites.importers.json_files import files_in
 from floor_suites.importers.results import ImportedRun, default_run_id, events
-from floor_suites.origin import catalog_branch, checkout_of, ci_branch, find_origin
+from floor_suites.origin import catalog_branch, checkout_of, ci_branch, find_origin, is_main_line
 from floor_suites.reporting import Outlets, Reporter
 
 Summary = dict[str, Any]
@@ -33,6 +32,7 @@ class ImportSettings:
     timestamp: str | None = None
     commit: str | None = None
     branch: str | None = None
+    job: str | None = None
     events: Path | None = None
 
 
@@ -52,14 +52,14 @@ def run(settings: ImportSettings, outlets: Outlets) -> tuple[list[Summary], str 
             time = stand_in_time(one, run_id, settings.timestamp, stored, is_sent=is_sent)
             main = None
             if stored is not None:  # A floor that gave no results will give no catalog either.
-                main = catalog_branch(one.results[0].repo, outlets.url, outlets.token)
+                main = catalog_branch(one.results[0].repo, outlets.url, outlets.token).name
             commit = settings.commit or read_build(os.environ).commit or None
             branch = settings.branch or ci_branch(os.environ, None, main)[0]
-            current = commit, branch or next((b for b in by_git if b != main), None)
+            current = commit, branch or next((b for b in by_git if not is_main_line(b, main)), None)
             firsts = first_tested(one, run_id, current, stored) if is_sent else repeat(current)
             for event, first in zip(events(one, run_id, time), firsts, strict=False):
                 tested = settings.commit or first[0], settings.branch or first[1]
-                origin = {"commit": tested[0], "branch": tested[1]}
+                origin = {"commit": tested[0], "branch": tested[1], "job": settings.job}
                 reporter.event(event | {key: value for key, value in origin.items() if value})
                 step(1)
             if tested != current:
@@ -69,21 +69,21 @@ def run(settings: ImportSettings, outlets: Outlets) -> tuple[list[Summary], str 
 
 
 def _branches_by_git(settings: ImportSettings) -> list[str]:
-    """Those of the checkouts that hold the files, unless they are on main.
+    """Those of the checkouts that hold the files.
 
     Git tells only what keeps results off the main line. The files may be older than its HEAD.
     """
     files = files_in(settings.paths, FORMATS[settings.format].is_input)
     checkouts = filter(None, set(map(checkout_of, {file.parent for file in files})))
     branches = {find_origin(checkout, os.environ).branch for checkout in checkouts}
-    return sorted(branch for branch in branches if branch and branch not in MAIN_BRANCHES)
+    return sorted(branch for branch in branches if branch)
 
 
 def _standing(one: ImportedRun, branch: str | None, main: str | None) -> Summary:
     if one.scope in ("benchmark", "sweep"):
         return {"main_line": False, "why": f"it is a {one.scope}"}
     why = f"its branch is {branch}" if branch else "it names no branch"
-    return {"main_line": branch in (*MAIN_BRANCHES, main), "why": why}
+    return {"main_line": is_main_line(branch, main), "why": why}
 
 
 def _read(settings: ImportSettings) -> list[ImportedRun]:
@@ -105,7 +105,8 @@ def _read(settings: ImportSettings) -> list[ImportedRun]:
 
 def _named(runs: list[ImportedRun], settings: ImportSettings) -> dict[str, ImportedRun]:
     if settings.run_id is None:
-        return {default_run_id(one, settings.commit, settings.branch): one for one in runs}
+        said = settings.commit, settings.branch, settings.job
+        return {default_run_id(one, *said): one for one in runs}
     if len(runs) == 1:
         return {settings.run_id: runs[0]}
     named = {f"{settings.run_id}-{one.model}": one for one in runs}

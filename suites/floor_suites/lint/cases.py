@@ -4,12 +4,13 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
+from floor_contract.proof import CASES_TO_PROVE
 from floor_suites.clipping import shown
 from floor_suites.lint.finding import Finding, found
 from floor_suites.toolcalls.matching import readings
 from floor_suites.toolcalls.plan import Job
 from floor_suites.toolcalls.plugin import Plugin
-from floor_suites.toolcalls.proof import CASES_TO_PROVE, weigh
+from floor_suites.toolcalls.proof import at_best
 from floor_suites.toolcalls.quoting import texts_in, words
 from floor_suites.toolcalls.wording import free_texts
 
@@ -28,7 +29,7 @@ def of_cases(plugin: Plugin, jobs: Sequence[Job], decoys: set[str]) -> Iterator[
             message = f"{case.case_id} expects {shown(missing)}, which nothing tells the model"
             fix = "put it in the prompt or in tool_results, or match it with $regex"
             yield found("unanswerable", tool, test.place, message, fix)
-    for each in weigh(plugin.box.catalog, jobs, {job: {"outcome": "pass"} for job in jobs}):
+    for each in at_best(plugin.box.catalog, jobs):
         if each.cases_needed and each.tool not in decoys:
             have = CASES_TO_PROVE - each.cases_needed
             message = f"it has {have} of the {CASES_TO_PROVE} cases that proof takes"

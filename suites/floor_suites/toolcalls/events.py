@@ -10,6 +10,8 @@ from floor_contract.limits import MAX_EVENT_BYTES, MAX_FAIL_DETAIL, MAX_NAME
 from floor_contract.times import format_time
 from floor_suites.clipping import clipped
 from floor_suites.runtimes import Reply
+from floor_suites.toolcalls.grading import called_instead
+from floor_suites.toolcalls.hashes import expect_hash, prompt_hash
 from floor_suites.toolcalls.runner import Measured
 
 
@@ -26,6 +28,8 @@ class RunFields:
     run_planned: int
     run_scope: Scope
     tenant_context: dict[str, Any] | None = None
+    job: str | None = None
+    commit_time: str | None = None
 
 
 def to_event(result: Measured, run: RunFields) -> dict[str, Any]:
@@ -35,6 +39,8 @@ def to_event(result: Measured, run: RunFields) -> dict[str, Any]:
     optional: dict[str, Any] = {
         "tenantContext": shared.pop("tenant_context"),
         "trial": job.trial,
+        "prompt_hash": prompt_hash(job.test.case.prompt),
+        "expect_hash": expect_hash(job.test, job.latency_limit_ms),
         "case_source": job.source,
         "expect": job.test.case.expect,
         "target_kind": entry.target_kind if entry.target_host else None,
@@ -54,6 +60,8 @@ def to_event(result: Measured, run: RunFields) -> dict[str, Any]:
         for key in ("called_tool", "wrong_argument"):
             optional[key] = clipped(getattr(fault, key) or "", MAX_NAME) or None
         detail = f"step {fault.step}: {fault.detail}" if len(steps) > 1 else fault.detail
+    else:
+        optional["called_tool"] = called_instead(job, result.replies)
     event = {
         "event_kind": EVENT_KIND,
         "case_id": job.test.case.case_id,

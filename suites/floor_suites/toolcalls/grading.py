@@ -105,6 +105,13 @@ def grade(job: Job, replies: Sequence[Reply]) -> tuple[Fault | None, bool]:
     return min(wrong + untidy, key=_rank, default=None), not wrong and done < len(steps)
 
 
+def called_instead(job: Job, replies: Sequence[Reply]) -> str | None:
+    """In replies that passed, the other tool that `also_right` let the model call."""
+    called = [_name_of(call, job) for reply in replies for call in reply.calls]
+    pairs = zip(called, job.test.steps, strict=False)
+    return next((name for name, step in pairs if name != step.offer.name), None)
+
+
 def _rank(fault: Fault) -> tuple[bool, bool, int]:
     return (
         fault.category != "length-exceeded",

@@ -9,12 +9,19 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from floor_contract.errors import FloorError
 from floor_suites.toolcalls.plan import Job
 
-_FIELDS = ("fail_category", "case_source", "expect", "run_scope", "tools_in_context")
+_FIELDS = (
+    "fail_category", "case_source", "expect", "run_scope", "tools_in_context", "called_tool",
+    "prompt_hash", "expect_hash",
+)  # fmt: skip
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def junit_xml(
-    repo: str, jobs: Sequence[Job], events: dict[Job, dict[str, Any]], errors: dict[Job, FloorError]
+    repo: str,
+    jobs: Sequence[Job],
+    events: dict[Job, dict[str, Any]],
+    errors: dict[Job, FloorError],
+    is_shard: bool,
 ) -> bytes:
     """A job with no event is skipped: as an error, it would be imported as the model's failure."""
     root = Element("testsuites", name=repo)
@@ -29,6 +36,8 @@ def junit_xml(
         event = events.get(job, {})
         # Without these, an import would take repeats, starters and a part of a run for proof.
         said = {"tool": tool, "case_id": _name(job, []), **{k: event.get(k) for k in _FIELDS}}
+        if is_shard and said["run_scope"] in ("full", None):
+            said["run_scope"] = "partial"
         properties = SubElement(case, "properties")
         for key, value in said.items():
             if value is not None:

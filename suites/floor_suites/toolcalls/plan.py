@@ -10,6 +10,7 @@ from itertools import pairwise
 from floor_contract.limits import MAX_NAME
 from floor_suites.runtimes.tool_wire import Aliases
 from floor_suites.toolcalls.config import Config, Policy
+from floor_suites.toolcalls.hashes import prompt_hash
 from floor_suites.toolcalls.overlay import NO_OVERLAY, Overlay
 from floor_suites.toolcalls.quoting import Quotes
 from floor_suites.toolcalls.toolbox import BoundCase, Offer, Toolbox
@@ -107,15 +108,30 @@ def make_plan(
         "so a pass proves nothing"
         for name in dict.fromkeys(lone)
     ]
-    prompts = Counter((test.entry.tool, test.entry.persona, test.case.prompt) for test in tests)
+    prompts = Counter((t.entry.tool, t.entry.persona, prompt_hash(t.case.prompt)) for t in tests)
     plan.warnings += [
-        f"{count} cases of {tool} have the same prompt; copies count as cases, but show nothing new"
+        f"{count} cases of {tool} have the same prompt; towards proof they count as one"
         for (tool, _, _), count in prompts.items()
         if count > 1
     ]
     if not plan.jobs:
         raise ValueError("every case is a chain of more tools than --sweep allows; raise it")
     return plan
+
+
+def shard_of(jobs: Sequence[Job], number: int, shards: int) -> list[Job]:
+    """An even share of the cases, with all their trials. Shards count from 1.
+
+    A tool's cases stay together as far as they can, so that few shards have to warm its context.
+    """
+
+    def identity(job: Job) -> tuple[str, ...]:
+        entry = job.test.entry
+        return entry.tool, entry.target_host or "", entry.persona, job.test.case.case_id
+
+    cases = sorted(set(map(identity, jobs)))
+    own = {case for at, case in enumerate(cases) if at * shards // len(cases) == number - 1}
+    return [job for job in jobs if identity(job) in own]
 
 
 def cut(offers: Sequence[Offer], policy: Policy | None) -> list[Chunk]:

@@ -4,17 +4,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from floor_contract.event_parsing import stored_event
+from floor_contract.proof import CASES_TO_PROVE, NO_PROOF, CaseProof, proving, worth
 from floor_contract.records.catalog import CatalogTool
+from floor_emitter.lines import encode
+from floor_suites.toolcalls.events import RunFields, to_event
+from floor_suites.toolcalls.hashes import prompt_hash
 from floor_suites.toolcalls.plan import Job
-
-CASES_TO_PROVE = 10
+from floor_suites.toolcalls.runner import Measured
 
 
 @dataclass(frozen=True)
 class Evidence:
     tool: str
     target_host: str | None
-    # How many more distinct cases must pass, not counting those that prove nothing.
+    # How many more distinct prompts must pass, not counting those that prove nothing.
     cases_needed: int
     # Every result that was planned for the tool has been measured, and has passed.
     all_passed: bool
@@ -29,18 +33,23 @@ def weigh(
 ) -> list[Evidence]:
     """One for each tool of the catalog, whether or not it has a case."""
     found = []
-    by_tool: dict[tuple[str, str | None], list[Job]] = {}
+    by_tool: dict[tuple[str, str | None], list[CaseProof]] = {}
     for job in jobs:
-        by_tool.setdefault((job.test.entry.tool, job.test.entry.target_host), []).append(job)
+        entry, case = job.test.entry, job.test.case
+        passed = events.get(job, {}).get("outcome") == "pass"
+        its_worth = worth(stored_event(encode(events[job]))) if passed else NO_PROOF
+        shown = CaseProof(case.case_id, prompt_hash(case.prompt), not passed, its_worth)
+        by_tool.setdefault((entry.tool, entry.target_host), []).append(shown)
     for listed in catalog:
         key = (listed, None) if isinstance(listed, str) else (listed.tool, listed.target_host)
         own = by_tool.get(key, [])
-        unpassed = {job.test for job in own if events.get(job, {}).get("outcome") != "pass"}
-        proving = {
-            job.test.case.case_id
-            for job in own
-            if not (job.test in unpassed or job.alone or job.test.case.expect)
-            and job.source != "starter"
-        }
-        found.append(Evidence(*key, max(CASES_TO_PROVE - len(proving), 0), not unpassed))
+        needed = max(CASES_TO_PROVE - len(proving(own, has_rivals=len(catalog) > 1)), 0)
+        found.append(Evidence(*key, needed, not any(case.is_failing for case in own)))
     return found
+
+
+def at_best(catalog: Sequence[str | CatalogTool], jobs: Sequence[Job]) -> list[Evidence]:
+    """What the cases would prove if all of them passed."""
+    run = RunFields("run", "repo", "model", None, None, None, len(jobs), "full")
+    passes = {job: to_event(Measured(job, (), None, 0), run) for job in jobs}
+    return weigh(catalog, jobs, passes)

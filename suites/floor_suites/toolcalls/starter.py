@@ -16,7 +16,7 @@ from floor_contract.errors import BadInput
 from floor_suites.files import validate
 from floor_suites.files.writing import write
 from floor_suites.files.yaml_file import to_yaml
-from floor_suites.origin import find_origin, git
+from floor_suites.origin import git, origin_head, repo_name
 from floor_suites.reporting import Outlets
 from floor_suites.runtimes import Tool
 from floor_suites.toolcalls.config import CONFIG_NAMES, USUAL_CAP, Config, Policy, find_config
@@ -73,7 +73,6 @@ def run(settings: StarterSettings, outlets: Outlets) -> StarterFiles:
     if install_from is not None and "/" not in install_from:
         raise BadInput("Granite Floor is not on PyPI; give --install-from git+https://HOST/PATH")
     root = Path(git(folder, "rev-parse", "--show-toplevel") or folder).resolve()
-    default_branch = git(folder, "symbolic-ref", "--short", "refs/remotes/origin/HEAD") or ""
     source = install_from or own_source()
     config_path = find_config(folder) or folder / CONFIG_NAMES[0]
     suffix = "" if folder == root else f"-{folder.name}"
@@ -82,8 +81,8 @@ def run(settings: StarterSettings, outlets: Outlets) -> StarterFiles:
     if not config_path.exists():
         texts[config_path] = _config(config_path, settings, outlets)
     if not workflow_path.exists():
-        repo = settings.repo or find_origin(folder, os.environ).repo
-        branch = default_branch.removeprefix("origin/")
+        repo = settings.repo or repo_name(folder)
+        branch = origin_head(folder) or ""
         texts[workflow_path] = workflow(
             model=settings.model, repo=repo, folder=folder, root=root, source=source, branch=branch
         )

@@ -8,10 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from msgspec import UNSET
+
 from floor_contract.errors import BadInput, FloorError, Unreachable
+from floor_contract.limits import MAX_NAME
 from floor_contract.records.catalog import CATALOG_KIND, Catalog
 from floor_suites.files.writing import check_outputs, write
-from floor_suites.origin import catalog_branch, find_origin
+from floor_suites.origin import catalog_branch, checkout_of, commit_time, find_origin, repo_name
 from floor_suites.reporting import Outlets, Reporter
 from floor_suites.runtimes import MAX_TOKENS
 from floor_suites.runtimes.model_server import ModelServer
@@ -19,7 +22,7 @@ from floor_suites.toolcalls.config import cases_files
 from floor_suites.toolcalls.events import RunFields, to_event
 from floor_suites.toolcalls.junit_xml import junit_xml
 from floor_suites.toolcalls.overlay import NO_OVERLAY, load_overlay
-from floor_suites.toolcalls.plan import Job, Plan
+from floor_suites.toolcalls.plan import Job, Plan, shard_of
 from floor_suites.toolcalls.plugin import config_path, open_plugin
 from floor_suites.toolcalls.proof import Evidence, weigh
 from floor_suites.toolcalls.runner import Measured, config_errors, run_jobs
@@ -35,6 +38,8 @@ class ToolcallSettings:
     run_id: str | None = None
     commit: str | None = None
     branch: str | None = None
+    job: str | None = None
+    shard: tuple[int, int] | None = None
     only: Sequence[str] = ()
     repeat: int = 1
     sweep: Sequence[int] = ()
@@ -52,6 +57,7 @@ class ToolcallRun:
     settings: ToolcallSettings
     config: Path
     plan: Plan
+    jobs: list[Job]  # Those of the plan that fall to this shard.
     errors: dict[Job, FloorError]
     fields: RunFields | None = None  # A dry run has none.
     off_main_line: str | None = None  # Why the code under test is not the main line's.
@@ -62,6 +68,8 @@ class ToolcallRun:
 
 
 def run(settings: ToolcallSettings, server: ModelServer, outlets: Outlets) -> ToolcallRun:
+    if settings.shard and not (settings.run_id or settings.dry_run):
+        raise BadInput("--shard needs --run-id, the same for all shards, since they make one run")
     path = config_path(settings.config)
     check_outputs([path, *cases_files(path), settings.overlay], settings.events, settings.junit)
     plugin = open_plugin(path, outlets)
@@ -73,59 +81,75 @@ def run(settings: ToolcallSettings, server: ModelServer, outlets: Outlets) -> To
         outlets.warn(warning)
     if settings.repeat > 1 and settings.temperature == 0:
         outlets.warn("at temperature 0 repeats are copies of each other; set --temperature")
-    ran = ToolcallRun(settings, path, plan, {**config_errors(plan.jobs)})
+    own = shard_of(plan.jobs, *settings.shard) if settings.shard else plan.jobs
+    if not own:
+        outlets.warn("there are more shards than cases, and this one has none")
+    ran = ToolcallRun(settings, path, plan, own, {**config_errors(own)})
     if settings.dry_run:
         ran.stopped = BadInput(listed(ran.errors)) if ran.errors else None
         return ran
-    if not (jobs := [job for job in plan.jobs if job not in ran.errors]):
+    jobs = [job for job in own if job not in ran.errors]
+    if own and not jobs:
         raise BadInput(listed(ran.errors))
 
     runtime = server.open(settings.model or config.model, outlets.warn)
-    origin = find_origin(path.parent, os.environ, settings.commit, settings.branch)
-    repo = settings.repo or origin.repo
-    if origin.why and (main := catalog_branch(repo, outlets.url, outlets.token)):
-        origin = find_origin(path.parent, os.environ, settings.commit, settings.branch, main)
+    repo = settings.repo or repo_name(path.parent)
+    on_floor = catalog_branch(repo, outlets.url, outlets.token)
+    origin = find_origin(path.parent, os.environ, settings.commit, settings.branch, on_floor)
     ran.off_main_line = "it has an overlay" if settings.overlay else origin.why
     is_sweep = settings.sweep or settings.overlay
-    ran.fields = RunFields(
+    version = runtime.version()
+    ran.fields = fields = RunFields(
         run_id=settings.run_id or str(uuid.uuid4()),
         repo=repo,
         model=runtime.model,
-        runtime=runtime.version(),
+        runtime=version,
         commit=origin.commit,
         branch=origin.branch,
         run_planned=len(plan.jobs),
         run_scope="sweep" if is_sweep else "partial" if settings.only else "full",
         tenant_context=config.tenant_context,
+        job=settings.job or _default_job(path, version),
+        commit_time=commit_time(path.parent, origin.commit),
     )
     limits = settings.temperature, settings.max_tokens, settings.concurrency
     reporter = Reporter(outlets, settings.events)
     try:
         with reporter, ExitStack() as on_exit:
             if junit := settings.junit:
-                results = repo, plan.jobs, ran.events, ran.errors
+                results = repo, own, ran.events, ran.errors, own != plan.jobs
                 on_exit.callback(lambda: write(junit, junit_xml(*results)))
             with outlets.progress(runtime.model, len(jobs)) as advance:
                 for job, outcome in run_jobs(jobs, runtime, *limits):
                     if isinstance(outcome, Measured):
-                        reporter.event(event := to_event(outcome, ran.fields))
+                        reporter.event(event := to_event(outcome, fields))
                         ran.events[job] = event
                     else:
                         ran.errors[job] = outcome
                     advance(1)
-            whole = len(ran.events) == len(plan.jobs) and ran.fields.run_scope == "full"
+            whole = len(ran.events) == len(own) and fields.run_scope == "full"
             if whole and reporter.url and origin.why is None:
-                reporter.record(CATALOG_KIND, Catalog(repo, box.catalog))
+                main = origin.main_branch or UNSET
+                catalog = Catalog(repo, box.catalog, main, fields.job, fields.commit_time)
+                reporter.record(CATALOG_KIND, catalog)
     except BaseException as error:
         ran.stopped = error
     ran.not_stored = outlets.delivery.not_stored
     ran.evidence = weigh(box.catalog, plan.jobs, ran.events)
     if ran.errors and not ran.stopped:
-        missing = f"{len(plan.jobs) - len(ran.events)} of {len(plan.jobs)} results"
+        missing = f"{len(own) - len(ran.events)} of {len(own)} results"
         is_bad_input = any(isinstance(error, BadInput) for error in ran.errors.values())
         kind = BadInput if is_bad_input else Unreachable
         ran.stopped = kind(f"{listed(ran.errors)}\n{missing} were not measured")
     return ran
+
+
+def _default_job(config: Path, version: str | None) -> str:
+    """Outside git, the working folder stands for the repo."""
+    path = config.parent.resolve() / config.name
+    root = checkout_of(path.parent) or Path.cwd()
+    name = path.relative_to(root).as_posix() if path.is_relative_to(root) else path.name
+    return (f"{name} on {version.split()[0]}" if version else name)[-MAX_NAME:]
 
 
 def listed(errors: Mapping[Job, FloorError]) -> str:

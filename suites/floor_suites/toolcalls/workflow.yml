@@ -15,6 +15,8 @@ name: granite-floor
 
 on:
   pull_request:
+    # A change of labels runs the job again, since the step "Gate" reads them.
+    types: [opened, synchronize, reopened, labeled, unlabeled]
   merge_group:
   push:
     branches: <<branches>>
@@ -25,7 +27,7 @@ on:
 permissions:
   contents: read
 
-# One run of a branch at a time, so that an older commit's results never arrive last.
+# One run of a branch at a time, so that each commit is compared with a finished run.
 concurrency: ${{ github.workflow_ref }}
 
 jobs:
@@ -91,4 +93,10 @@ jobs:
         if: ${{ env.GRANITE_FLOOR_URL != '' }}
         env:
           GRANITE_FLOOR_TOKEN: ${{ secrets.GRANITE_FLOOR_TOKEN }}
-        run: granite-floor gate --run "$RUN_ID" --repo "$REPO" --model "$MODEL" --markdown
+          # To remove or change a passing case, or to change the model, a pull request needs the
+          # label cases-reviewed. What is in the merge queue or on the main line got past that.
+          ALLOWED: >-
+            ${{ (!github.event.pull_request
+            || contains(github.event.pull_request.labels.*.name, 'cases-reviewed'))
+            && '--allow-removed --allow-new' || '' }}
+        run: granite-floor gate --run "$RUN_ID" --repo "$REPO" --model "$MODEL" --markdown $ALLOWED

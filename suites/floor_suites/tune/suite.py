@@ -1,6 +1,5 @@
 """Searches for an overlay on some of the cases, and judges it on the others."""
 
-import os
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ from floor_contract.errors import BadInput
 from floor_contract.records.reports.tune import TuneReport
 from floor_suites.files.writing import check_outputs, write
 from floor_suites.files.yaml_file import to_yaml
-from floor_suites.origin import find_origin
+from floor_suites.origin import repo_name
 from floor_suites.reporting import Outlets, Reporter
 from floor_suites.runtimes import MAX_TOKENS, Reply, RuntimeFault, SchemaRefused
 from floor_suites.runtimes.model_server import ModelServer
@@ -100,7 +99,7 @@ def run(settings: TuneSettings, server: ModelServer, outlets: Outlets) -> Tuned:
     if search.overlay.tools:
         after = measure("held-out cases with the changes", sides.held_out, search.overlay)
     memory.finish()
-    repo = settings.repo or find_origin(path.parent, os.environ).repo
+    repo = settings.repo or repo_name(path.parent)
     report = make_report(runtime.model, repo, search, at_first, before, after)
     if report.verdict != "NO_GAIN":
         write(out, to_yaml(search.overlay.model_dump(exclude_defaults=True)).encode())

@@ -40,7 +40,7 @@ def test_a_no_call_case_passes_only_on_words(run_test, reply, verdict, called):
     [
         (call("cable_size", amps=16), None, None, None),
         (call("cable_size", amps=20), None, None, None),
-        (call("load_current", watts=5), None, None, None),
+        (call("load_current", watts=5), None, "load.current", None),
         (call("load_current", watts=6), "wrong-value", "load.current", None),
         (call("cable_size", amps=17), "wrong-value", None, "amps"),
         (call("cable_size", metal="cu"), "schema-violation", None, "amps"),

@@ -39,6 +39,10 @@ def test_an_event_says_where_it_came_from(run_test, monkeypatch):
         "branch": "topic",
         "run_planned": 1,
         "run_scope": "full",
+        "job": "granite-test.config.json on ollama",
+        # Floors compare these with those of earlier releases, so they must never change.
+        "prompt_hash": "ac8d8342bbb2362d13f0a559a3621bb4",
+        "expect_hash": "1a56307990aa3285f36e776c32b5b9c3",
     }
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 from functools import reduce
+from operator import contains
 
 import pytest
 import yaml
@@ -25,14 +26,16 @@ def evaluated(expression, contexts):
     """GitHub's operators give one of their operands, as Python's do."""
 
     def translated(found):
-        if found[0].startswith("'"):
+        if found[0].startswith(("'", "contains")):
             return found[0]
         return {"&&": "and", "||": "or", "!": "not "}.get(found[0]) or repr(
             reduce(lambda value, key: (value or {}).get(key, ""), found[0].split("."), contexts)
         )
 
     inner = expression.removeprefix("${{").removesuffix("}}").strip()
-    return eval(re.sub(r"'[^']*'|&&|\|\||!(?!=)|[\w.]+", translated, inner))
+    return eval(
+        re.sub(r"'[^']*'|&&|\|\||!(?!=)|[\w.*]+", translated, inner), {"contains": contains}
+    )
 
 
 @pytest.mark.parametrize(
@@ -78,3 +81,18 @@ def test_a_fork_with_nothing_to_install_from_is_told_what_to_write(tmp_path):
     done = subprocess.run(["bash", "-c", install["run"]], env=env, capture_output=True, text=True)
     assert done.returncode != 0
     assert "Write the git URL of Granite Floor into this step" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("labels", "allows"), [(None, True), (["bug"], False), (["bug", "cases-reviewed"], True)]
+)
+def test_a_pull_request_needs_the_label_to_remove_cases(tmp_path, labels, allows):
+    text = written(tmp_path)
+    assert {"labeled", "unlabeled", "synchronize"} <= set(text["on"]["pull_request"]["types"])
+    gate = text["jobs"]["tool-calls"]["steps"][-1]
+    # A push, a schedule and a merge queue have no pull request in their event.
+    event = {"pull_request": labels and {"labels": {"*": {"name": labels}}}}
+    env = os.environ | {"ALLOWED": evaluated(gate["env"]["ALLOWED"], {"github": {"event": event}})}
+    script = gate["run"].replace("granite-floor", "printf '%s\\n'")
+    words = subprocess.check_output(["bash", "-c", script], env=env, text=True).splitlines()
+    assert words[words.index("--markdown") + 1 :] == ["--allow-removed", "--allow-new"] * allows

@@ -10,6 +10,7 @@ const CHANGES = {
   fixed: "fixed",
   new_failing: "new and failing",
   removed: "removed",
+  changed: "changed",
 };
 
 function entry(part, head) {
