@@ -45,6 +45,23 @@ def test_a_tool_has_regressed_while_a_case_that_once_passed_fails(floor):
     assert listed(floor) == []
 
 
+def test_a_case_that_passed_only_in_the_run_that_it_fails_has_not_regressed(floor):
+    floor.send([result("1", "pass", trial=1), result("1", "fail", trial=2)])
+    assert listed(floor) == []
+    floor.send([result("2", "fail")])
+    assert listed(floor) == [("regressed", "plug-notes")]
+
+
+def test_a_notice_stays_open_when_another_model_becomes_the_most_tested(floor):
+    floor.send([result("1", "pass"), result("2", "fail")])
+    [opened] = floor.get("notices")["notices"]
+    floor.send([result(str(run), "pass", model="other") for run in range(3, 6)])
+    assert floor.get("milestone")["model"] == "other"
+    assert [notice["id"] for notice in floor.get("notices")["notices"]] == [opened["id"]]
+    floor.send([result("6", "pass")])
+    assert listed(floor) == []
+
+
 def test_only_a_repo_that_is_waited_for_is_silent(floor):
     def record(kind, body, days=11):
         times = dict.fromkeys(("recorded_at", "received_at"), body.get("timestamp") or ago(days))
@@ -72,12 +89,13 @@ def test_only_a_repo_that_is_waited_for_is_silent(floor):
     assert listed(floor) == [("silent", "never-began")]
 
 
-def test_a_reject_and_a_refusal_are_noticed_and_a_duplicate_is_not(start_floor):
+def test_a_reject_a_conflict_and_a_refusal_are_noticed_and_a_duplicate_is_not(start_floor):
     floor = start_floor("--token", "secret", "--public-reads")
-    for body in ([event(case_id="c")] * 2, event(repo="careless", persona="root")):
+    conflict = [event(repo="changed", case_id="c", latency_ms=ms) for ms in (1, 2)]
+    for body in ([event(case_id="c")] * 2, event(repo="careless", persona="root"), conflict):
         floor.post("events", body, token="secret")
     floor.post("events", event())
-    assert listed(floor) == [("rejected", "careless"), ("refused", None)]
+    assert listed(floor) == [("rejected", "careless"), ("rejected", "changed"), ("refused", None)]
 
 
 def test_each_notice_lasts_its_time():

@@ -2,22 +2,7 @@
 
 import pytest
 
-TEN = "ABCDEFGHIJ"
-DAY = 24 * 60
-
-
-@pytest.fixture
-def tool(shared_floor, repo):
-    def read(**params):
-        tools = shared_floor.get("milestone", repo=repo, tool="notes.create", **params)["tools"]
-        return tools[0]["state"], tools[0]["proven"], tools[0]["cases_needed"]
-
-    return read
-
-
-@pytest.fixture
-def failing(shared_floor, repo):
-    return lambda: [row["case_id"] for row in shared_floor.get("failures", repo=repo)["failures"]]
+from tests.projections.conftest import DAY, ONE, TEN, TWO, at
 
 
 def test_one_case_makes_a_tool_callable_and_ten_distinct_ones_prove_it(send, tool):
@@ -29,8 +14,30 @@ def test_one_case_makes_a_tool_callable_and_ten_distinct_ones_prove_it(send, too
     assert tool() == ("callable", True, 0)
 
 
-@pytest.mark.parametrize("mark", [{"case_source": "starter"}, {"expect": "no-call"}], ids=str)
-def test_a_case_that_gives_its_answer_away_or_wants_no_call_proves_nothing(send, tool, mark):
+def test_one_prompt_under_ten_ids_counts_once(send, tool):
+    send("copies", 0, TEN, prompt_hash="same")
+    assert tool() == ("callable", False, 9)
+    send("rewritten", 1, TEN, prompt_hash=str)
+    assert tool() == ("callable", True, 0)
+
+
+def test_a_sender_without_hashes_counts_no_case_again(send, tool):
+    send("hashed", 0, TEN[:5], prompt_hash=str.upper, job="unit")
+    send("plain", 1, TEN[:5])
+    assert tool() == ("callable", False, 5)
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        {"case_source": "starter"},
+        {"case_source": "trained"},
+        {"expect": "no-call"},
+        {"called_tool": "notes.append"},
+    ],
+    ids=str,
+)
+def test_a_pass_that_was_given_away_or_did_not_call_the_tool_proves_nothing(send, tool, mark):
     send("run", 0, TEN, **mark)
     assert tool() == ("callable", False, 10)
 
@@ -47,6 +54,73 @@ def test_reruns_of_an_easy_case_do_not_cure_a_failing_tool(send, tool):
     for number in range(1, 7):
         send(f"only-{number}", number, "A", run_scope="partial", run_planned=1)
     assert tool()[0] == "failing"
+
+
+def test_the_passes_of_an_unfinished_run_count_only_once_it_is_finished(send, tool):
+    send("cancelled", 0, TEN, run_planned=11)
+    assert tool() == ("untested", False, 10)
+    send("cancelled", 1, "K", run_planned=11)
+    assert tool() == ("callable", True, 0)
+
+
+def test_an_unfinished_run_cures_nothing_and_its_fails_count(send, failing):
+    send("old", 0, "aB", **ONE)
+    send("cancelled", 1, "Ab", run_planned=3, **TWO)
+    assert sorted(failing()) == ["a", "b"]
+
+
+def test_an_unfinished_run_ends_no_staleness_and_makes_no_case_gone(send, tool, failing):
+    send("old", -20 * DAY, "Ab")
+    send("cancelled", 0, "A", run_planned=2)
+    assert (tool()[0], failing()) == ("stale", ["b"])
+
+
+@pytest.mark.parametrize("dated", [False, True])
+def test_an_old_green_job_run_again_proves_nothing(send, tool, failing, dated):
+    old, new = ({"commit": str(n)} | ({"commit_time": at(n)} if dated else {}) for n in (0, 1))
+    if not dated:  # Then only its first run can tell that the commit is older.
+        send("old", 0, TEN, **old)
+    send("new", 1, "a" + TEN[1:], **new)
+    for minute in range(2, 8):
+        send(f"again-{minute}", minute, TEN, **old)
+    assert (tool()[:2], failing()) == (("failing", False), ["a"])
+
+
+def test_an_old_job_run_again_ends_no_staleness(send, tool):
+    send("old", -21 * DAY, "A", **ONE)
+    send("new", -20 * DAY, "A", **TWO)
+    send("again", 0, "A", **ONE)
+    assert tool()[0] == "stale"
+
+
+def test_a_lucky_retry_cures_nothing_and_the_next_commit_does(send, failing):
+    send("first", 0, "a", **ONE)
+    send("lucky", 1, "A", **ONE)
+    assert failing() == ["a"]
+    send("next", 2, "A", **TWO)
+    assert failing() == []
+
+
+def test_a_case_fails_while_any_job_fails_it(shared_floor, send, tool, repo):
+    send("small", 0, "a", job="small", **ONE)
+    send("large", 1, TEN, job="large", run_planned=10, **TWO)
+    [row] = shared_floor.get("failures", repo=repo)["failures"]
+    assert (row["case_id"], row["job"], tool()[0]) == ("a", "small", "failing")
+
+
+def test_a_job_that_is_14_days_behind_is_left_out(send, tool, failing):
+    send("retired", -14 * DAY, "z", job="retired")
+    send("live", -DAY, "A", job="live")
+    assert failing() == ["z"]
+    send("other tool", 0, "A", job="live", tool="other")
+    assert (failing(), tool()) == ([], ("callable", False, 9))
+
+
+def test_the_threshold_is_on_the_rate_before_repairs(send, tool):
+    repairs = [{"rule_id": "quotes", "audit_reason": "they were curly"}]
+    send("run", 0, TEN[:9])
+    send("run", 0, "J", outcome_raw="fail", outcome_post_repair="pass", applied_repairs=repairs)
+    assert (tool()[0], tool(threshold=0.9)) == ("unsteady", ("callable", True, 0))
 
 
 def test_a_fail_in_any_trial_of_the_latest_run_is_a_failure(shared_floor, send, failing, repo):
@@ -68,7 +142,8 @@ def test_a_fail_in_any_trial_of_the_latest_run_is_a_failure(shared_floor, send, 
         ("A", {"run_planned": 1, "commit": "2", "run_scope": "partial"}, False),
         ("A", {"run_planned": 1, "commit": "1"}, False),
         ("A", {"run_planned": 1, "commit": "2", "model": "other"}, False),
-        ("X", {"run_planned": 1, "commit": "2"}, False),  # Another job.
+        ("X", {"run_planned": 1, "commit": "2"}, False),  # Maybe another job.
+        ("A", {"run_planned": 1, "commit": "2", "job": "other"}, False),
     ],
     ids=str,
 )
@@ -78,6 +153,13 @@ def test_a_case_is_gone_once_its_job_has_run_whole_without_it(
     send("old", 0, "Ab", commit="1", run_planned=2)
     send("new", 1, cases, **fields)
     assert failing() == ([] if is_gone else ["b"])
+
+
+def test_a_named_job_need_share_no_case_with_its_past(shared_floor, send, failing, repo):
+    send("old", 0, "b", job="unit", run_planned=1, **ONE)
+    send("new", 1, "X", job="unit", run_planned=1, **TWO)
+    gone = {row["case_id"]: row["gone"] for row in shared_floor.get("cases", repo=repo)["cases"]}
+    assert (failing(), gone) == ([], {"b": True, "x": False})
 
 
 def test_an_old_job_run_again_takes_no_newer_case_away(send, failing):

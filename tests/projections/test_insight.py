@@ -104,6 +104,36 @@ def test_confusions_add_up_the_cases_that_fail_now(shared_floor):
     assert confusions() == [("decoy", None, 2)]
 
 
+def sweep(repo, run_id, passed, cases=30, **more):
+    """`passed` has how many cases pass at each count of tools."""
+    run = {"repo": repo, "run_id": run_id, "run_scope": "sweep", "model": "swept"} | more
+    return [
+        event(**run, case_id=f"c{n}", tools_in_context=size, outcome="pass" if n < ok else "fail")
+        for size, ok in passed.items()
+        for n in range(cases)
+    ]
+
+
+def test_saturation_comes_from_one_repos_sweep_alone(shared_floor):
+    def saturation(**params):
+        return shared_floor.get("tool-count", model="swept", **params)["saturation"]
+
+    shared_floor.send(sweep("swept", "ordinary", {4: 3}, cases=6, run_scope="full"))
+    shared_floor.send(sweep("easy", "ordinary", {30: 200}, cases=200, run_scope="full"))
+    assert saturation() is None
+    shared_floor.send(sweep("swept", "sweep", {1: 29, 5: 29, 10: 28, 20: 15, 40: 9}))
+    found = [saturation()[name] for name in ("up_to", "drops_at", "repo", "model")]
+    assert found == [10, 20, "swept", "swept"]
+    assert saturation(repo="easy") is None
+
+
+def test_saturation_uses_only_the_cases_that_ran_at_every_count(shared_floor):
+    events = sweep("uneven", "sweep", {5: 10}, cases=10, model="uneven")
+    shared_floor.send(events + sweep("uneven", "sweep", {20: 10}, model="uneven"))
+    found = shared_floor.get("tool-count", repo="uneven")["saturation"]
+    assert (found["up_to"], found["drops_at"]) == (20, None)
+
+
 def test_compare_lists_what_changed_and_a_case_passes_only_if_all_its_results_do(shared_floor):
     def run(run_id, **outcomes):
         return [
@@ -189,7 +219,10 @@ def test_a_catalog_put_now_replaces_one_from_a_clock_that_runs_ahead(shared_floo
 def test_a_redaction_erases_the_text_everywhere_and_changes_no_figure(start_floor, redaction_first):
     floor = start_floor()
     chain = {"step_count": 1, "failed_at_step": 0, "expected_tools": [], "note": "SECRET"}
+    declared = {"job": "unit", "commit_time": "2026-05-24T11:00:00Z"}
+    declared |= {"prompt_hash": "p", "expect_hash": "e"}
     leak = event(
+        **declared,
         outcome="fail",
         fail_detail="SECRET",
         replay_bundle={"x": "SECRET"},
@@ -215,3 +248,4 @@ def test_a_redaction_erases_the_text_everywhere_and_changes_no_figure(start_floo
     assert floor.get("tools") == figures
     kept = floor.get("events")["events"][0]["event"]
     assert (kept["multiturn"]["step_count"], kept["case_source"]) == (1, "starter")
+    assert declared.items() <= kept.items()

@@ -1,0 +1,162 @@
+"""The gate, the slow and obvious way. A baseline is a dict from runs to their results of a case."""
+
+from collections import Counter
+
+from tests.projections.plain_history import FORTNIGHT, fails, is_confirmed_flaky, passes
+
+
+def flat(baseline):
+    return [result for results in baseline.values() for result in results]
+
+
+def came_before(run, head):
+    is_other = run.repo == head.repo and run.id != head.id and not run.is_retracted
+    return is_other and (run.began < head.began or run.arrived < head.arrived)
+
+
+class Part:
+    """A run's results for one repo, model and job, beside their baselines."""
+
+    def __init__(self, history, head):
+        self.history, self.head = history, head
+        earlier = [r for r in history.main if r.model == head.model and came_before(r, head)]
+        self.own = [run for run in earlier if head.is_main and run.commit == head.commit]
+        self.earlier = [run for run in earlier if run not in self.own and self.is_older(run)]
+
+        self.peer = self.find_peer()
+        is_full = self.peer and head.scope == "full"
+        self.removed = self.peer.cases.keys() - head.cases.keys() if is_full else set()
+        self.baselines, self.taken = {}, {}
+        for case, results in head.cases.items():
+            baseline = self.baseline(case, fails(results))
+            if not baseline and (old := self.former(case)):
+                baseline, self.taken[case] = self.baseline(old, fails(results)), old
+            if baseline:
+                self.baselines[case] = baseline
+
+    def is_older(self, run):
+        if not self.head.is_main:
+            return True
+        its, heads = (self.history.commits[each.repo, each.commit] for each in (run, self.head))
+        return its.place < heads.place or (
+            not (its.made and heads.made) and its.arrived < heads.arrived
+        )
+
+    def latest(self, found):
+        """Those on the latest commit, and of the head's job if it has any."""
+        found = {run: results for run, results in found.items() if results}
+        runs = [run for run in found if run.job == self.head.job] or list(found)
+        return {run: found[run] for run in runs if run.commit == runs[-1].commit}
+
+    def among(self, runs, case):
+        found = {run: run.cases.get(case, []) for run in runs}
+        trusted = self.latest({r: each if r.branch else passes(each) for r, each in found.items()})
+        is_recent = any(self.head.began - r["time"] < FORTNIGHT for r in passes(flat(trusted)))
+        return trusted if is_recent else self.latest(found)
+
+    def baseline(self, case, fails_now=False):
+        usual = self.among(self.earlier, case)
+        own = {run: run.cases[case] for run in self.own if case in run.cases}
+        if any(run.job == self.head.job and case in run.cases for run in self.earlier):
+            own = {run: results for run, results in own.items() if run.job == self.head.job}
+        throughout = [run for run, results in own.items() if not fails(results)]
+        if fails_now and throughout:
+            return {run: own[run] for run in throughout}
+        return usual or (own if passes(flat(own)) else {})
+
+    def find_peer(self):
+        job = self.head.job
+        for runs in (self.earlier, self.own):
+            runs = [run for run in runs if run.is_finished_and_full and job in ("", run.job)]
+            if runs and job:
+                return runs[-1]
+            if runs:
+                gave = Counter(run for case in self.head.cases for run in self.among(runs, case))
+                return max(reversed(runs), key=gave.__getitem__)
+        return None
+
+    def former(self, case):
+        """The removed case that a new one is taken for."""
+        asks = self.head.cases[case][-1].get("prompt_hash")
+        alike = [c for c in self.removed if asks and self.prompt(self.peer, c) == asks]
+        namesakes = [old for old in self.removed if old[3:] == case[3:]]
+        return next((found[0] for found in (alike, namesakes) if len(found) == 1), None)
+
+    def prompt(self, run, case):
+        return run.cases[case][-1].get("prompt_hash") or case[3]
+
+    def distinct(self, run, cases):
+        return len({(case[1:3], case[4], self.prompt(run, case)) for case in cases})
+
+    def has_regressed(self, case):
+        baseline, now = self.baselines[case], self.head.cases[case]
+        was_steady = any(not fails(results) for results in baseline.values())
+        return (was_steady and fails(now)) or (passes(flat(baseline)) and not passes(now))
+
+    def has_changed(self, case):
+        then, now = (
+            {result["expect_hash"] for result in results if "expect_hash" in result}
+            for results in (flat(self.baselines[case]), self.head.cases[case])
+        )
+        return then and now and then != now
+
+    def is_fixed(self, case):
+        is_shared = list(self.taken.values()).count(self.taken.get(case)) > 1
+        return not (
+            passes(flat(self.baselines[case]))
+            or fails(self.head.cases[case])
+            or self.has_changed(case)
+            or is_shared
+        )
+
+    def is_flaky(self, case):
+        job = list(self.baselines[case])[-1].job
+        results = [
+            result
+            for run in self.history.main
+            if (run.model, run.job) == (self.head.model, job) and run.id != self.head.id
+            for result in run.cases.get(case, [])
+        ]
+        return is_confirmed_flaky(results[-20:])
+
+    def lists(self, options):
+        broke = set(filter(self.has_regressed, self.baselines))
+        fixed = set(filter(self.is_fixed, self.baselines))
+        flaky = set(filter(self.is_flaky, broke | fixed)) if "ignore_flaky" in options else set()
+        is_net_gain = "net" in options and len(fixed - flaky) > len(broke - flaky)
+        new = self.head.cases.keys() - self.baselines.keys()
+        return {
+            "regressed": set() if is_net_gain else broke - flaky,
+            "excused": broke - flaky if is_net_gain else set(),
+            "flaky": broke & flaky,
+            "fixed": fixed,
+            "changed": set(filter(self.has_changed, self.baselines)),
+            "new_failing": {case for case in new if fails(self.head.cases[case])},
+            "removed": self.removed,
+        }
+
+    def objections(self, options):
+        """Why the part fails. It passes if there is nothing."""
+        head, lists = self.head, self.lists(options)
+        passing = {case for case in self.removed if passes(flat(self.baseline(case)))}
+        lost = passing - set(self.taken.values())
+        gained = head.cases.keys() - self.baselines.keys() - lists["new_failing"]
+        loosened = any(passes(flat(self.baselines[case])) for case in lists["changed"])
+        has_another_branch = any(
+            run.mode == "ci" and run.branch != head.branch and came_before(run, head)
+            for run in self.history.runs
+        )
+        found = {"unfinished": not head.is_finished, "regressed": lists["regressed"]}
+        if "allow_removed" not in options:
+            found["removed"] = self.distinct(self.peer, lost) > self.distinct(head, gained)
+            found["changed"] = loosened
+        if "allow_new" not in options and not head.is_main and not self.baselines:
+            found["new"] = fails(head.results) and has_another_branch
+        if "strict" in options:
+            found["partial"] = head.scope == "partial"
+            found["strict"] = lists["new_failing"] or passing or not self.baselines
+        return {name for name, holds in found.items() if holds}
+
+
+def parts(history, run_id, repo):
+    return [Part(history, run) for run in history.runs if (run.id, run.repo) == (run_id, repo)]

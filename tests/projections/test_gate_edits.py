@@ -1,0 +1,111 @@
+"""The gate, on runs that remove, rename or loosen cases."""
+
+import pytest
+
+from tests.projections.conftest import ONE, PR, TEN, TWO
+
+UNIT, E2E = {"job": "unit"}, {"job": "e2e"}
+LOST = {
+    "ten broken cases are deleted": [(TEN + "K", ONE), ("K", PR)],
+    "a job with no plan dies after one case": [(TEN + "K", {}), ("A", {})],
+    "a case is renamed and broken": [("AB", ONE), ("Bz", PR)],
+    "its tool is renamed too": [("A", ONE), ("z", PR | {"tool": "renamed"})],
+    "the rename is retried": [("AB", ONE), ("Bz", TWO), ("Bz", TWO)],
+    "a cancelled run lacks it too": [("AB", {}), ("A", {"run_planned": 2}), ("A", PR)],
+    "a partial run lacks it too": [("AB", {}), ("A", {"run_scope": "partial"}), ("A", PR)],
+    "a smaller job has just the rest": [("AB", ONE | UNIT), ("A", TWO | E2E), ("Az", PR | UNIT)],
+    "a job with no name ran in between": [("AB", ONE), ("X", TWO), ("A", PR)],
+    "one new prompt stands for two": [("ABC", ONE), ("AYZ", PR | {"prompt_hash": "same"})],
+}
+
+
+@pytest.mark.parametrize("story", LOST)
+def test_losing_passing_cases_needs_leave_when(send, judge, story):
+    for minute, (cases, fields) in enumerate(LOST[story]):
+        send(f"run-{minute}", minute, cases, **fields)
+    assert "--allow-removed" in judge(f"run-{minute}")["why"]
+    assert judge(f"run-{minute}", allow_removed=True, allow_new=True)["pass"]
+
+
+def test_another_jobs_cases_are_not_removed(send, judge):
+    send("unit", 0, "A", **ONE, **UNIT)
+    send("e2e", 1, "AXY", **TWO, **E2E)
+    send("head", 2, "A", **PR, **UNIT)
+    assert (judge("head")["pass"], judge("head")["removed"]) == (True, "")
+
+
+@pytest.mark.parametrize(
+    ("cases", "options", "passes"),
+    [
+        ("ABcdz", {}, True),
+        ("ABcdz", {"strict": True}, False),
+        ("Acd", {}, False),
+        ("AcdZ", {}, True),
+        ("AcdZ", {"strict": True}, False),
+        ("ABc", {"strict": True}, True),
+        ("Acz", {}, False),
+        ("Acz", {"allow_removed": True}, True),
+        ("acd", {"allow_removed": True}, False),
+        ("aBCD", {"net": True}, True),
+        ("aBCd", {"net": True}, False),
+    ],
+    ids=str,
+)
+def test_what_each_option_lets_through(send, judge, cases, options, passes):
+    send("base", 0, "ABcd")
+    send("head", 1, cases, **PR)
+    assert judge("head", **options)["pass"] == passes
+
+
+def test_a_renamed_case_is_known_by_its_prompt(send, judge):
+    prompts = {"a": "first", "b": "second", "y": "first", "z": "second"}
+    send("main", 0, "AB", prompt_hash=prompts.get)
+    send("head", 1, "Yz", prompt_hash=prompts.get, tool="renamed", **PR)
+    verdict = judge("head", allow_removed=True)
+    assert (verdict["regressed"], verdict["removed"], verdict["compared"]) == ("z", "ab", 2)
+
+
+def test_a_prompt_that_two_removed_cases_share_names_neither(send, judge):
+    send("main", 0, "AB", prompt_hash="same")
+    send("head", 1, "Z", prompt_hash="same", **PR)
+    assert judge("head")["compared"] == 0
+
+
+def test_one_removed_failure_is_not_fixed_twice(send, judge):
+    send("main", 0, "A")
+    send("main", 0, "b", tool="dropped")
+    send("head", 1, "a", **PR)
+    for tool in ("one", "two"):
+        send("head", 1, "B", tool=tool, **PR)
+    assert judge("head", net=True)["regressed"] == "a"
+
+
+def test_passing_cases_that_expect_something_else_need_leave(send, judge):
+    send("main", 0, TEN, expect_hash="the arguments")
+    send("loose", 1, TEN, expect_hash="anything", **PR)
+    assert judge("loose")["changed"] == TEN.lower()
+    assert "--allow-removed" in judge("loose")["why"]
+    assert judge("loose", allow_removed=True)["pass"]
+    send("broken", 2, TEN.lower(), expect_hash="anything", **PR)
+    assert judge("broken", allow_removed=True)["regressed"] == TEN.lower()
+
+
+def test_a_rename_does_not_hide_another_expectation(send, judge):
+    send("main", 0, "A", prompt_hash="p", expect_hash="the arguments")
+    send("head", 1, "Z", prompt_hash="p", expect_hash="anything", **PR)
+    assert (judge("head")["pass"], judge("head")["changed"]) == (False, "z")
+
+
+def test_a_failing_case_may_change_but_is_not_fixed_by_it(send, judge):
+    loosened = {"a": "e", "b": "anything", "c": "anything"}
+    send("main", 0, "Abc", expect_hash="e")
+    send("loose", 1, "ABC", expect_hash=loosened.get, **PR)
+    assert [judge("loose")[name] for name in ("pass", "changed", "fixed")] == [True, "bc", ""]
+    send("trade", 2, "aBC", expect_hash=loosened.get, **PR)
+    assert judge("trade", net=True)["regressed"] == "a"
+
+
+def test_a_sender_that_begins_to_send_hashes_changes_no_case(send, judge):
+    send("main", 0, "A")
+    send("head", 1, "A", prompt_hash="p", expect_hash="e", **PR)
+    assert (judge("head")["pass"], judge("head")["changed"]) == (True, "")
