@@ -8,12 +8,11 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from floor_api.reader import Reader, Shared, Stamp
+from floor_api.reader import EVERY_REPO, Reader, Shared, Stamp
 from floor_contract import VERSION
 from floor_contract.times import now
 from floor_ingest.appender import Appender
 from floor_ingest.bus import Bus, BusAway
-from floor_projections.engine.follower import Follower
 from floor_projections.views.counters import Counters, Troubles, counters, troubles
 from floor_store.database import DatabaseAway
 from floor_store.rejects import count_refused
@@ -49,7 +48,7 @@ class Health(Counters, kw_only=True):
 
 
 class Monitor:
-    def __init__(self, reader: Reader, bus: Bus, appender: Appender, follower: Follower) -> None:
+    def __init__(self, reader: Reader, bus: Bus, appender: Appender) -> None:
         self.check = Shared(self._check)
         self.refused = 0  # Writes that got 401 or 403, and that the database has not counted yet.
         self.undelivered: dict[str, bool] = {}  # For each receiver of notices.
@@ -58,7 +57,6 @@ class Monitor:
         self._reader = reader
         self._bus = bus
         self._appender = appender
-        self._follower = follower
         self._known: tuple[Stamp, Counters, Troubles] | None = None
 
     async def refresh(self, stamp: Stamp) -> None:
@@ -104,7 +102,7 @@ class Monitor:
         await self.save_counts()
         connected, lag = False, 0
         with suppress(DatabaseAway):
-            stamp, lag = await self._reader.catch_up()
+            stamp, lag = await self._reader.catch_up(EVERY_REPO)
             await self.refresh(stamp)
             connected = True
         assert self._known
@@ -114,7 +112,7 @@ class Monitor:
             pending is None and "NATS cannot be reached, or cannot hold the stream",
             self._bus.problem and f"NATS hands out no messages: {self._bus.problem}",
             connected and self._appender.problem and f"appends fail: {self._appender.problem}",
-            connected and self._follower.problem and f"projections wait: {self._follower.problem}",
+            connected and self._reader.problem and f"projections wait: {self._reader.problem}",
             lag and "the projections are not moving",
             trouble.skipped
             and "the projections skipped records; see the server's log, then rebuild",

@@ -11,7 +11,8 @@ from cachetools import LRUCache
 from floor_api.http.replies import Tagged
 from floor_contract.errors import Refused
 from floor_projections.engine.follower import STUCK_SECONDS, Follower
-from floor_projections.projection import LIVE
+from floor_projections.engine.refresher import Refresher
+from floor_projections.tables import LIVE
 from floor_store.database import Connection, Database
 
 T = TypeVar("T")
@@ -22,6 +23,8 @@ _QUICK_SECONDS = 3
 # A read's filters differ too much in what they select for one plan to suit them all.
 READING_SESSION = {"plan_cache_mode": "force_custom_plan"}
 
+EVERY_REPO = ""
+
 
 class Stamp(NamedTuple):
     """While this stays the same, so does every view."""
@@ -29,6 +32,8 @@ class Stamp(NamedTuple):
     head: int
     revision: int
     position: int
+    steps: int  # The refresher's.
+    dirty_since: int | None
     generation: str
     server_start: object  # A restored backup can bring old numbers back with new content.
 
@@ -64,20 +69,29 @@ class Shared(Generic[T]):
 
 
 class Reader:
-    def __init__(self, database: Database, quick: Database, follower: Follower) -> None:
+    def __init__(
+        self, database: Database, quick: Database, follower: Follower, refresher: Refresher
+    ) -> None:
         """`quick` is a pool of its own, so that a poll never waits behind slow views."""
         self.database = database
         # Asked of the database for every read, since another process may have written.
         self.stamp = Shared(self._read_stamp)
         self.quick = quick
+        self.refresher = refresher
         self._follower = follower
+        self._stepped = -1, 0.0  # The refresher's steps, and since when dirt has waited for more.
         self._answers: LRUCache[Hashable, tuple[Stamp, Tagged]]
         self._answers = LRUCache(_REMEMBERED_BYTES, lambda a: len(a[1].body) + _BYTES_AN_ANSWER)
         self._under_way: dict[tuple[Hashable, Stamp], asyncio.Task[Tagged]] = {}
 
-    async def catch_up(self) -> tuple[Stamp, int]:
+    @property
+    def problem(self) -> str | None:
+        return self._follower.problem or self.refresher.problem
+
+    async def catch_up(self, repo: str | None = None) -> tuple[Stamp, int]:
         """Waits until the views hold all that the log holds now, whichever process appended it.
 
+        With a `repo`, or `EVERY_REPO`, that includes its rollups and its judgements.
         Gives the stamp, and how many of those records the views lack: none, unless they are stuck.
         """
         stamp = await self.stamp()
@@ -88,7 +102,25 @@ class Reader:
                 moved = time.monotonic()
             elif time.monotonic() - moved > STUCK_SECONDS:  # The follower cannot even connect.
                 break
-        return stamp, max(0, min(head, stamp.head) - stamp.position)
+        lag = max(0, min(head, stamp.head) - stamp.position)
+        while repo is not None and not lag and (since := await self._dirt(stamp, repo, head)):
+            if stamp.steps != self._stepped[0]:
+                self._stepped = stamp.steps, time.monotonic()
+            elif time.monotonic() - self._stepped[1] > STUCK_SECONDS:
+                return stamp, head - since + 1
+            await self.refresher.hurry(repo or None)
+            stamp = await self.stamp()
+        # A step may have ended since the stamp, and an answer from before it must not be reused.
+        return await self.stamp() if repo and stamp.dirty_since else stamp, lag
+
+    async def _dirt(self, stamp: Stamp, repo: str, head: int) -> int | None:
+        """The first position up to `head` that the repo's rollups and judgements lack."""
+        since = stamp.dirty_since
+        if since and since <= head and repo:
+            async with self.quick.connection(_QUICK_SECONDS) as connection:
+                sql = f"SELECT min(since) FROM {LIVE}.dirty WHERE repo = $1"
+                since = await connection.fetchval(sql, repo)
+        return since if since and since <= head else None
 
     async def read(self, view: Callable[[Connection], Awaitable[T]]) -> T:
         """Runs a view on all that the log holds now, without remembering its answer."""
@@ -104,7 +136,7 @@ class Reader:
             # The lock comes before the snapshot does, so a rebuild switches wholly before or after.
             await connection.execute(
                 "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
-                f"LOCK {LIVE}.checkpoint IN ACCESS SHARE MODE"
+                f"LOCK {LIVE}.checkpoint IN ACCESS SHARE MODE; SET LOCAL search_path = {LIVE}"
             )
             try:
                 yield connection
@@ -112,9 +144,11 @@ class Reader:
                 if not _is_cancelled():
                     await connection.execute("ROLLBACK")
 
-    async def answer(self, key: Hashable, view: Callable[[Connection], Awaitable[bytes]]) -> Tagged:
+    async def answer(
+        self, key: Hashable, view: Callable[[Connection], Awaitable[bytes]], repo: str | None
+    ) -> Tagged:
         """The view's answer as of now or later. `key` holds all else that it depends on."""
-        stamp, lag = await self.catch_up()
+        stamp, lag = await self.catch_up(repo)
         known = self._answers.get(key)
         if known and known[0] == stamp:
             tagged = known[1]
@@ -144,8 +178,9 @@ class Reader:
     async def _read_stamp(self) -> Stamp:
         async with self.quick.connection(_QUICK_SECONDS) as connection:
             row = await connection.fetchrow(
-                "SELECT head.position, revision, checkpoint.position, generation, "
-                f"pg_postmaster_start_time() FROM floor.head, {LIVE}.checkpoint"
+                "SELECT head.position, revision, checkpoint.position, steps, "
+                f"(SELECT min(since) FROM {LIVE}.dirty), generation, pg_postmaster_start_time() "
+                f"FROM floor.head, {LIVE}.checkpoint, {LIVE}.refreshes"
             )
         assert row
         return Stamp(*row)

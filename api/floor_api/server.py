@@ -18,7 +18,6 @@ from floor_api.reader import READING_SESSION, Reader
 from floor_api.services import Services
 from floor_api.settings import Settings
 from floor_api.trace_intake import TraceIntake
-from floor_api.warming import keep_warm
 from floor_contract.errors import Unreachable
 from floor_ingest.appender import Appender
 from floor_ingest.bus import Bus, BusSettings
@@ -26,6 +25,7 @@ from floor_ingest.consumer import Consumer
 from floor_ingest.gateway import Gateway
 from floor_projections.engine.follower import FROZEN_SECONDS, Follower
 from floor_projections.engine.rebuild import prepare
+from floor_projections.engine.refresher import Refresher
 from floor_store.database import Database
 from floor_store.migrate import migrate
 
@@ -59,9 +59,10 @@ async def running_floor(
 
         # Folds that a crash loses are done again from the log, so they need not wait for the disk.
         follower = Follower(await pool(1, FROZEN_SECONDS, synchronous_commit="off"))
+        refresher = Refresher(await pool(1, FROZEN_SECONDS, synchronous_commit="off"), follower)
         appender = Appender(writing := await pool(3), follower.hand)
-        reader = Reader(await pool(6, **READING_SESSION), await pool(2), follower)
-        monitor = Monitor(reader, bus, appender, follower)
+        reader = Reader(await pool(6, **READING_SESSION), await pool(2), follower, refresher)
+        monitor = Monitor(reader, bus, appender)
         await monitor.refresh(await reader.stamp())
         stack.push_async_callback(monitor.save_counts)
         gateway = Gateway(appender, bus)
@@ -79,16 +80,16 @@ async def running_floor(
             settings.deadline,
         )
 
-        jobs: list[Job] = [appender.run, follower.run, monitor.run]
+        jobs: list[Job] = [appender.run, follower.run, refresher.run, monitor.run]
         if settings.role != "ingest":
-            jobs += [traces.run, partial(keep_warm, reader, follower, settings)]
+            jobs.append(traces.run)
         for number, url in enumerate(dict.fromkeys(settings.notify), 1):
             # A process that froze loses its session, and with it its turn to notify.
             own = await pool(1, idle_session_timeout=f"{round(settings.notify_every) + 120}s")
             notifier = Notifier(url, number, own, board, monitor)
             jobs.append(partial(notifier.run, settings.notify_every))
         if settings.role != "api":
-            jobs.append(Consumer(bus, appender, writing, follower.make_room).run)
+            jobs.append(Consumer(bus, appender, writing, refresher.make_room).run)
         await stack.enter_async_context(_in_background(jobs))
 
         # Stopped first, so that the requests under way still get their commits.

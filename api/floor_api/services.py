@@ -39,7 +39,7 @@ class Services:
     async def status_of(self, verdicts: list[Verdict]) -> int:
         """200 if the next read will show what was taken; 202 if it is safe but may not show."""
         if len(verdicts) >= _BULK:
-            await self.follower.make_room()
+            await self.reader.refresher.make_room()
         is_held_up = self.follower.problem or self.follower.is_stuck
         return 202 if is_held_up or "queued" in verdicts else 200
 

@@ -13,7 +13,7 @@ from floor_contract.records.parsing import Entry
 from floor_ingest.gateway import Gateway
 from floor_ingest.traces.events import Aliases, by_alias, events_of
 from floor_ingest.traces.workers import Workers
-from floor_projections.views.catalog import read_catalogs
+from floor_projections.views.catalog import listed_tools
 from floor_store.database import DatabaseAway
 from floor_store.deliveries import Reject
 
@@ -78,7 +78,6 @@ class TraceIntake:
                     CATALOG_KIND,
                 )
             if latest != self._catalogs_at:
-                catalogs = await self._reader.read(read_catalogs)
-                tools = ((repo, *tool) for repo in catalogs for tool in catalogs[repo].tools)
+                tools = await self._reader.read(listed_tools)
                 self._aliases = await asyncio.to_thread(by_alias, tools)
                 self._catalogs_at = latest

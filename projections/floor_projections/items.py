@@ -4,189 +4,133 @@ from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import blake2b
 from struct import Struct as Layout
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import Struct, msgpack
 
-from floor_contract.event import EVENT_KIND, MAIN_BRANCHES, Event, Persona, Scope
+from floor_contract.event import EVENT_KIND
 from floor_contract.event_parsing import ParsedEvent, stored_event
+from floor_contract.proof import worth
 from floor_contract.records.kinds import decode_body
 from floor_contract.records.parsing import Entry, ParsedRecord
-from floor_contract.times import DAY
-from floor_projections.projection import BLOCK
+from floor_contract.times import parse_time
 from floor_store.read import Row
 
-# A mark stands for one result: its time capped at the time of receipt, its own time, part of its
-# identity, its position and its outcome. As bytes, marks sort from earliest to latest. The cap
-# keeps a runner with a wrong clock from staying latest for ever.
-_MARK = Layout(">QQ8sQ")
-_SIDE_SCOPES = ("sweep", "benchmark")
-
-Case = tuple[str, str, str | None, str, Persona]  # model, tool, target_host, case_id, persona
-# As `folds.rollups.CELL_COLUMNS` names them. A sum over tools has None for the tool.
-CellKey = tuple[str | None, str | None, str, str, int | None, str | None, int | None]
-
-# What a pass proves. The model had no choosing to do for a tool that was offered alone.
-NO_PROOF, ALONE, AMONG_RIVALS = range(3)
+# A mark sorts results from earliest to latest: by the time capped at the time of receipt, the time
+# itself, and part of the identity. The cap keeps a wrong clock from staying latest for ever.
+_MARK = Layout(">QQ8s")
 
 
-class Rules(NamedTuple):
-    """What other records have decided about events."""
-
-    retracted: frozenset[tuple[str, str | None]] = frozenset()  # run and repo; None for all
-    restored: frozenset[tuple[str, str]] = frozenset()  # exceptions to a retraction for all
-    branches: frozenset[tuple[str, str]] = frozenset()  # a repo and its catalog's branch
-
-    def is_retracted(self, run_id: str, repo: str) -> bool:
-        run = (run_id, repo)
-        return run in self.retracted or (
-            (run_id, None) in self.retracted and run not in self.restored
-        )
-
-    def is_main_line(self, repo: str, branch: str | None, scope: str | None) -> bool:
-        return scope not in _SIDE_SCOPES and (
-            branch in MAIN_BRANCHES or (repo, branch) in self.branches
-        )
-
-    def apply_to(self, batch: list["Results"]) -> list["Results"]:
-        for results in batch:
-            results.counted = not self.is_retracted(results.run_id, results.repo)
-            is_main_line = self.is_main_line(results.repo, results.branch, results.scope)
-            results.judged = results.counted and results.mode == "ci" and is_main_line
-        return batch
-
-
-class Sample(Struct, array_like=True, gc=False):
-    """What the figures need of one result, small enough to be kept."""
-
-    case: Case
-    case_hash: int  # Of its repo and case, under any model.
-    is_wild: bool
-    mark: bytes
-    time: int
-    category: str | None  # None for a pass.
-    unknown_cause: bool
-    passed_raw: bool
-    passed_post_repair: bool
-    latency: int | None
-    proof: int
-
-
-class Results(Struct, gc=False):
-    """Some results of one run that neither a rule nor a projection's key tells apart."""
+class Sent(NamedTuple):
+    """What the results of one slice share."""
 
     run_id: str
     repo: str
+    job: str
+    model: str
     mode: str
-    branch: str | None
-    scope: Scope | None
-    commit: str | None
+    branch: str
+    scope: str
+    commit: str
+
+
+class Results(Struct, gc=False):
+    """Results that say the same of their run."""
+
+    sent: Sent
     planned: int | None
-    day: int
-    block: int
-    first_position: int
-    received_at: int = 0  # The latest.
-    samples: list[Sample] = []
-    cells: dict[CellKey, list[Sample]] = {}  # The same samples.
-    counted: bool = True  # Its run is not retracted.
-    judged: bool = False  # It is counted, `ci`, and on the main line.
+    commit_time: int | None
+    received_at: int
+    rows: list[tuple[Any, ...]] = []  # Of the table `results`, from `position` on.
 
 
-Order = tuple[int, int, str]  # Its time capped at the time of receipt, its own time, and its id.
-BEFORE_ALL: Order = (-1, -1, "")
+# Where some of the columns are in such a row.
+POSITION, TOOL_KEY, TIME, CATEGORY, MARK, TOOL, HOST = 0, 1, 3, 11, 12, 13, 14
 
 
 class Record(NamedTuple):
-    """A record in the log that is not an event. `order` sorts records as they take effect."""
+    """A record in the log that is not an event. `rank` sorts records as they take effect."""
 
     kind: str
     body: object
     position: int
     received_at: int
-    order: Order
+    rank: bytes
+    record_id: str
 
 
 class Batch(NamedTuple):
     """A stretch of the log. It holds no event's text, and so takes little memory."""
 
-    end: int  # Its last position.
+    after: int  # The position before its first.
+    end: int
     results: list[Results]
     records: list[Record]
 
 
-def batch_of(entries: Iterable[tuple[int, Entry]]) -> Batch:
-    """Takes each entry with its position, in the order of the log."""
+def batch_of(after: int, entries: Iterable[Entry]) -> Batch:
     found: dict[object, Results] = {}
     records: list[Record] = []
-    position = 0
-    for position, entry in entries:
+    position = after
+    for position, entry in enumerate(entries, after + 1):
         received_at, time = entry.received_at or 0, entry.time
         at = time if time < received_at else received_at
         if not isinstance(entry, ParsedEvent):
-            order = (at, time, entry.record_id)
-            records.append(Record(entry.kind, entry.body, position, received_at, order))
+            rank = _MARK.pack(at, time, b"") + entry.record_id.encode(errors="replace")
+            records.append(
+                Record(entry.kind, entry.body, position, received_at, rank, entry.record_id)
+            )
             continue
         e = entry.event
         shared = (
-            e.run_id, e.repo, e.mode, e.branch, e.run_scope, e.commit, e.run_planned,
-            time // DAY, position // BLOCK,
+            e.run_id, e.repo, e.job or "", e.model, e.mode, e.branch or "", e.run_scope or "full",
+            e.commit or "", e.run_planned, e.commit_time, received_at,
         )  # fmt: skip
         if (results := found.get(shared)) is None:
-            results = found[shared] = Results(*shared, position)
-        if received_at > results.received_at:
-            results.received_at = received_at
-        mark = _MARK.pack(at, time, entry.identity[4:12], position << 8 | (e.outcome == "pass"))
-        sample = _sample(e, mark, time)
-        model, tool, host, _, persona = sample.case
-        cell = tool, host, persona, model, e.tools_in_context, e.chunk_id, e.chunk_size
-        results.samples.append(sample)
-        results.cells.setdefault(cell, []).append(sample)
-    return Batch(position, list(found.values()), records)
+            made = capped(e.commit_time, received_at)
+            results = found[shared] = Results(Sent(*shared[:8]), e.run_planned, made, received_at)
+        host = e.target_host or ""
+        results.rows.append(
+            (
+                position,
+                key_of(e.repo, e.tool, host, e.model, e.mode),
+                key_of(e.repo, e.tool, host, e.case_id, e.persona),
+                time,
+                None if e.latency_unmeasured else e.latency_ms,
+                -1 if e.tools_in_context is None else e.tools_in_context,
+                -1 if e.chunk_size is None else e.chunk_size,
+                worth(e),
+                (e.outcome_raw or e.outcome) == "pass",
+                (e.outcome_post_repair or e.outcome) == "pass",
+                e.fail_sub_category == "unknown-cause",
+                e.fail_category,
+                _MARK.pack(at, time, entry.identity[4:12]),
+                *(e.tool, host, e.case_id, e.persona, e.chunk_id or ""),
+                *(e.prompt_hash or None, e.expect_hash or None),
+            )
+        )
+    return Batch(after, position, list(found.values()), records)
 
 
-def read_batch(rows: Iterable[Row]) -> Batch:
-    return batch_of((row.position, _entry(row)) for row in rows)
+def read_batch(rows: list[Row]) -> Batch:
+    """Takes rows that follow each other in the log."""
+    return batch_of(rows[0].position - 1, map(_entry, rows))
 
 
-def case_of(event: Event) -> Case:
-    return event.model, event.tool, event.target_host, event.case_id, event.persona
+def capped(commit_time: str | None, received_at: int) -> int | None:
+    made = parse_time(commit_time) if commit_time else None
+    return None if made is None else min(made, received_at)
 
 
-@lru_cache(maxsize=16_384)
-def _known(repo: str, case: Case) -> tuple[Case, int]:
-    """The case as first seen, so that its samples share their names, and its hash."""
-    return case, short_hash((repo, *case[1:]))
-
-
-def _sample(e: Event, mark: bytes, time: int) -> Sample:
-    if e.case_source == "starter" or e.expect == "no-call":
-        proof = NO_PROOF
-    else:
-        proof = ALONE if e.tools_in_context == 1 else AMONG_RIVALS
-    case, case_hash = _known(e.repo, case_of(e))
-    return Sample(
-        case,
-        case_hash,
-        e.mode == "wild",
-        mark,
-        time,
-        e.fail_category,
-        e.fail_sub_category == "unknown-cause",
-        (e.outcome_raw or e.outcome) == "pass",
-        (e.outcome_post_repair or e.outcome) == "pass",
-        None if e.latency_unmeasured else e.latency_ms,
-        proof,
-    )
-
-
-def short_hash(names: tuple[object, ...]) -> int:
+@lru_cache(maxsize=8_192)
+def key_of(*names: object) -> int:
     """63 bits, which PostgreSQL's bigint holds."""
     return int.from_bytes(blake2b(msgpack.encode(names), digest_size=8).digest()) >> 1
 
 
-def commit_key(repo: str, commit: str | None, run_id: str) -> int:
-    """Runs that name no commit never share one."""
-    return short_hash((repo, commit) if commit else (repo, None, run_id))
+def time_of(mark: bytes) -> int:
+    """The capped time of a mark, or of a record's rank."""
+    return int.from_bytes(mark[:8])
 
 
 def _entry(row: Row) -> Entry:
@@ -195,15 +139,3 @@ def _entry(row: Row) -> Entry:
         return ParsedEvent(stored_event(raw), raw, identity, time, received_at)
     body = decode_body(kind, raw)
     return ParsedRecord(kind, record_id or "", body, raw, identity, time, received_at)
-
-
-def mark_time(mark: bytes) -> int:
-    return int.from_bytes(mark[:8])
-
-
-def mark_position(mark: bytes) -> int:
-    return int.from_bytes(mark[24:-1])
-
-
-def mark_passed(mark: bytes) -> bool:
-    return mark[-1] == 1

@@ -1,18 +1,19 @@
 """Counts that add up in any order, and the stats that a reply makes of them."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import accumulate
-from typing import Any, TypeVar
+from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from floor_contract.statistics import by_case, wilson
 from floor_contract.times import format_time
-from floor_projections.items import Sample
 
 _CARRY = 2**62  # A state holds 64-bit numbers, and 2,048 of the largest latency would not fit.
-KEPT_CASES = 2_048  # Past that many, their number is an estimate, typically within 2%.
+
+# The columns of `results` that `count` takes.
+SAMPLE = "category, unknown_cause, passed_raw, passed_post_repair, latency, time, case_key"
 
 
 class Tally(Struct, array_like=True, gc=False):
@@ -27,33 +28,38 @@ class Tally(Struct, array_like=True, gc=False):
     latency_max: int = 0
     latency_sum: int = 0
     latency_carries: int = 0
-    wild: int = 0
-    cases: set[int] = set()  # The smallest hashes of its `ci` cases.
 
 
-T = TypeVar("T", bound=Tally)
+decode = msgpack.Decoder(Tally).decode
+_encode = msgpack.Encoder().encode
 
 
-def count(tally: Tally, samples: list[Sample]) -> None:
+def encode(tally: Tally) -> bytes:
+    """Equal tallies give equal bytes, so that `verify` can compare them."""
+    for name in ("categories", "unknown_cause", "latencies"):
+        if len(counts := getattr(tally, name)) > 1:
+            setattr(tally, name, dict(sorted(counts.items())))
+    carries, tally.latency_sum = divmod(tally.latency_sum, _CARRY)
+    tally.latency_carries += carries
+    return _encode(tally)
+
+
+def count(samples: Sequence[Any]) -> Tally:
+    tally = Tally(total=len(samples))
     latencies = tally.latencies
-    passed = raw = repaired = latency_sum = 0
-    latency_max, last_seen = tally.latency_max, tally.last_seen
-    for sample in samples:
-        if (category := sample.category) is None:
+    passed = raw = repaired = latency_sum = latency_max = last_seen = 0
+    for category, unknown_cause, passed_raw, passed_post_repair, latency, time, _ in samples:
+        if category is None:
             passed += 1
         else:
             tally.categories[category] = tally.categories.get(category, 0) + 1
-            if sample.unknown_cause:
+            if unknown_cause:
                 tally.unknown_cause[category] = tally.unknown_cause.get(category, 0) + 1
-        raw += sample.passed_raw
-        repaired += sample.passed_post_repair
-        if sample.is_wild:
-            tally.wild += 1
-        else:
-            tally.cases.add(sample.case_hash)
-        if sample.time > last_seen:
-            last_seen = sample.time
-        if (latency := sample.latency) is not None:
+        raw += passed_raw
+        repaired += passed_post_repair
+        if time > last_seen:
+            last_seen = time
+        if latency is not None:
             latency_sum += latency
             if latency > latency_max:
                 latency_max = latency
@@ -62,26 +68,12 @@ def count(tally: Tally, samples: list[Sample]) -> None:
                 shift = latency.bit_length() - 7
                 latency = (latency >> shift | 1) << shift
             latencies[latency] = latencies.get(latency, 0) + 1
-    tally.total += len(samples)
-    tally.passed += passed
-    tally.passed_raw += raw
-    tally.passed_post_repair += repaired
-    tally.latency_max, tally.last_seen = latency_max, last_seen
-    tally.latency_sum += latency_sum
-    _bound(tally)
+    tally.passed, tally.passed_raw, tally.passed_post_repair = passed, raw, repaired
+    tally.latency_sum, tally.latency_max, tally.last_seen = latency_sum, latency_max, last_seen
+    return tally
 
 
-def merged(tallies: Iterable[T]) -> T:
-    """Their sum. It is built in the first of them."""
-    whole = next(rest := iter(tallies))
-    for part in rest:
-        add(whole, part)
-    _bound(whole)
-    return whole
-
-
-def add(whole: Tally, part: Tally) -> None:
-    """Only `merged` or `count` brings the sum back within its bounds."""
+def add(whole: Tally, part: Tally) -> Tally:
     whole.total += part.total
     whole.passed += part.passed
     whole.passed_raw += part.passed_raw
@@ -90,27 +82,10 @@ def add(whole: Tally, part: Tally) -> None:
     whole.latency_max = max(whole.latency_max, part.latency_max)
     whole.latency_sum += part.latency_sum
     whole.latency_carries += part.latency_carries
-    whole.wild += part.wild
-    whole.cases |= part.cases
     _add(whole.categories, part.categories)
     _add(whole.unknown_cause, part.unknown_cause)
     _add(whole.latencies, part.latencies)
-
-
-def _bound(tally: Tally) -> None:
-    if tally.latency_sum >= _CARRY:
-        carries, tally.latency_sum = divmod(tally.latency_sum, _CARRY)
-        tally.latency_carries += carries
-    if len(tally.cases) > KEPT_CASES:
-        tally.cases = set(sorted(tally.cases)[:KEPT_CASES])
-
-
-def _cases(tally: Tally) -> int:
-    """Hashes are spread evenly, so how small the kept ones are tells how many there were."""
-    distinct = len(tally.cases)
-    if distinct == KEPT_CASES:
-        distinct = max(distinct, (distinct - 1) * 2**63 // max(tally.cases))
-    return min(tally.total, distinct + tally.wild)
+    return whole
 
 
 def _add(whole: dict[Any, int], part: dict[Any, int]) -> None:
@@ -148,9 +123,14 @@ class Stats(Struct, kw_only=True):
     last_seen: str | None
 
 
-def stats(tally: Tally) -> dict[str, Any]:
+def stats_of(samples: Sequence[Any], mode: str = "ci") -> dict[str, Any]:
+    """Each `wild` result is a case of its own."""
+    return stats(count(samples), len(samples if mode == "wild" else {row[-1] for row in samples}))
+
+
+def stats(tally: Tally, cases: int) -> dict[str, Any]:
     """The fields of `Stats`, to make a row with."""
-    total, cases = tally.total, _cases(tally)
+    total = tally.total
     low, high = wilson(tally.passed, total) if total else (None, None)
     by_case_low, by_case_high = by_case(tally.passed, total, cases) if total else (None, None)
     return {

@@ -71,9 +71,17 @@ class Part:
             if runs and job:
                 return runs[-1]
             if runs:
-                gave = Counter(run for case in self.head.cases for run in self.among(runs, case))
-                return max(reversed(runs), key=gave.__getitem__)
-        return None
+                return self.likeliest(runs)
+        runs = [run for run in self.earlier if run.is_finished_and_full]
+        if not runs or self.head.is_main:
+            return None
+        theirs = (peer := self.likeliest(runs)).cases.keys()
+        gave = any(peer in self.among(runs, case) for case in self.head.cases)
+        return peer if gave and len(theirs & self.head.cases.keys()) > len(theirs) / 2 else None
+
+    def likeliest(self, runs):
+        gave = Counter(run for case in self.head.cases for run in self.among(runs, case))
+        return max(reversed(runs), key=gave.__getitem__)
 
     def former(self, case):
         """The removed case that a new one is taken for."""
@@ -86,7 +94,7 @@ class Part:
         return run.cases[case][-1].get("prompt_hash") or case[3]
 
     def distinct(self, run, cases):
-        return len({(case[1:3], case[4], self.prompt(run, case)) for case in cases})
+        return {(case[1:3], case[4], self.prompt(run, case)) for case in cases}
 
     def has_regressed(self, case):
         baseline, now = self.baselines[case], self.head.cases[case]
@@ -148,7 +156,8 @@ class Part:
         )
         found = {"unfinished": not head.is_finished, "regressed": lists["regressed"]}
         if "allow_removed" not in options:
-            found["removed"] = self.distinct(self.peer, lost) > self.distinct(head, gained)
+            fresh = self.distinct(head, gained) - self.distinct(head, self.baselines)
+            found["removed"] = len(self.distinct(self.peer, lost)) > len(fresh)
             found["changed"] = loosened
         if "allow_new" not in options and not head.is_main and not self.baselines:
             found["new"] = fails(head.results) and has_another_branch

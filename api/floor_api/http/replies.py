@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from floor_contract.errors import Code, Refused
 
+LAG = "Granite-Floor-Lag"
 JSON = "application/json"
 NDJSON = "application/x-ndjson"
 
@@ -54,7 +55,7 @@ def json_reply(value: object, status: int = 200) -> web.Response:
 def tagged_reply(request: web.Request, tagged: Tagged, content_type: str = JSON) -> web.Response:
     headers = {"ETag": tagged.etag, "Cache-Control": "no-cache"}
     if tagged.lag:
-        headers["Granite-Floor-Lag"] = str(tagged.lag)
+        headers[LAG] = str(tagged.lag)
     known = request.headers.get("If-None-Match")
     if known and (tagged.etag in known or known == "*"):
         return web.Response(status=304, headers=headers)

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from floor_api.http.access import Grant
 from floor_api.http.replies import JSON, encode, tagged_reply
+from floor_api.reader import EVERY_REPO
 from floor_api.services import Services
 from floor_contract.addresses import API_PREFIX
 from floor_contract.errors import Refused
@@ -89,11 +90,18 @@ class Route:
         return query
 
 
-def view(path: str, read: Callable[[Connection, Any], Awaitable[Struct]]) -> Route:
-    """A route that answers with a view. Its `query` and reply types come from its signature."""
+def view(
+    path: str, read: Callable[[Connection, Any], Awaitable[Struct]], *, of_facts: bool = False
+) -> Route:
+    """A route that answers with a view. Its `query` and reply types come from its signature.
+
+    One `of_facts` reads no rollup and no judgement, and so need not wait for them.
+    """
 
     async def handler(call: Call[Any]) -> web.StreamResponse:
-        return await answer(call, lambda connection: read(connection, call.query))
+        return await answer(
+            call, lambda connection: read(connection, call.query), of_facts=of_facts
+        )
 
     return described(path, handler, read)
 
@@ -110,12 +118,16 @@ def described(
 
 
 async def answer(
-    call: Call[Any], read: Callable[[Connection], Awaitable[Struct]], *also: object
+    call: Call[Any],
+    read: Callable[[Connection], Awaitable[Struct]],
+    *also: object,
+    of_facts: bool = False,
 ) -> web.Response:
     """Replies with a view, or with 304. `also` is what it depends on besides the URL and log."""
 
     async def encoded(connection: Connection) -> bytes:
         return encode(await read(connection))
 
-    tagged = await call.services.reader.answer((call.request.raw_path, *also), encoded)
+    repo = None if of_facts else call.query.repo or EVERY_REPO
+    tagged = await call.services.reader.answer((call.request.raw_path, *also), encoded, repo)
     return tagged_reply(call.request, tagged)

@@ -92,7 +92,8 @@ async def _decide_run(call: Call[RunPath], kind: str, body: RestoreBody) -> web.
         raise Refused("invalid", "give repo or all_repos, not both", "all_repos")
     if repo or body.all_repos:
         call.grant.require(repo)
-    repos = sorted(await call.services.reader.read(lambda c: read_run(c, run_id, repo)))
+    slices = await call.services.reader.read(lambda c: read_run(c, run_id, repo))
+    repos = sorted({each.repo for each in slices})
     if not body.all_repos:
         if len(repos) > 1:
             names = ", ".join(map(shown, repos[:10]))

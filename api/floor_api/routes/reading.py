@@ -1,14 +1,17 @@
 """The routes that answer with a view."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from aiohttp import web
 from msgspec import Struct
 
-from floor_api.http.replies import tagged_reply
+from floor_api.http.replies import LAG, tagged_reply
 from floor_api.http.route import Call, Route, answer, described, view
+from floor_api.reader import EVERY_REPO
 from floor_api.routes.badge import draw_badge
+from floor_contract.errors import Refused
 from floor_contract.times import MINUTE, now
 from floor_projections.rules.gate import GateQuery
 from floor_projections.views import (
@@ -22,7 +25,7 @@ from floor_projections.views import (
     rollups,
     runs,
 )
-from floor_projections.views.gate import gate
+from floor_projections.views.gate import Outdated, gate
 from floor_projections.views.milestone import HistoryQuery, MilestoneQuery, history, milestone
 from floor_projections.views.persona_gaps import persona_gaps
 from floor_projections.views.real_use import real_use
@@ -48,9 +51,18 @@ async def get_history(call: Call[HistoryQuery]) -> web.Response:
 
 async def judge(call: Call[GateQuery]) -> web.Response:
     bus_is_away, at = not await call.services.catch_up(), now()
-    return await answer(
-        call, lambda c: gate(c, call.query, at, bus_is_away), at // MINUTE, bus_is_away
-    )
+    of_facts = call.query.min_milestone is None and call.query.min_proven is None
+    read = partial(gate, query=call.query, now=at, bus_is_away=bus_is_away)
+    while True:
+        try:
+            reply = await answer(call, read, at // MINUTE, bus_is_away, of_facts=of_facts)
+            is_behind = LAG in reply.headers
+        except Outdated as outdated:
+            if not (is_behind := bool((await call.services.reader.catch_up(str(outdated)))[1])):
+                continue
+        if is_behind:
+            raise Refused("unavailable", "the floor's views are behind the results it has taken")
+        return reply
 
 
 async def badge(call: Call[MilestoneQuery]) -> web.Response:
@@ -61,18 +73,19 @@ async def badge(call: Call[MilestoneQuery]) -> web.Response:
         found = await milestone(connection, call.query, call.services.floor_model, at)
         return draw_badge(found)
 
-    tagged = await call.services.reader.answer((call.request.raw_path, at // MINUTE), drawn)
+    key, repo = (call.request.raw_path, at // MINUTE), call.query.repo or EVERY_REPO
+    tagged = await call.services.reader.answer(key, drawn, repo)
     return tagged_reply(call.request, tagged, "image/svg+xml")
 
 
 ROUTES = [
     view("tools", rollups.tools),
     view("host-tools", rollups.host_tools),
-    view("runs", runs.runs),
-    view("runs/{run_id}", runs.run),
-    view("events/{position}", log.event),
-    view("rejects", log.rejects),
-    view("catalog/{repo}", catalog.catalog),
+    view("runs", runs.runs, of_facts=True),
+    view("runs/{run_id}", runs.run, of_facts=True),
+    view("events/{position}", log.event, of_facts=True),
+    view("rejects", log.rejects, of_facts=True),
+    view("catalog/{repo}", catalog.catalog, of_facts=True),
     _view_of_now("milestone", milestone),
     described("milestone/history", get_history, history),
     view("repos", repos.repos),
@@ -88,7 +101,7 @@ ROUTES = [
     view("chunks", rollups.chunks),
     view("models", rollups.models),
     view("trend", rollups.trend),
-    view("compare", compare.compare),
+    view("compare", compare.compare, of_facts=True),
     described("gate", judge, gate),
     Route("GET", "badge.svg", badge, MilestoneQuery, media_type="image/svg+xml", badge=True),
 ]

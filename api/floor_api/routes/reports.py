@@ -55,7 +55,7 @@ async def _read(call: Call[ReportQuery]) -> Report:
 
 
 ROUTES = [
-    view("reports", reports),
-    view("reports/{report_id}", report),
+    view("reports", reports, of_facts=True),
+    view("reports/{report_id}", report, of_facts=True),
     Route("POST", "reports/{report_id}/rulings", rule, ReportQuery, PostedRuling, Report),
 ]

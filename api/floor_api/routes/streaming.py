@@ -35,7 +35,7 @@ _EVENT_STREAM = {"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"}
 async def get_events(call: Call[EventsQuery]) -> web.StreamResponse:
     query = call.query
     if query.format == "json":
-        return await answer(call, lambda connection: events(connection, query))
+        return await answer(call, lambda connection: events(connection, query), of_facts=True)
     return await _lines(call, query.where(), lambda row: one_line(row.body), query.order == "desc")
 
 

@@ -28,10 +28,6 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _verify(args: argparse.Namespace) -> Verified:
-    async with (
-        open_log(args) as database,
-        database.connection(None) as scratch,
-        database.connection(None) as live,
-    ):
-        with replay_progress(await read_head(live)) as progress:
-            return await verify(scratch, live, progress)
+    async with open_log(args) as database, database.connection(None) as connection:
+        with replay_progress(await read_head(connection)) as progress:
+            return await verify(connection, progress)

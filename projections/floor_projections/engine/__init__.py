@@ -1,1 +1,1 @@
-"""Moves any projection along the log: following, redoing after a decision, rebuild and verify."""
+"""Moves the tables along the log: following, refreshing, rebuild and verify."""

@@ -1,21 +1,23 @@
-"""Moves a schema's tables along the log. A record that breaks a fold is skipped, and noted."""
+"""Moves a schema's tables along the log, a step at a time. What breaks a fold is skipped."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from itertools import groupby
+from operator import attrgetter
+from typing import TypeVar
 
 import structlog
 
 from floor_contract.event import EVENT_KIND
-from floor_projections.decisions import read_rules
-from floor_projections.engine.folding import fold, in_thread
-from floor_projections.engine.redo import redo
+from floor_projections.folds import cells, dirt, results, tools
 from floor_projections.items import Batch, read_batch
-from floor_projections.projection import AnyProjection
-from floor_projections.registry import COUNTERS, OF_RECORDS, OF_RESULTS, VERSION
+from floor_projections.tables import VERSION, in_thread
 from floor_store.database import Connection, DatabaseAway, is_outage
 from floor_store.read import Row, read_page
 from floor_store.where import Where
 
 BATCH = 15_000
+
+T = TypeVar("T")
 
 log = structlog.get_logger()
 
@@ -30,50 +32,96 @@ async def advance(
 
     `at_hand` may give the records that follow a position, to spare reading them from the log.
     """
+
+    async def fold(rows: Sequence[Row]) -> None:
+        await results.fold(connection, await in_thread(connection, read_batch, rows))
+
+    async def count(row: Row) -> None:
+        await results.count(connection, read_batch([row]))
+
+    async def skip(row: Row, fault: str) -> None:
+        if row.kind == EVENT_KIND:
+            await _fault_in(connection, count(row))
+        repo = await connection.fetchval("SELECT repo FROM floor.log WHERE position = $1", row[0])
+        await _note_skipped(connection, row.position, repo, fault)
+
     async with connection.transaction():
+        await connection.execute(f"SET LOCAL search_path = {schema}")
         # Held until commit, so that any number of processes may follow one log.
-        row = await connection.fetchrow(
-            f"SELECT version, position FROM {schema}.checkpoint FOR UPDATE"
-        )
-        assert row
-        position: int = row["position"]
-        if row["version"] != VERSION:
-            raise DatabaseAway("another release has rebuilt the projections; run only that one")
+        position = await _position(connection, "FOR UPDATE")
         if position >= upto:
             return position
         handed = at_hand(position)
-        if handed and not await _fault_in(_fold(connection, schema, handed)):
+        if handed and not await _fault_in(connection, results.fold(connection, handed)):
             position = handed.end
         else:
             where = Where().add("position > ?", position).add("position <= ?", upto)
             rows = await read_page(connection, where, BATCH)
-            await _fold_or_halve(connection, schema, rows)
+            await _halving(connection, rows, fold, skip)
             position = rows[-1].position
-        await connection.execute(f"UPDATE {schema}.checkpoint SET position = $1", position)
+        await connection.execute("UPDATE checkpoint SET position = $1", position)
     return position
 
 
-async def _fold_or_halve(connection: Connection, schema: str, rows: list[Row]) -> None:
-    async def attempt(projections: list[AnyProjection]) -> None:
-        await _fold(connection, schema, await in_thread(connection, read_batch, rows), projections)
+async def refresh(connection: Connection, schema: str, repos: Collection[str] = ()) -> bool:
+    """Works off some dirt, that of `repos` first. Gives False if there was none.
 
-    if not (fault := await _fault_in(attempt(OF_RESULTS))):
+    It writes no table that `advance` writes, but for the places of results, so neither waits.
+    """
+
+    async def work_off(by_tool: Sequence[list[dirt.Dirt]]) -> None:
+        some = [each for its in by_tool for each in its]
+        await cells.refresh(connection, some)
+        await tools.refresh(connection, some)
+
+    async def skip(its: list[dirt.Dirt], fault: str) -> None:
+        await _note_skipped(connection, its[0].since, its[0].repo, fault)
+
+    async with connection.transaction(isolation="repeatable_read"):
+        # The locks come before the snapshot does, so that it shows the last refresher's work.
+        await connection.execute(
+            f"SET LOCAL search_path = {schema}; LOCK checkpoint IN ACCESS SHARE MODE;"
+            "LOCK refreshes IN EXCLUSIVE MODE"
+        )
+        await _position(connection)
+        if (taken := await dirt.take(connection, repos)) is None:
+            return False
+        key = attrgetter("tool_key")
+        if by_tool := [list(its) for _, its in groupby(sorted(taken, key=key), key)]:
+            await _halving(connection, by_tool, work_off, skip)
+        await connection.execute("UPDATE refreshes SET steps = steps + 1")
+    return True
+
+
+async def _position(connection: Connection, lock: str = "") -> int:
+    [(version, position)] = await connection.fetch(
+        f"SELECT version, position FROM checkpoint {lock}"
+    )
+    if version != VERSION:
+        raise DatabaseAway("another release has rebuilt the projections; run only that one")
+    return int(position)
+
+
+async def _halving(
+    connection: Connection,
+    items: Sequence[T],
+    attempt: Callable[[Sequence[T]], Awaitable[None]],
+    give_up: Callable[[T, str], Awaitable[None]],
+) -> None:
+    if not (fault := await _fault_in(connection, attempt(items))):
         return
-    if half := len(rows) // 2:
-        await _fold_or_halve(connection, schema, rows[:half])
-        await _fold_or_halve(connection, schema, rows[half:])
-        return
-    position = rows[0].position
-    log.error("record skipped by the projections", position=position, cause=fault)
-    if rows[0].kind == EVENT_KIND:
-        await _fault_in(attempt(COUNTERS))
-    await connection.execute(f"INSERT INTO {schema}.skipped VALUES ($1, $2)", position, fault)
+    if half := len(items) // 2:
+        await _halving(connection, items[:half], attempt, give_up)
+        await _halving(connection, items[half:], attempt, give_up)
+    else:
+        await give_up(items[0], fault)
 
 
-async def _fault_in(attempt: Awaitable[None]) -> str | None:
+async def _fault_in(connection: Connection, attempt: Awaitable[None]) -> str | None:
     """An outage is no record's fault, and is raised."""
     try:
-        await attempt
+        async with connection.transaction():
+            await attempt
     except Exception as error:
         if is_outage(error):
             raise
@@ -81,12 +129,6 @@ async def _fault_in(attempt: Awaitable[None]) -> str | None:
     return None
 
 
-async def _fold(
-    connection: Connection, schema: str, batch: Batch, of_results: list[AnyProjection] = OF_RESULTS
-) -> None:
-    async with connection.transaction():
-        rules = await read_rules(connection, schema)
-        await fold(connection, schema, of_results, rules.apply_to(batch.results))
-        if batch.records:
-            await fold(connection, schema, OF_RECORDS, batch.records)
-            await redo(connection, schema, rules, batch.end)
+async def _note_skipped(connection: Connection, position: int, repo: str | None, why: str) -> None:
+    log.error("record skipped by the projections", position=position, cause=why)
+    await connection.execute("INSERT INTO skipped VALUES ($1, $2, $3)", position, repo, why)

@@ -14,7 +14,7 @@ import structlog
 
 from floor_projections.engine.advance import BATCH, advance
 from floor_projections.items import Batch, batch_of
-from floor_projections.projection import LIVE
+from floor_projections.tables import LIVE
 from floor_store.database import Connection, Database, DatabaseAway
 from floor_store.deliveries import Appended
 
@@ -34,7 +34,6 @@ log = structlog.get_logger()
 
 
 class _Handed(NamedTuple):
-    after: int  # The position before its first.
     size: int  # Of the records' text.
     batch: Batch
 
@@ -62,9 +61,8 @@ class Follower:
         """Takes what this process has just appended, to spare reading and decoding it again."""
         size = sum([len(entry.raw) for entry in appended.stored])
         if size and self._handed_bytes < 2 * _BATCH_BYTES and not self.problem:
-            after = appended.head - len(appended.stored)
-            batch = batch_of(enumerate(appended.stored, after + 1))
-            self._handed.append(_Handed(after, size, batch))
+            batch = batch_of(appended.head - len(appended.stored), appended.stored)
+            self._handed.append(_Handed(size, batch))
             self._handed_bytes += size
         self._see(appended.head)
         if self._handed_bytes >= _BATCH_BYTES:
@@ -76,7 +74,7 @@ class Follower:
             return False
         self._is_wanted = True
         self._woken.set()
-        await _wait(self._stepped, 1)
+        await wait(self._stepped, 1)
         return True
 
     async def make_room(self) -> None:
@@ -88,7 +86,7 @@ class Follower:
         """Waits until the log has a record after that position. False if it has none in time."""
         if self.head <= position:
             self._grown.clear()
-            await _wait(self._grown, seconds)
+            await wait(self._grown, seconds)
         return self.head > position
 
     async def run(self) -> None:
@@ -110,7 +108,7 @@ class Follower:
                 self._handed_bytes = 0
                 if head is None:  # The database is away, which is not the projections being stuck.
                     self._behind_since = None
-                else:  # Redoing a huge run may need more time.
+                else:  # A new branch in a huge repo may need more time.
                     deadline = min(deadline * 2, 86_400)
                 await asyncio.sleep(_RETRY_SECONDS)
                 continue
@@ -118,7 +116,7 @@ class Follower:
             self._stepped.set()
             self._stepped.clear()
             if not has_folded:
-                await _wait(self._woken, _POLL_SECONDS)
+                await wait(self._woken, _POLL_SECONDS)
             elif head < self.head < self._position + BATCH // 10:
                 # Someone is writing. Eager readers must not keep the server folding one at a time.
                 await asyncio.sleep(_REST_SECONDS)
@@ -151,7 +149,7 @@ class Follower:
         elif position != self._position or self._behind_since is None:
             self._behind_since = time.monotonic()
         self._position = position
-        while self._handed and self._handed[0].after < position:
+        while self._handed and self._handed[0].batch.after < position:
             self._handed_bytes -= self._handed.popleft().size
 
     def _waited(self) -> float:
@@ -159,18 +157,18 @@ class Follower:
 
     def _take_handed(self, position: int) -> Batch | None:
         """The handed records that follow on from that position with no gap."""
-        taken = Batch(position, [], [])
-        while self._handed and self._handed[0].after <= taken.end:
-            after, size, batch = self._handed.popleft()
+        taken = Batch(position, position, [], [])
+        while self._handed and self._handed[0].batch.after <= taken.end:
+            size, batch = self._handed.popleft()
             self._handed_bytes -= size
-            if after == taken.end:
+            if batch.after == taken.end:
                 taken.results.extend(batch.results)
                 taken.records.extend(batch.records)
                 taken = taken._replace(end=batch.end)
         return taken if taken.end > position else None
 
 
-async def _wait(event: asyncio.Event, seconds: float) -> None:
+async def wait(event: asyncio.Event, seconds: float) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             await event.wait()

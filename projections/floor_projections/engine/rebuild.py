@@ -7,10 +7,8 @@ from contextlib import asynccontextmanager
 import asyncpg
 
 from floor_contract.errors import BadInput, FloorError
-from floor_projections.engine.advance import BATCH, advance
-from floor_projections.engine.tables import create_sql
-from floor_projections.projection import LIVE
-from floor_projections.registry import VERSION
+from floor_projections.engine.advance import BATCH, advance, refresh
+from floor_projections.tables import LIVE, PUBLIC_VIEWS, SCHEMA, VERSION
 from floor_store.database import Connection
 from floor_store.read import read_head
 
@@ -50,6 +48,8 @@ async def replay(
     """Folds the log until the checkpoint is at `upto` or past it, and gives its position."""
     while (position := await advance(connection, schema, upto)) < upto:
         progress(position)
+    while await refresh(connection, schema):
+        pass
     return position
 
 
@@ -75,7 +75,10 @@ async def scratch(connection: Connection, schema: str, job: str) -> AsyncIterato
     if not await _try_lock(connection, schema):
         raise FloorError(f"another {job} of this database is under way; wait for it to end")
     drop = f"DROP SCHEMA IF EXISTS {schema} CASCADE"
-    await connection.execute(f"{drop}; {create_sql(schema)}")
+    await connection.execute(
+        f"{drop}; CREATE SCHEMA {schema}; SET LOCAL search_path = {schema}; {SCHEMA};"
+        f"INSERT INTO checkpoint VALUES (gen_random_uuid(), {VERSION}, 0)"
+    )
     yield
     await connection.execute(drop)
     await _unlock(connection, schema)
@@ -94,14 +97,16 @@ async def _unlock(connection: Connection, name: str) -> None:
 
 
 async def _switch(connection: Connection, position: int) -> int:
-    async with connection.transaction():
-        if await _has_live(connection):
+    has_live = await _has_live(connection)
+    async with connection.transaction(isolation="repeatable_read"):
+        if has_live:
             # Readers and followers take this table first. The new tables must not be behind it,
             # or a write that a reader has seen would vanish for a moment.
             await connection.execute(f"LOCK {LIVE}.checkpoint")
             upto = min(await position_of(connection, LIVE), await read_head(connection))
             position = await replay(connection, _NEXT, upto)
         await connection.execute(
+            f"SET LOCAL search_path = {_NEXT}; {PUBLIC_VIEWS};"
             f"DROP SCHEMA IF EXISTS {LIVE} CASCADE; ALTER SCHEMA {_NEXT} RENAME TO {LIVE}"
         )
     return position

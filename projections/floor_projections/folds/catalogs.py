@@ -1,45 +1,55 @@
-"""Each repo's latest catalog."""
+"""Keeps each repo's list of tools, and its main branch."""
 
-from msgspec import UNSET, Struct
+from collections.abc import Iterator
 
-from floor_contract.records.catalog import Catalog, CatalogTool
-from floor_projections.items import BEFORE_ALL, Order, Record
-from floor_projections.projection import Key, Projection
+from msgspec import UNSET
 
-Tool = tuple[str, str | None]  # with its host
-
-
-class Listing(Struct, array_like=True):
-    """A catalog may leave the branch as it was, so the two keep their order apart."""
-
-    tools: list[Tool] = []
-    order: Order = BEFORE_ALL
-    branch: str | None = None
-    branch_order: Order = BEFORE_ALL
+from floor_contract.records.catalog import CATALOG_KIND, Catalog
+from floor_contract.records.kinds import decode_body
+from floor_projections.items import Record, capped, time_of
+from floor_projections.rules.catalogs import Listing, in_force
+from floor_projections.tables import insert
+from floor_store.database import Connection
+from floor_store.read import read_at
 
 
-def _key(record: Record) -> Key | None:
-    return (record.body.repo,) if isinstance(record.body, Catalog) else None
+async def fold(connection: Connection, records: list[Record]) -> list[str]:
+    """Gives the repos whose main line has changed."""
+    new = [
+        Listing(
+            *(body.repo, each.rank, each.position, body.job or ""),
+            capped(body.commit_time, each.received_at),
+            *((False, None) if body.branch is UNSET else (True, body.branch)),
+        )
+        for each in records
+        if isinstance(body := each.body, Catalog)
+    ]
+    await insert(connection, "catalogs", new)
+    return [repo for repo in {each.repo for each in new} if await _list(connection, repo)]
 
 
-def _fold(listing: Listing, records: list[Record]) -> None:
-    for record in records:
-        catalog = record.body
-        assert isinstance(catalog, Catalog)
-        if record.order > listing.order:
-            tools = (CatalogTool(tool) if isinstance(tool, str) else tool for tool in catalog.tools)
-            listing.tools = list(dict.fromkeys((tool.tool, tool.target_host) for tool in tools))
-            listing.order = record.order
-        if catalog.branch is not UNSET and record.order > listing.branch_order:
-            listing.branch, listing.branch_order = catalog.branch, record.order
+async def _list(connection: Connection, repo: str) -> bool:
+    rows = await connection.fetch("SELECT * FROM catalogs WHERE repo = $1", repo)
+    kept, branch = in_force(Listing(*row) for row in rows)
+    logged = await read_at(connection, [each.position for each in kept])
+    by_job = sorted(kept, key=lambda each: each.job)
+    tools = dict.fromkeys(tool for each in by_job for tool in _tools(logged[each.position].body))
+    listed = [(repo, *tool, place) for place, tool in enumerate(tools)]
+    sql = "SELECT * FROM listed_tools WHERE repo = $1 ORDER BY place"
+    if listed != list(map(tuple, await connection.fetch(sql, repo))):
+        await connection.execute("DELETE FROM listed_tools WHERE repo = $1", repo)
+        await insert(connection, "listed_tools", listed)
+    before = await connection.fetchval("SELECT branch FROM repos WHERE repo = $1", repo)
+    await connection.execute(
+        "INSERT INTO repos (repo, listed_at, branch) VALUES ($1, $2, $3) "
+        "ON CONFLICT (repo) DO UPDATE SET listed_at = $2, branch = $3",
+        *(repo, time_of(kept[-1].rank), branch),
+    )
+    return bool(branch != before)
 
 
-CATALOGS = Projection(
-    "catalogs",
-    {"repo": "text"},
-    _key,
-    Listing,
-    _fold,
-    columns={"branch": "text"},
-    derive=lambda key, listing: (listing.branch,),
-)
+def _tools(raw: bytes) -> Iterator[tuple[str, str]]:
+    catalog = decode_body(CATALOG_KIND, raw)
+    assert isinstance(catalog, Catalog)
+    for tool in catalog.tools:
+        yield (tool, "") if isinstance(tool, str) else (tool.tool, tool.target_host or "")

@@ -1,6 +1,5 @@
-"""Each report with its rulings. They are kept apart, since a late ruling may go before the rest."""
+"""Lists each report as it stands. A late ruling may go before the rest, so all are read again."""
 
-import json
 from typing import Any
 
 import msgspec
@@ -9,22 +8,14 @@ from msgspec import Struct
 from floor_contract.records.reports import Report, Ruling, apply_rulings
 from floor_contract.records.reports.bench import BenchReport
 from floor_contract.records.reports.eval_gate import EvalGateReport
-from floor_contract.records.reports.parsing import SUITES
 from floor_contract.records.reports.probe import ProbeReport
 from floor_contract.records.reports.smoke import SmokeReport
 from floor_contract.records.reports.tune import TuneReport
 from floor_contract.times import format_time
-from floor_projections.items import Order, Record
-from floor_projections.projection import Key, Projection
-
-
-class Dossier(Struct, array_like=True):
-    """`report` is its JSON, or None while only rulings on it have arrived."""
-
-    report: str | None = None
-    position: int = 0
-    received_at: int = 0
-    rulings: list[tuple[Order, Ruling]] = msgspec.field(default_factory=list)
+from floor_projections.items import Record, read_batch, time_of
+from floor_projections.tables import in_thread, insert
+from floor_store.database import Connection
+from floor_store.read import Row, read_at
 
 
 class ReportRow(Struct, kw_only=True):
@@ -40,45 +31,47 @@ class ReportRow(Struct, kw_only=True):
     summary: dict[str, Any]
 
 
-def standing(dossier: Dossier) -> Report | None:
-    """The report after its rulings."""
-    if dossier.report is None:
-        return None
-    fields = json.loads(dossier.report)
-    rulings = [(at, record_id, ruling) for (at, _, record_id), ruling in dossier.rulings]
-    return apply_rulings(msgspec.convert(fields, SUITES[fields["suite"]]), rulings)
+async def fold(connection: Connection, records: list[Record]) -> None:
+    new = [(r.body.report_id, r.position) for r in records if isinstance(r.body, Report | Ruling)]
+    await insert(connection, "report_records", new)
+    for report_id in dict(new):
+        if found := await standing(connection, report_id):
+            report, record = found
+            name, summary = _summary(report)
+            row = ReportRow(
+                report_id=report_id,
+                suite=report.suite,
+                model=report.model,
+                name=name,
+                created_at=report.created_at,
+                received_at=format_time(record.received_at),
+                verdict=report.verdict,
+                summary=summary,
+            )
+            await connection.execute(
+                "INSERT INTO reports VALUES ($1, $2, $3, $4, $5, $6, $7) "
+                "ON CONFLICT (report_id) DO UPDATE SET listed = $7",
+                *(report_id, report.suite, report.model, name, record.received_at),
+                *(record.position, msgspec.json.encode(row)),
+            )
 
 
-def _key(record: Record) -> Key | None:
-    return (record.body.report_id,) if isinstance(record.body, Report | Ruling) else None
+async def standing(connection: Connection, report_id: str) -> tuple[Report, Record] | None:
+    """The report after its rulings, and its record. None while only rulings have arrived."""
+    sql = "SELECT array_agg(position) FROM report_records WHERE report_id = $1"
+    rows = await read_at(connection, await connection.fetchval(sql, report_id) or [])
+    return await in_thread(connection, _standing, sorted(rows.values()))
 
 
-def _fold(dossier: Dossier, records: list[Record]) -> None:
-    for record in records:
-        if isinstance(record.body, Ruling):
-            dossier.rulings.append((record.order, record.body))
-        elif dossier.report is None or record.position < dossier.position:
-            dossier.report = json.dumps(msgspec.to_builtins(record.body))
-            dossier.position, dossier.received_at = record.position, record.received_at
-    dossier.rulings.sort(key=lambda ruling: ruling[0])
-
-
-def _derive(key: Key, dossier: Dossier) -> tuple[Any, ...]:
-    if (report := standing(dossier)) is None:
-        return (None,) * len(REPORTS.columns)
-    name, summary = _summary(report)
-    row = ReportRow(
-        report_id=report.report_id,
-        suite=report.suite,
-        model=report.model,
-        name=name,
-        created_at=report.created_at,
-        received_at=format_time(dossier.received_at),
-        verdict=report.verdict,
-        summary=summary,
-    )
-    listed = msgspec.json.encode(row)
-    return report.suite, report.model, name, dossier.received_at, dossier.position, listed
+def _standing(rows: list[Row]) -> tuple[Report, Record] | None:
+    records = [read_batch([row]).records[0] for row in rows]
+    rulings = [
+        (time_of(each.rank), each.record_id, each.body)
+        for each in sorted(records, key=lambda each: each.rank)
+        if isinstance(each.body, Ruling)
+    ]
+    reports = ((each.body, each) for each in records if isinstance(each.body, Report))
+    return next(((apply_rulings(report, rulings), each) for report, each in reports), None)
 
 
 def _summary(report: Report) -> tuple[str | None, dict[str, Any]]:
@@ -101,23 +94,3 @@ def _summary(report: Report) -> tuple[str | None, dict[str, Any]]:
                 "dimensions": {name: each.score for name, each in report.dimensions.items()},
             }
     return None, {}
-
-
-REPORTS: Projection[Dossier, Record] = Projection(
-    "reports",
-    {"report_id": "text"},
-    _key,
-    Dossier,
-    _fold,
-    columns={
-        "suite": "text",
-        "model": "text",
-        "name": "text",
-        "received_at": "bigint",
-        "position": "bigint",
-        "listed": "bytea",
-    },
-    derive=_derive,
-    indexes=["(received_at, position)"],
-    rows_at_once=8,
-)

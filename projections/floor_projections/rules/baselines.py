@@ -1,120 +1,160 @@
-"""Finds each case of a run a baseline among the main line's runs, and says what changed."""
+"""Picks each case's baseline among earlier results, and says what has changed since."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 
-from floor_projections.items import Case
-from floor_projections.rules.main_line import MainRun
+from msgspec import Struct
+
+from floor_contract.event import Persona
+from floor_projections.items import time_of
+from floor_projections.rules.runs import FORTNIGHT, Slice
 
 
-class Baseline(NamedTuple):
-    run_id: str
+class Outcome(Struct, gc=False):
+    """One result, as the gate sees it."""
+
+    run: Slice
+    case: int
+    position: int
     passed: bool
+    mark: bytes
+    prompt_hash: str | None
+    expect_hash: str | None
+    tool: str
+    target_host: str
+    case_id: str
+    persona: Persona
 
 
-class Precedent(NamedTuple):
-    """What a run is held against."""
-
-    baselines: dict[Case, Baseline]
-    peer: MainRun | None  # The run whose cases it should still have.
+ByCase = Mapping[int, list[Outcome]]
 
 
-class Changes(NamedTuple):
-    bases: Counter[str]  # How many baselines each run gave.
-    regressed: set[Case]
-    fixed: set[Case]
-    new_failing: set[Case]
-    removed: set[Case]
-    removed_passing: bool
-    perhaps_renamed: bool  # The new failing cases may be passing ones under other names.
+@dataclass
+class Changes:
+    """Of one repo and model, over the jobs of a run. Cases go by their keys."""
+
+    baselines: dict[int, Outcome] = field(default_factory=dict)  # One result stands for each.
+    regressed: set[int] = field(default_factory=set)
+    fixed: set[int] = field(default_factory=set)
+    changed: set[int] = field(default_factory=set)
+    new_failing: set[int] = field(default_factory=set)
+    removed: dict[int, list[Outcome]] = field(default_factory=dict)
+    removed_passing: bool = False
+    weakened: int = 0  # How many of the changed ones passed before.
+    lost: int = 0  # Passing prompts that were removed, and that no new case took over.
+    gained: int = 0  # New prompts that pass.
+    not_run: int = 0  # Of the `peer_cases` of a partial run.
+    peer_cases: int = 0
+    age: int = 0  # Of the oldest baseline.
+    has_newer_baseline: bool = False
 
 
-def from_base(head: MainRun, base: MainRun) -> Precedent:
-    baselines = {case: Baseline(base.run_id, case not in base.fails) for case in base.roster.proof}
-    return Precedent(baselines, base if head.is_full else None)
+def by_case(outcomes: Iterable[Outcome]) -> dict[int, list[Outcome]]:
+    found = defaultdict(list)
+    for each in outcomes:
+        found[each.case].append(each)
+    return dict(found)
 
 
-def from_main_line(head: MainRun, runs: Sequence[MainRun]) -> Precedent:
-    """`runs` are the repo's main-line runs in order of time, with `head` if it is one of them."""
-    on_main_line = any(run.run_id == head.run_id for run in runs)
-    baselines: dict[Case, Baseline] = {}
-    peer, best_fit = None, (-1, 0, False)
-    case_ids = {case[3:] for case in head.roster.proof}
-    seen = set()
-    for run in reversed(_earlier(head, runs)):
-        is_own = on_main_line and run.commit == head.commit
-        if not is_own and run.roster in seen:
+def of_job(latest: list[Outcome], job: str) -> list[Outcome]:
+    """Takes each job's latest commit. The job's own counts, or else the latest of all."""
+    its = [each for each in latest if each.run.job == job] or latest
+    place = max((each.run.place or b"" for each in its), default=b"")
+    return [each for each in its if (each.run.place or b"") == place]
+
+
+def may_be_a_pull_requests(baseline: list[Outcome]) -> bool:
+    return any(not (each.passed or each.run.branch) for each in baseline)
+
+
+def has_passed_lately(baseline: list[Outcome], head: Slice) -> bool:
+    return any(each.passed and head.began - time_of(each.mark) < FORTNIGHT for each in baseline)
+
+
+def with_own_commit(
+    earlier: list[Outcome], own: list[Outcome], now: list[Outcome]
+) -> list[Outcome]:
+    """A retry must fail again, so its commit's own runs count only by what they passed."""
+    if not _all_pass(now) and (clean := _clean_runs(own)):
+        return [each for each in own if each.run in clean]
+    return earlier or (own if _any_passes(own) else [])
+
+
+def likeliest_peer(baselines: ByCase) -> Slice | None:
+    """The run that gives the most of these baselines."""
+    counts = Counter(run for its in baselines.values() for run in {each.run for each in its})
+    return max(counts, key=lambda run: (counts[run], run.rank), default=None)
+
+
+def compare(found: Changes, head: Slice, cases: ByCase, missing: ByCase, baselines: ByCase) -> None:
+    """Adds one job of the run. `missing` are the cases of its peer that the run lacks."""
+    moved = _moves([case for case in cases.items() if not baselines.get(case[0])], missing)
+    takers, gained, kept = Counter(moved.values()), set(), set()
+    for case, now in cases.items():
+        if not (before := baselines.get(moved.get(case, case))):
+            if _all_pass(now):
+                gained.add(_prompt(now[0]))
+            else:
+                found.new_failing.add(case)
             continue
-        seen |= set() if is_own else {run.roster}
-        cases = run.roster.proof.keys()
-        for case in cases - baselines.keys() - (run.fails.keys() if is_own else set()):
-            baselines[case] = Baseline(run.run_id, case not in run.fails)
-        shared = len(cases & head.roster.proof.keys())
-        # The first try of this very job would show nothing as removed, and so hide a rename.
-        is_first_try = is_own and shared == len(cases)
-        # A job whose tools were all renamed is known by its case ids. A run that was cancelled
-        # lacks cases, so it gives way to one that ended.
-        namesakes = 0 if shared else len(case_ids & {case[3:] for case in cases})
-        fit = (shared, namesakes, run.met_plan)
-        if head.is_full and run.is_full and cases and not is_first_try and fit > best_fit:
-            peer, best_fit = run, fit
-    return Precedent(baselines, peer)
+        kept.add(_prompt(now[0]))
+        clean = _clean_runs(before)
+        best = max(before, key=lambda e: (e.run in clean, e.passed, e.run.rank, e.mark))
+        found.baselines[case] = best
+        found.age = max(found.age, head.began - best.run.began)
+        expected = [{each.expect_hash for each in its} - {None} for its in (now, before)]
+        if all(expected) and (
+            expected[0] - expected[1] or best.expect_hash not in {None, *expected[0]}
+        ):
+            found.changed.add(case)
+            found.weakened += best.passed
+        elif _all_pass(now) and not best.passed and takers[moved.get(case, case)] < 2:
+            found.fixed.add(case)
+        if (clean and not _all_pass(now)) or (best.passed and not _any_passes(now)):
+            found.regressed.add(case)
+            made = best.run.commit_time, head.commit_time
+            found.has_newer_baseline |= None not in made and (made[0] or 0) > (made[1] or 0)
+    passing = [case for case in missing if _any_passes(baselines.get(case, ()))]
+    found.removed |= missing
+    found.removed_passing |= bool(passing)
+    found.lost += len({_prompt(missing[case][0]) for case in passing if case not in takers})
+    found.gained += len(gained - kept)
 
 
-def start_of(head: MainRun, runs: Sequence[MainRun]) -> tuple[int, int]:
-    """When the head's commit was first run: by the clock, and by the order of the log."""
-    own = [head, *(run for run in runs if run.commit == head.commit)]
-    return min(run.began for run in own), min(run.first_position for run in own)
+def _moves(new: Collection[tuple[int, list[Outcome]]], missing: ByCase) -> dict[int, int]:
+    """Each new case that is a missing one under another name, with that one."""
+    known: defaultdict[object, set[int]] = defaultdict(set)
+    for case, its in missing.items():
+        for sign in _signs(its[0]):
+            known[sign].add(case)
+    moves = {}
+    for case, its in new:
+        if alone := next((known[sign] for sign in _signs(its[0]) if len(known[sign]) == 1), None):
+            [moves[case]] = alone
+    return moves
 
 
-def _earlier(head: MainRun, runs: Sequence[MainRun]) -> list[MainRun]:
-    """The runs that may give a baseline, in the order of their commits' first runs."""
-
-    def is_before(run: MainRun, began: int, position: int) -> bool:
-        return run.began < began or run.first_position < position
-
-    start = start_of(head, runs)
-    places = {run.commit: run.latest for run in reversed(runs)}
-    commits = {head.commit} | {run.commit for run in runs if is_before(run, *start)}
-    earlier = [
-        run
-        for run in runs
-        if run.commit in commits
-        and run.run_id != head.run_id
-        and is_before(run, head.began, head.first_position)
-    ]
-    return sorted(earlier, key=lambda run: places[run.commit])
+def _signs(outcome: Outcome) -> list[object]:
+    return [*filter(None, [outcome.prompt_hash]), (outcome.case_id, outcome.persona)]
 
 
-def changes(head: MainRun, precedent: Precedent) -> Changes:
-    known, peer = precedent
-    cases = head.roster.proof.keys()
-    removed = peer.roster.proof.keys() - cases if peer else set()
-    passing = {case for case in removed if case in known and known[case].passed}
-    namesakes: defaultdict[tuple[str, str], list[Case]] = defaultdict(list)
-    for case in removed:
-        namesakes[case[3:]].append(case)
-    # A new case with the case_id and persona of just one removed case is that case, moved.
-    moved = {
-        case: namesakes[case[3:]][0]
-        for case in cases - known.keys()
-        if len(namesakes[case[3:]]) == 1
-    }
-    baselines = {case: known[was] for case in cases if (was := moved.get(case, case)) in known}
-    new_failing = head.fails.keys() - baselines.keys()
-    # Where the old tool is still there, a namesake under another one may be chance.
-    lost = passing - {was for was in moved.values() if was[:3] not in head.roster.cases_of}
-    lost_failing = removed - passing - set(moved.values())
-    # Where several new cases take one failure for their baseline, none is known to fix it.
-    takers = Counter(moved.values())
-    fixed = {case for case, was in baselines.items() if not (was.passed or case in head.fails)}
-    return Changes(
-        bases=Counter(baseline.run_id for baseline in baselines.values()),
-        regressed={case for case, was in baselines.items() if was.passed and case in head.fails},
-        fixed={case for case in fixed if takers[moved.get(case, case)] < 2},
-        new_failing=new_failing,
-        removed=removed,
-        removed_passing=bool(passing),
-        perhaps_renamed=bool(lost) and len(new_failing) > len(lost_failing),
+def _prompt(outcome: Outcome) -> object:
+    return (
+        outcome.tool,
+        outcome.target_host,
+        outcome.persona,
+        outcome.prompt_hash or outcome.case_id,
     )
+
+
+def _clean_runs(outcomes: list[Outcome]) -> set[Slice]:
+    return {each.run for each in outcomes} - {each.run for each in outcomes if not each.passed}
+
+
+def _all_pass(outcomes: Iterable[Outcome]) -> bool:
+    return all(each.passed for each in outcomes)
+
+
+def _any_passes(outcomes: Iterable[Outcome]) -> bool:
+    return any(each.passed for each in outcomes)

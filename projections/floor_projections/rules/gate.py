@@ -1,13 +1,14 @@
 """The CI gate's verdict: may this run be merged, and if not, why not?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct, field
 
 from floor_contract.event import Count, Name, Persona
-from floor_projections.items import Case
+from floor_contract.times import DAY
 from floor_projections.rules.baselines import Changes
+from floor_projections.rules.runs import FORTNIGHT
 
 Rate = Annotated[float, Meta(ge=0, le=1)]
 
@@ -25,6 +26,7 @@ class GateQuery(Struct, kw_only=True):
     strict: bool = False
     net: bool = False
     allow_removed: bool = False
+    allow_new: bool = False
 
 
 class ChangedCase(Struct):
@@ -53,6 +55,7 @@ class Part(Struct, kw_only=True):
     flaky: list[ChangedCase]  # regressed, but excused by `ignore_flaky`
     excused: list[ChangedCase]  # regressed, but excused by `net`
     fixed: list[ChangedCase]
+    changed: list[ChangedCase]  # with another `expect_hash`
     new_failing: list[ChangedCase]
     removed: list[ChangedCase]
     milestone: float | None = None
@@ -67,49 +70,50 @@ class GateVerdict(Struct, kw_only=True):
     parts: list[Part]
 
 
-class Sorted(NamedTuple):
-    """The cases that fail now and did not before, by what the gate makes of them."""
+class Facts(NamedTuple):
+    """What the reasons mention besides the part and its changes."""
 
-    regressed: set[Case]
-    flaky: set[Case]
-    excused: set[Case]
-    new_failing: set[Case]
-
-
-def sort_fails(found: Changes, flaky: set[Case], query: GateQuery) -> Sorted:
-    renamed = found.new_failing if found.perhaps_renamed and not query.allow_removed else set()
-    regressed = (found.regressed - flaky) | renamed
-    # A flaky case's lucky pass is no more of a fix than its fail is a regression.
-    excused = regressed if query.net and len(found.fixed - flaky) > len(regressed) else set()
-    return Sorted(
-        regressed - excused, found.regressed & flaky, excused, found.new_failing - renamed
-    )
+    lost_fails: int  # Cases whose fail was a conflict with an earlier pass.
+    is_partial: bool
+    is_unchecked: bool  # It is off the main line of a repo that has results from another branch.
+    flaky: list[str]  # The ids of the regressed cases that are confirmed flaky.
+    runtimes: tuple[str | None, str | None]  # Of the first regression, and of its baseline.
 
 
-def faults(part: Part, found: Changes, query: GateQuery, lost_fails: int) -> list[str]:
-    """Why this part of the run may not pass."""
+def faults(part: Part, found: Changes, facts: Facts, query: GateQuery) -> list[str]:
+    """Why this part of the run may not pass, and what to do."""
     said = [part.base_problem] if part.base_problem else []
-    if lost_fails:
+    if facts.lost_fails:
         said.append(
-            f"{_some(lost_fails, 'case')} passed and then failed under this one run id, and only "
-            "the pass was stored; give each job and each retry a run id of its own"
+            f"{_some(facts.lost_fails, 'case')} passed and then failed under this one run id, and "
+            "only the pass was stored; give each job and each retry a run id of its own"
         )
     if part.regressed:
-        others = f" and {_some(len(part.bases) - 1, 'other run')}" if part.bases[1:] else ""
-        source = f" from {part.base}{others}" if part.base else ""
-        said.append(f"{_some(len(part.regressed), 'case')} regressed{source}")
-        if found.perhaps_renamed and not query.allow_removed:
+        said.append("; ".join(_of_regressions(part, found, facts)))
+    if not query.allow_removed:
+        if found.lost > found.gained:
             said.append(
-                "a passing case was removed while new ones fail, which may be a rename; "
-                "if it is none, allow it with --allow-removed"
+                f"{_some(found.lost, 'passing case')} removed, and {found.gained} new ones pass; "
+                "put them back, or once that is reviewed, give --allow-removed"
             )
+        if found.weakened:
+            said.append(
+                f"{_some(found.weakened, 'passing case')} changed what it expects; undo that, or "
+                "once it is reviewed, give --allow-removed"
+            )
+    if facts.is_unchecked and part.new_failing and not (part.compared or query.allow_new):
+        said.append(
+            f"nothing was compared, and {_some(len(part.new_failing), 'case')} failed; check the "
+            "model's name and the main line's branch, or give --allow-new"
+        )
     if query.strict:
-        if part.new_failing:
-            said.append(f"{_some(len(part.new_failing), 'new case')} failed")
-        if found.removed_passing:
-            said.append("a passing case was removed")
-        if not part.compared:
-            said.append("nothing was compared, since no case has a baseline")
+        strictly = {
+            f"{_some(len(part.new_failing), 'new case')} failed; fix that": bool(part.new_failing),
+            "a passing case was removed; put it back": found.removed_passing,
+            "nothing was compared; run these cases on the main line first": not part.compared,
+            "the run is partial; run all its cases": facts.is_partial,
+        }
+        said += [fault for fault, holds in strictly.items() if holds]
     least = query.min_pass_rate
     if least is not None and _is_under(part.passed / part.total, least):
         said.append(f"{part.passed} of {part.total} passed, which is under {least * 100:g}%")
@@ -124,16 +128,46 @@ def faults(part: Part, found: Changes, query: GateQuery, lost_fails: int) -> lis
     return [f"{part.repo}, {part.model}: {fault}" for fault in said]
 
 
-def verdict(query: GateQuery, parts: list[Part], said: Sequence[str]) -> GateVerdict:
+def _of_regressions(part: Part, found: Changes, facts: Facts) -> Iterator[str]:
+    others = f" and {_some(len(part.bases) - 1, 'other run')}" if part.bases[1:] else ""
+    yield f"{_some(len(part.regressed), 'case')} regressed from {part.base}{others}"
+    yield "run again with --only to see why, and fix that"
+    if facts.flaky:
+        names = ", ".join(facts.flaky[:5]) + ", …" * (len(facts.flaky) > 5)
+        yield f"confirmed flaky, which --ignore-flaky excuses: {names}"
+    now, before = facts.runtimes
+    if now and before and now != before:
+        yield f"the baseline ran on {before} and this run on {now}, which may be the cause"
+    if found.has_newer_baseline:
+        yield "the baseline's commit is newer than this run's, so merge the main line in first"
+
+
+def remarks(part: Part, found: Changes) -> Iterator[str]:
+    """What a verdict does not show."""
+    if not part.compared:
+        yield "nothing was compared"
+    if found.not_run:
+        yield f"{found.not_run} of the peer's {found.peer_cases} cases were not run"
+    if found.age > FORTNIGHT:
+        yield f"the baseline is {found.age // DAY} days old"
+
+
+def verdict(
+    query: GateQuery, parts: list[Part], said: Sequence[str], remarked: Sequence[Sequence[str]]
+) -> GateVerdict:
+    """`remarked` has each part's `remarks`."""
     reasons, total = list(said), sum(part.total for part in parts)
     if not total and not reasons:
         reasons.append(f"the run has no result{f' for {query.model}' if query.model else ''}")
     if query.expect is not None and total < query.expect:
         reasons.append(f"{query.expect} results were expected, and {total} arrived")
+    notes = dict.fromkeys(
+        remark + f" for {part.repo}, {part.model}" * any(remark not in each for each in remarked)
+        for part, its in zip(parts, remarked, strict=True)
+        for remark in its
+    )
     headline = f"Gate {'FAILED' if reasons else 'passed'} for run {query.run}"
-    if not reasons and (unchecked := [part for part in parts if not part.compared]):
-        names = "; ".join(f"{part.repo}, {part.model}" for part in unchecked)
-        headline += f", but nothing was compared{f' for {names}' if unchecked != parts else ''}"
+    headline += f"{';' if reasons else ', but'} {'; '.join(notes)}" * bool(notes)
     return GateVerdict(
         passed=not reasons, run_id=query.run, headline=headline, reasons=reasons, parts=parts
     )

@@ -1,97 +1,157 @@
-"""A tool's state in the milestone, and whether its cases prove it."""
+"""A tool's state in the milestone, which of its cases are gone, and whether the rest prove it."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from heapq import nlargest
+from operator import attrgetter
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
-from floor_contract.event import Count, Persona
+from floor_contract.event import Persona
+from floor_contract.proof import CASES_TO_PROVE, CaseProof, proving
 from floor_contract.times import DAY
-from floor_projections.items import ALONE, AMONG_RIVALS, Case, mark_time
-from floor_projections.rules.main_line import MainLine, Tool
+from floor_projections.rules.cases import KEPT_RUNS, Case
+from floor_projections.rules.runs import FORTNIGHT, Slice
 
 State = Literal["untested", "stale", "failing", "unsteady", "callable"]
 
 
 class Criteria(Struct, kw_only=True):
     persona: Persona | None = None
-    runs: Annotated[int, Meta(ge=1, le=100)] = 5
+    runs: Annotated[int, Meta(ge=1, le=100)] = KEPT_RUNS
     stale_days: Annotated[int, Meta(ge=0, le=3_000_000)] = 14
     threshold: Annotated[float, Meta(ge=0, le=1)] = 0.95
-    min_cases: Annotated[int, Meta(ge=1, le=1_000_000)] = 10
+    min_cases: Annotated[int, Meta(ge=1, le=1_000_000)] = CASES_TO_PROVE
+
+
+class Weighed(NamedTuple):
+    """What one repo's cases show of a tool on some day."""
+
+    runs: list[Slice]  # Its last runs, the latest first.
+    cases: int  # Those that are not gone.
+    failing: int
+    proving: set[str]
+    proving_alone: set[str]  # Were it the only tool of its repo.
+
+
+class RunCount(NamedTuple):
+    """The results that count of one tool in one run."""
+
+    last_at: int
+    slice: int
+    total: int
+    passed_raw: int
 
 
 class Evidence(NamedTuple):
-    """What one repo's main line shows of one tool. A host tool can have several repos."""
+    """The same with the runs added up, and the prompts counted."""
 
-    runs: list[tuple[bytes, int, int]]  # Its last runs: each one's mark, results and fails.
-    failing: set[str]
-    proving: set[str]
+    last_run_at: int | None = None
+    total: int = 0
+    passed_raw: int = 0
+    cases: int = 0
+    failing: int = 0
+    proving: int = 0
+    proving_alone: int = 0
 
 
-class Standing(NamedTuple):
-    """A tool's standing whatever the date, which only decides whether it is stale."""
+class Hosted(NamedTuple):
+    """What it takes to join a host tool's evidence with that of other repos."""
 
-    last_run_at: int | None
-    fresh_state: State
-    cases_needed: Count
+    runs: list[RunCount]
+    proving: list[str]
+    proving_alone: list[str]
 
-    def state(self, criteria: Criteria, now: int) -> State:
-        is_stale = (
-            self.last_run_at is not None and now - self.last_run_at > criteria.stale_days * DAY
+
+def left_out(runs: Iterable[Slice], day: int) -> frozenset[str]:
+    """The jobs that are two weeks behind their repo. Takes runs of one repo and model, in order."""
+    runs = [run for run in runs if run.day <= day]
+    full = next((run for run in reversed(runs) if run.is_finished_and_full), None)
+    began = {run.job: run.began for run in runs}
+    return frozenset(
+        job for job in began if full and job != full.job and full.began - began[job] >= FORTNIGHT
+    )
+
+
+def weigh(
+    cases: Iterable[Case],
+    slices: Mapping[int, Slice],
+    jobs_out: Collection[str],
+    day: int,
+    criteria: Criteria,
+) -> Weighed:
+    """Marks the cases that are gone by the end of that day, and sums up the rest."""
+    cases = [case for case in cases if case.runs]
+    runs = _latest_first({run for case in cases for run in case.runs}, slices)
+    full = next((run for run in runs if run.is_finished_and_full), None)
+    for case in cases:
+        last = slices[case.runs[0]]
+        is_superseded = last.superseded_on is not None and last.superseded_on <= day
+        case.is_gone = bool(
+            # With no job named, a run that lacks the whole tool may be another job's.
+            (is_superseded and (case.job or runs[0].place != last.place))
+            or (
+                full
+                and full.began - case.last_at >= FORTNIGHT
+                and (full.place or b"") >= (last.place or b"")
+            )
+            or case.job in jobs_out
         )
-        return "stale" if is_stale else self.fresh_state
+    if criteria.persona:
+        cases = [case for case in cases if case.persona == criteria.persona]
+        runs = _latest_first({run for case in cases for run in case.runs}, slices)
+    proofs = [
+        CaseProof(case.case_id, case.prompt_hash, case.is_failing, case.worth)
+        for case in cases
+        if not case.is_gone
+    ]
+    return Weighed(
+        ([run for run in runs if run.job not in jobs_out] or runs)[: criteria.runs],
+        len(proofs),
+        sum([each.is_failing for each in proofs]),
+        proving(proofs, has_rivals=True),
+        proving(proofs, has_rivals=False),
+    )
 
 
-def weigher(
-    line: MainLine, criteria: Criteria, current: Collection[tuple[str, str | None]]
-) -> Callable[[Tool], Evidence]:
-    """Gives a function that weighs a tool on the line as it then is. `current` are today's."""
-    persona, enough = criteria.persona, AMONG_RIVALS if len(current) > 1 else ALONE
-
-    def by_tool(counts: Iterable[tuple[Case, int]]) -> Counter[Tool]:
-        sums: Counter[Tool] = Counter()
-        for case, count in counts:
-            sums[case[:3]] += count * (persona in (None, case[4]))
-        return sums
-
-    totals = cache(lambda roster: by_tool(roster.results.items()))
-    fails = cache(lambda run: by_tool((case, len(each)) for case, each in run.fails.items()))
-
-    def weigh(tool: Tool) -> Evidence:
-        found = Evidence([], set(), set())
-        if tool not in line.tools:
-            return found
-        for run in reversed(line.tools[tool].runs):
-            if total := totals(run.roster)[tool]:
-                found.runs.append((run.latest, total, fails(run).get(tool, 0)))
-                if len(found.runs) == criteria.runs:
-                    break
-        for case, run in line.cases(tool).items() if tool[1:] in current else ():
-            if persona in (None, case[4]):
-                if case in run.fails:
-                    found.failing.add(case[3])
-                elif run.roster.proof[case] >= enough and not line.was_dropped(case, run):
-                    found.proving.add(case[3])
-        return found
-
-    return weigh
+def evidence(found: Weighed, counts: Sequence[RunCount]) -> Evidence:
+    """`counts` are those of its runs. Running an old commit again ends no staleness."""
+    pairs = zip(found.runs, counts, strict=True)
+    return Evidence(
+        max([c.last_at for run, c in pairs if run.place == found.runs[0].place], default=None),
+        sum([each.total for each in counts]),
+        sum([each.passed_raw for each in counts]),
+        *(found.cases, found.failing, len(found.proving), len(found.proving_alone)),
+    )
 
 
-def last_runs_in(found: Sequence[Evidence], criteria: Criteria) -> list[tuple[bytes, int, int]]:
-    return sorted([run for each in found for run in each.runs])[-criteria.runs :]
+def joined(
+    repos: Sequence[tuple[str, Evidence, list[RunCount], list[str]]], criteria: Criteria
+) -> tuple[Evidence, list[tuple[str, RunCount]]]:
+    """A host tool's evidence, and its last runs. Takes each repo's evidence, runs and prompts."""
+    latest = nlargest(criteria.runs, [(run, repo) for repo, _, runs, _ in repos for run in runs])
+    prompts = len({prompt for *_, its in repos for prompt in its})
+    found = Evidence(
+        max([each.last_run_at or 0 for _, each, _, _ in repos], default=None),
+        sum([run.total for run, _ in latest]),
+        sum([run.passed_raw for run, _ in latest]),
+        sum([each.cases for _, each, _, _ in repos]),
+        sum([each.failing for _, each, _, _ in repos]),
+        *(prompts, prompts),
+    )
+    return found, [(repo, run) for run, repo in latest]
 
 
-def standing(found: Sequence[Evidence], criteria: Criteria) -> Standing:
-    runs = last_runs_in(found, criteria)
-    failing = set().union(*[each.failing for each in found])
-    proving = set().union(*[each.proving for each in found])
-    needed = max(0, criteria.min_cases - len(proving - failing))
-    if not runs:
-        return Standing(None, "untested", needed)
-    total, failed = sum([run[1] for run in runs]), sum([run[2] for run in runs])
-    is_steady = (total - failed) / total >= criteria.threshold
-    state: State = "failing" if failing else "callable" if is_steady else "unsteady"
-    return Standing(mark_time(runs[-1][0]), state, needed)
+def standing(found: Evidence, has_rivals: bool, criteria: Criteria, now: int) -> tuple[State, int]:
+    """The tool's state, and how many more cases it needs to be proven."""
+    needed = max(0, criteria.min_cases - (found.proving if has_rivals else found.proving_alone))
+    if found.last_run_at is not None and now - found.last_run_at > criteria.stale_days * DAY:
+        return "stale", needed
+    if not found.cases or found.failing:
+        return "failing" if found.failing else "untested", needed
+    is_steady = found.passed_raw / found.total >= criteria.threshold
+    return "callable" if is_steady else "unsteady", needed
+
+
+def _latest_first(ids: Iterable[int], slices: Mapping[int, Slice]) -> list[Slice]:
+    return sorted([slices[each] for each in ids], key=attrgetter("rank"), reverse=True)

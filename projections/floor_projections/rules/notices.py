@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from msgspec import Struct
 
 from floor_contract.times import DAY, MINUTE, format_day, format_time
-from floor_projections.items import short_hash
+from floor_projections.items import key_of
 from floor_store.traces import SpanCounts
 
 Kind = Literal["degraded", "regressed", "rejected", "refused", "silent", "unjudged"]
@@ -47,7 +47,7 @@ def silent(repo: str, heard_at: int, days: float, now: int) -> Notice | None:
 
 
 def rejected(repo: str, last_at: int, now: int) -> Notice | None:
-    message = f"events of {repo} were turned away"
+    message = f"events of {repo} were turned away, or conflict with earlier ones"
     notice = _notice("rejected", repo, last_at, message, "health", repo=repo)
     return notice if now - last_at < _WEEK else None
 
@@ -78,5 +78,5 @@ def _notice(
     kind: Kind, repo: str | None, since: int, message: str, page: str, /, **scope: str | None
 ) -> Notice:
     link = "/?" + urlencode({"page": page} | {key: value for key, value in scope.items() if value})
-    name = f"{kind}-{short_hash((repo, scope.get('tool'), scope.get('target_host'))):016x}"
+    name = f"{kind}-{key_of(repo, scope.get('tool'), scope.get('target_host')):016x}"
     return Notice(name, kind, repo, format_time(since), message, link)

@@ -6,10 +6,10 @@ from statistics import fmean
 from msgspec import Struct
 
 from floor_contract.statistics import fisher
-from floor_projections.tally import KEPT_CASES, Stats
+from floor_projections.tally import Stats
 
 _LEAST_CASES = 5  # A count with fewer neither shows a drop nor hides one.
-_LEAST_DROP = 0.1  # Counts may hold different cases, which alone moves a rate by a few points.
+_LEAST_DROP = 0.1  # A smaller one is not worth a cap on tools.
 
 
 class Saturation(Struct):
@@ -19,6 +19,8 @@ class Saturation(Struct):
     rate_up_to: float
     drops_at: int | None = None
     rate_beyond: float | None = None
+    repo: str | None = None  # Whose sweep it is.
+    model: str | None = None
 
 
 def saturation(by_count: Mapping[int, Stats]) -> Saturation | None:
@@ -41,9 +43,8 @@ def saturation(by_count: Mapping[int, Stats]) -> Saturation | None:
 
 def _by_case(point: Stats) -> tuple[int, int]:
     """Its passes and fails, scaled to its cases, since reruns are no evidence."""
-    cases = min(point.cases, KEPT_CASES)
-    passed = round(cases * point.passed / point.total)
-    return passed, cases - passed
+    passed = round(point.cases * point.passed / point.total)
+    return passed, point.cases - passed
 
 
 def _pooled(points: Sequence[Stats]) -> float:

@@ -1,22 +1,22 @@
 """Views of single cases: those that flip, and each one's last results."""
 
-from asyncio import to_thread
-from collections.abc import Iterable
-from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from floor_contract.event import Outcome, Persona
 from floor_contract.times import format_time
-from floor_projections.items import Case, mark_passed, mark_position, mark_time
-from floor_projections.rules.flaky import WINDOW, flips, is_confirmed, window_of
-from floor_projections.rules.main_line import MainRun
-from floor_projections.views.histories import History, fills_the_window, histories
-from floor_projections.views.per_repo import per_repo
-from floor_projections.views.queries import Filters, in_order, page, page_by_repo
+from floor_projections.views.queries import Filters, after_cursor, cut
 from floor_store.database import Connection
+from floor_store.where import Where
+
+IS_CURRENT = """(
+    (SELECT listed_at IS NULL FROM repos WHERE repo = cases.repo) OR EXISTS (
+        SELECT FROM listed_tools
+        WHERE repo = cases.repo AND tool = cases.tool AND target_host = cases.target_host OFFSET 0
+    )
+)"""
+"""Holds for a case of a tool that its repo has now."""
 
 
 class CaseNames(Struct, kw_only=True):
@@ -26,45 +26,31 @@ class CaseNames(Struct, kw_only=True):
     case_id: str
     persona: Persona
     model: str
+    job: str | None
 
 
-def named(repo: str, case: Case) -> dict[str, Any]:
-    return dict(
-        zip(
-            ("repo", "model", "tool", "target_host", "case_id", "persona"),
-            (repo, *case),
-            strict=True,
-        )
-    )
+def named(case: Any) -> dict[str, Any]:
+    return {name: case[name] or None for name in CaseNames.__struct_fields__}
 
 
-def case_order(row: CaseNames) -> tuple[Any, ...]:
-    return in_order((row.repo, row.tool, row.target_host, row.case_id, row.persona, row.model))
-
-
-def of_ci(query: Filters) -> Filters:
-    return replace(query, mode=query.mode or "ci")
-
-
-def picked(cases: Iterable[Case], query: Filters) -> set[Case]:
-    return {
-        case
-        for case in (cases if query.mode != "wild" else ())
-        if query.tool in (None, case[1])
-        and query.target_host in (None, case[2])
-        and query.is_of_kind(case[2])
-        and query.persona in (None, case[4])
-    }
-
-
-def covered(found: dict[Case, History], query: Filters) -> Iterable[tuple[Case, History]]:
+def where_cases(query: Filters) -> Where:
     """`since` and `until` go by a case's latest result."""
-    return (pair for pair in found.items() if query.covers(mark_time(pair[1][-1][0])))
+    start, end = query.span()
+    where = query.on("repo", "tool", "target_host", "persona", "model")
+    where.add("seen_at >= ?", start).add("seen_at < ?", end)
+    return where.always("false") if query.mode == "wild" else where
 
 
-def streak_of(history: History) -> list[bytes]:
-    """The marks of the fails since the last pass, the latest first."""
-    return list(takewhile(lambda mark: not mark_passed(mark), (m for m, _ in reversed(history))))
+async def page_of_cases(
+    connection: Connection, query: Filters, condition: str, most: str | None = None
+) -> tuple[list[Any], str | None]:
+    """In the order of their names, after that of the column that is to be `most` first."""
+    names = CaseNames.__struct_fields__
+    order = ({f"-{most}": "bigint"} if most else {}) | dict.fromkeys(names, "text")
+    where = where_cases(query).always(condition)
+    rest = after_cursor(where, order, query)
+    rows = await connection.fetch(f"SELECT * FROM cases WHERE {where} {rest}", *where.values)
+    return cut(rows, lambda r: (*([-r[most]] if most else []), *(r[n] for n in names)), query)
 
 
 class FlakyCase(CaseNames, kw_only=True):
@@ -83,29 +69,18 @@ class Flaky(Struct):
 
 async def flaky(connection: Connection, query: Filters) -> Flaky:
     """Cases whose outcome changed twice or more in their last 20 results, most flips first."""
-    parts = per_repo(connection, _flipping, of_ci(query), only=query.repo)
-    rows = [row async for _, part in parts for row in part]
-    return Flaky(*page(rows, lambda row: (-row.flips, *case_order(row)), query))
-
-
-async def _flipping(connection: Connection, repo: str, query: Filters) -> list[FlakyCase]:
-    def pick(runs: list[MainRun]) -> set[Case]:
-        return picked({case for run in runs for case in run.fails}, query)
-
-    rows = []
-    found = await histories(connection, repo, query.model, pick, fills_the_window)
-    for case, history in covered(found, query):
-        outcomes, commits = window_of(history)
-        if flips(outcomes) >= 2:
-            row = FlakyCase(
-                flips=flips(outcomes),
-                total=len(outcomes),
-                pass_rate=sum(outcomes) / len(outcomes),
-                confirmed=is_confirmed(outcomes, commits),
-                **named(repo, case),
-            )
-            rows.append(row)
-    return rows
+    shown, cursor = await page_of_cases(connection, query, "flips >= 2", "flips")
+    rows = [
+        FlakyCase(
+            flips=case["flips"],
+            total=len(case["outcomes"]),
+            pass_rate=sum(case["outcomes"]) / len(case["outcomes"]),
+            confirmed=case["confirmed"],
+            **named(case),
+        )
+        for case in shown
+    ]
+    return Flaky(rows, cursor)
 
 
 class CaseResult(Struct):
@@ -117,6 +92,7 @@ class CaseResult(Struct):
 class CaseRow(CaseNames, kw_only=True):
     streak: int
     flips: int
+    gone: bool
     results: list[CaseResult]  # the latest last
 
 
@@ -126,35 +102,22 @@ class Cases(Struct):
 
 
 async def cases(connection: Connection, query: Filters) -> Cases:
-    """Each case's last 20 main-line `ci` results."""
-    shown, cursor = await page_by_repo(connection, _seen, lambda seen: seen.order, of_ci(query))
-    return Cases(await to_thread(list, map(_case_row, shown)), cursor)
-
-
-class _Seen(NamedTuple):
-    names: dict[str, Any]
-    order: tuple[Any, ...]
-    streak: int
-    marks: list[bytes]
-
-
-async def _seen(connection: Connection, repo: str, query: Filters) -> list[_Seen]:
-    def pick(runs: list[MainRun]) -> set[Case]:
-        return picked({case for roster in {r.roster for r in runs} for case in roster.proof}, query)
-
-    def seen(case: Case, history: History) -> _Seen:
-        names, marks = named(repo, case), [mark for mark, _ in history[-WINDOW:]]
-        return _Seen(names, case_order(CaseNames(**names)), len(streak_of(history)), marks)
-
-    found = await histories(connection, repo, query.model, pick, lambda n, ok: n >= WINDOW and ok)
-    return await to_thread(list, (seen(*pair) for pair in covered(found, query)))
-
-
-def _case_row(seen: _Seen) -> CaseRow:
-    flipped, results = flips(bytes(map(mark_passed, seen.marks))), list(map(_result, seen.marks))
-    return CaseRow(streak=seen.streak, flips=flipped, results=results, **seen.names)
-
-
-def _result(mark: bytes) -> CaseResult:
-    outcome: Outcome = "pass" if mark_passed(mark) else "fail"
-    return CaseResult(mark_position(mark), outcome, format_time(mark_time(mark)))
+    """Each case's last 20 main-line `ci` results, in the job where it fails or else ran last."""
+    shown, cursor = await page_of_cases(connection, query, "is_shown")
+    sql = "SELECT position, least(recorded_at, received_at) FROM floor.log WHERE position = ANY($1)"
+    positions = [position for case in shown for position in case["recent"]]
+    times = dict(map(tuple, await connection.fetch(sql, positions)))
+    rows = [
+        CaseRow(
+            streak=case["streak"],
+            flips=case["flips"],
+            gone=case["is_gone"],
+            results=[
+                CaseResult(position, "pass" if passed else "fail", format_time(times[position]))
+                for position, passed in zip(case["recent"], case["outcomes"], strict=True)
+            ],
+            **named(case),
+        )
+        for case in shown
+    ]
+    return Cases(rows, cursor)

@@ -7,7 +7,6 @@ from floor_contract.event import Name
 from floor_contract.json.shapes import shown
 from floor_contract.records.catalog import CatalogTool
 from floor_contract.times import format_time
-from floor_projections.folds.catalogs import CATALOGS, Listing
 from floor_store.database import Connection
 
 
@@ -26,15 +25,16 @@ class CatalogView(Struct):
 
 async def catalog(connection: Connection, query: CatalogQuery) -> CatalogView:
     """All the tools that a repo has now."""
-    listing = (await read_catalogs(connection, query.repo)).get(query.repo)
-    if listing is None:
+    sql = "SELECT branch, listed_at FROM repos WHERE repo = $1 AND listed_at IS NOT NULL"
+    if (repo := await connection.fetchrow(sql, query.repo)) is None:
         raise Refused("not-found", f"repo {shown(query.repo)} has no catalog; PUT one here", "repo")
-    tools = [CatalogTool(tool, host) if host else tool for tool, host in listing.tools]
-    return CatalogView(query.repo, tools, listing.branch, format_time(listing.order[0]))
+    sql = "SELECT tool, target_host FROM listed_tools WHERE repo = $1 ORDER BY place"
+    rows = await connection.fetch(sql, query.repo)
+    tools = [CatalogTool(tool, host) if host else tool for tool, host in rows]
+    return CatalogView(query.repo, tools, repo["branch"], format_time(repo["listed_at"]))
 
 
-async def read_catalogs(connection: Connection, repo: str | None = None) -> dict[str, Listing]:
-    rows = await connection.fetch(
-        f"SELECT repo, state FROM {CATALOGS.table} WHERE $1::text IS NULL OR repo = $1", repo
-    )
-    return {repo: CATALOGS.decode(state) for repo, state in rows}
+async def listed_tools(connection: Connection) -> list[tuple[str, str, str | None]]:
+    """Each repo, tool and host of the catalogs."""
+    sql = "SELECT repo, tool, nullif(target_host, '') FROM listed_tools"
+    return [(row[0], row[1], row[2]) for row in await connection.fetch(sql)]

@@ -1,103 +1,88 @@
 """Adds up the rollups' cells into whatever groups a view asks for."""
 
-import asyncio
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from asyncio import to_thread
 from typing import Any, NamedTuple
 
-from msgspec import Raw
-
 from floor_contract.times import day_number
-from floor_projections.folds.rollups import ALL_TIME, CELL_COLUMNS, DAYS, decode_tally
-from floor_projections.projection import AnyProjection, Key, encode
-from floor_projections.tally import Tally, merged, stats
-from floor_projections.views.per_repo import per_repo
-from floor_projections.views.queries import Filters, in_order, page
+from floor_projections.tables import Key
+from floor_projections.tally import Tally, add, decode, stats
+from floor_projections.views.queries import Filters, after_cursor, cut
 from floor_store.database import Connection
 from floor_store.where import Where
 
-_COLUMNS = ("repo", "mode", "day", *CELL_COLUMNS)
+_NUMBERS = ("day", "tools_in_context", "chunk_size")
+_CELLS_AT_ONCE = 2_000
 
 
 class Group(NamedTuple):
     key: Key
-    cells: list[Raw]
-    blended: set[str]
-
-    def tally(self) -> Tally:
-        return merged(map(decode_tally, self.cells))
-
-    def stats(self) -> dict[str, Any]:
-        return stats(self.tally())
+    blended: list[str]
+    stats: dict[str, Any]
 
 
-async def read_groups(
-    connection: Connection,
-    repo: str | None,
-    query: Filters,
-    by: Sequence[str],
-    having: str = "mode",
-    blending: str = "model",
-    source: AnyProjection | None = None,
-) -> list[Group]:
-    """A repo's cells that have a `having`, grouped `by` these columns, in order.
-
-    Each group notes its cells' values of `blending`.
-    """
-    source = source or (DAYS if query.since or query.until or "day" in by else ALL_TIME)
-    where = Where().equal(repo=repo, mode=query.mode)
-    where.add("day >= ?", query.since and day_number(query.since))
-    where.add("day <= ?", query.until and day_number(query.until))
-    columns = ", ".join(name if name in source.key_columns else "NULL" for name in _COLUMNS[:3])
-    sql = f"SELECT state, {columns} FROM {source.table} WHERE {where}"
-    rows = await connection.fetch(sql, *where.values)
-    wanted = [
-        (_COLUMNS.index(name), value)
-        for name, value in query.names().items()
-        if value is not None and name in CELL_COLUMNS
-    ]
-    *places, needed, blend = map(_COLUMNS.index, (*by, having, blending))
-
-    def cells() -> Iterable[Group]:
-        for row in rows:
-            for key, raw in source.decode(row[0]).cells.items():
-                names = row[1:] + key
-                is_wanted = query.is_of_kind(key[1]) and all(names[at] == v for at, v in wanted)
-                if is_wanted and names[needed] is not None:
-                    yield Group(tuple([names[at] for at in places]), [raw], {names[blend]})
-
-    return await asyncio.to_thread(_joined, cells())
+def cells_of(query: Filters, by: str) -> tuple[str, Where]:
+    """The table to read, with `day` only where it matters, and the filters on it."""
+    where = query.on("repo", "tool", "target_host", "persona", "mode", "model")
+    if not (query.since or query.until or by == "day"):
+        return "(SELECT *, NULL::int AS day FROM cell_totals) AS cells", where
+    days = Where("cell = cell_totals.cell")
+    days.values = where.values
+    days.add("day >= ?", query.since and day_number(query.since))
+    days.add("day <= ?", query.until and day_number(query.until))
+    table = f"""(
+        SELECT repo, tool, target_host, model, mode, persona, tools_in_context, chunk_id,
+            chunk_size, days.*
+        FROM cell_totals, LATERAL (SELECT * FROM cell_days WHERE {days} OFFSET 0) AS days
+    ) AS cells"""
+    return table, where
 
 
-async def across_repos(
-    connection: Connection, query: Filters, *grouping: Any
+async def groups(
+    connection: Connection, query: Filters, by: str, having: str = "true", blending: str = "model"
 ) -> tuple[list[Group], str | None]:
-    """A page of `all_groups`."""
-    return page_of(await all_groups(connection, query, *grouping), query)
+    """A page of the cells that meet `having`, grouped `by` columns, with their `blending`s."""
+    table, where = cells_of(query, by)
+    order = {name: "bigint" if name in _NUMBERS else "text" for name in by.split(", ")}
+    rest = after_cursor(where.always(having), order, query)
+    rows = await connection.fetch(
+        f"""
+        SELECT {by}, blended, wild + (
+            SELECT count(DISTINCT case_key) FROM cell_cases WHERE cell = ANY(cells) AND days && span
+        ) FROM (
+            SELECT {by}, array_agg(DISTINCT {blending}) AS blended, array_agg(cell) AS cells,
+                int4range(min(day), max(day), '[]') AS span,
+                coalesce(sum(total) FILTER (WHERE mode = 'wild'), 0)::bigint AS wild
+            FROM {table} WHERE {where} GROUP BY {by} {rest}
+        ) AS page
+        """,
+        *where.values,
+    )
+    shown, cursor = cut(rows, lambda row: row[:-2], query)
+    if cursor:
+        last = map("{}::{}".format, map(where.parameter, shown[-1][:-2]), order.values())
+        where.always(f"({by}) <= ({', '.join(last)})")
+    found = await _summed(connection, by, table, where)
+    made = (Group(row[:-2], row[-2], stats(found[row[:-2]], row[-1])) for row in shown)
+    return await to_thread(list, made), cursor
 
 
-async def all_groups(connection: Connection, query: Filters, *grouping: Any) -> list[Group]:
-    """Groups that span repos. `grouping` is as for `read_groups`."""
-    parts = per_repo(connection, _summed, query, grouping, only=query.repo)
-    return _joined([group async for _, part in parts for group in part])
+async def tallies(connection: Connection, query: Filters, by: str) -> dict[Key, Tally]:
+    return await _summed(connection, by, *cells_of(query, by))
 
 
-def page_of(groups: list[Group], query: Filters) -> tuple[list[Group], str | None]:
-    return page(groups, lambda group: in_order(group.key), query)
+async def _summed(connection: Connection, by: str, table: str, where: Where) -> dict[Key, Tally]:
+    found: dict[Key, Tally] = {}
 
+    def add_up(rows: list[Any]) -> None:
+        for row in rows:
+            if (whole := found.get(key := row[1:])) is None:
+                found[key] = decode(row[0])
+            else:
+                add(whole, decode(row[0]))
 
-async def _summed(
-    connection: Connection, repo: str, query: Filters, grouping: tuple[Any, ...]
-) -> list[Group]:
-    groups = await read_groups(connection, repo, query, *grouping)
-    summed = (group._replace(cells=[Raw(encode(group.tally()))]) for group in groups)
-    return await asyncio.to_thread(list, summed)
-
-
-def _joined(groups: Iterable[Group]) -> list[Group]:
-    cells: defaultdict[Key, list[Raw]] = defaultdict(list)
-    blended: defaultdict[Key, set[str]] = defaultdict(set)
-    for key, some, values in groups:
-        cells[key] += some
-        blended[key] |= values
-    return [Group(key, found, blended[key]) for key, found in cells.items()]
+    cursor = await connection.cursor(
+        f"SELECT tally, {by} FROM {table} WHERE {where}", *where.values
+    )
+    while rows := await cursor.fetch(_CELLS_AT_ONCE):
+        await to_thread(add_up, rows)
+    return found

@@ -9,13 +9,12 @@ from floor_contract.errors import Refused
 from floor_contract.event import Name, Persona
 from floor_contract.json.shapes import shown
 from floor_contract.statistics import mcnemar
-from floor_projections.decisions import read_rules
 from floor_projections.rules.gate import ChangedCase
 from floor_projections.tally import rate
 from floor_projections.views.queries import in_order
-from floor_projections.views.runs import FOLDED, read_run
+from floor_projections.views.runs import read_run
 from floor_store.database import Connection
-from floor_store.read import events_where
+from floor_store.where import Where
 
 
 class CompareQuery(Struct, kw_only=True):
@@ -83,26 +82,25 @@ def _compared(base: Side, before: _Outcomes, head: Side, after: _Outcomes) -> Co
 async def _side(
     connection: Connection, query: CompareQuery, side: str, run_id: str, model: str | None
 ) -> tuple[Side, _Outcomes]:
-    rules = await read_rules(connection)
-    parts = await read_run(connection, run_id, query.repo, side)
-    repos = [repo for repo in parts if not rules.is_retracted(run_id, repo)]
-    if not repos:
+    slices = await read_run(connection, run_id, query.repo, side)
+    if not (slices := [each for each in slices if not each.retracted]):
         raise Refused("not-found", f"run {shown(run_id)} is retracted; restore it first", side)
-    models = sorted({model for repo in repos for model in parts[repo].models})
+    models = sorted({each.model for each in slices})
     model = model or query.model or (models[0] if len(models) == 1 else None)
     if model is None or model not in models:
         choice = ", ".join(map(shown, models[:10]))
         message = f"{side}_model must be one of the models in run {shown(run_id)}: {choice}"
         raise Refused("invalid", message, f"{side}_model")
 
-    where = events_where(run_id=run_id, model=model, tool=query.tool, persona=query.persona)
-    where.add("repo = ANY(?)", repos).always(FOLDED)
+    where = Where().equal(tool=query.tool, persona=query.persona)
+    where.add("slice = ANY(?)", [each.id for each in slices if each.model == model])
     rows = await connection.fetch(
         f"""
-        SELECT repo, tool, target_host, case_id, persona,
-            count(*) AS total, count(fail_category) AS failed,
-            coalesce(min(position) FILTER (WHERE fail_category IS NOT NULL), min(position)) AS at
-        FROM floor.log WHERE {where} GROUP BY 1, 2, 3, 4, 5
+        SELECT (SELECT repo FROM slices WHERE id = slice),
+            tool, nullif(target_host, ''), case_id, persona,
+            count(*) AS total, count(category) AS failed,
+            coalesce(min(position) FILTER (WHERE category IS NOT NULL), min(position)) AS at
+        FROM results WHERE {where} GROUP BY 1, 2, 3, 4, 5
         """,
         *where.values,
     )

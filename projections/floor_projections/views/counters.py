@@ -5,8 +5,7 @@ from collections import Counter
 from msgspec import Struct
 
 from floor_contract.times import format_time
-from floor_projections.folds.arrivals import ARRIVALS
-from floor_projections.projection import LIVE
+from floor_projections.tables import LIVE
 from floor_store import rejects
 from floor_store.database import Connection
 from floor_store.traces import span_counts
@@ -36,11 +35,9 @@ class Troubles(Struct):
 
 
 async def counters(connection: Connection) -> Counters:
-    rows = await connection.fetch(f"SELECT state FROM {ARRIVALS.table}")
-    repos = [ARRIVALS.decode(row["state"]) for row in rows]
-    total = sum(repo.total for repo in repos)
-    wild = sum(repo.wild for repo in repos)
-    passed = sum(repo.passed for repo in repos)
+    sql = "SELECT sum(total), sum(wild), sum(passed), max(received_at) FROM repos"
+    [(*sums, last)] = await connection.fetch(sql)
+    total, wild, passed = (int(each or 0) for each in sums)
     codes: Counter[str] = Counter()
     for count in await rejects.counts(connection):
         codes[count.code] += count.total
@@ -54,7 +51,7 @@ async def counters(connection: Connection) -> Counters:
         rejected_by_code=dict(sorted(codes.items())),
         by_mode={"ci": total - wild, "wild": wild},
         by_outcome={"pass": passed, "fail": total - passed},
-        last_received_at=format_time(max(r.last_received_at for r in repos)) if repos else None,
+        last_received_at=None if last is None else format_time(last),
         traces=Traces(sum(s.judged for s in spans), sum(s.unjudged for s in spans)),
     )
 

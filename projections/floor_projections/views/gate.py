@@ -1,36 +1,39 @@
 """Gathers what the gate's rules need to judge a run."""
 
-from asyncio import to_thread
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from operator import attrgetter
+
+from msgspec.structs import replace
 
 from floor_contract.errors import Refused
-from floor_contract.event_parsing import ParsedEvent
+from floor_contract.event_parsing import ParsedEvent, stored_event
 from floor_contract.records.parsing import parse_record
-from floor_projections.decisions import read_rules
-from floor_projections.folds.main_runs import RunResults, derive
-from floor_projections.folds.runs import Run
-from floor_projections.items import Case, Rules, Sample, case_of, mark_position, read_batch
-from floor_projections.projection import LIVE
-from floor_projections.rules.baselines import Precedent, changes, from_base, from_main_line
-from floor_projections.rules.flaky import is_confirmed, window_of
+from floor_projections.folds.histories import histories
+from floor_projections.items import key_of
+from floor_projections.rules.baselines import ByCase, Changes, Outcome, compare
+from floor_projections.rules.cases import WINDOW, flakiness
 from floor_projections.rules.gate import (
     ChangedCase,
+    Facts,
     GateQuery,
     GateVerdict,
     Part,
     faults,
-    sort_fails,
+    remarks,
     verdict,
 )
-from floor_projections.rules.main_line import MainRun, Roster
-from floor_projections.views.histories import fills_the_window, histories
-from floor_projections.views.main_runs import main_run, runs_before
+from floor_projections.rules.runs import Slice
 from floor_projections.views.milestone import MilestoneQuery, milestone
-from floor_projections.views.queries import in_order
-from floor_projections.views.runs import FOLDED, find_run
+from floor_projections.views.precedents import MainLine, outcomes_of
+from floor_projections.views.runs import find_run, widest_scope
 from floor_store.database import Connection
-from floor_store.read import events_where, read_pages
+from floor_store.read import read_at
 from floor_store.rejects import conflicting_events
+
+
+class Outdated(Exception):
+    """The results of this repo are being given new places. Ask again once they have them."""
 
 
 async def gate(
@@ -40,140 +43,163 @@ async def gate(
     if query.base == query.run:
         message = "base is the run itself, which nothing can regress from; name another"
         raise Refused("invalid", message, "base")
-    by_repo = await find_run(connection, query.run, query.repo)
-    if bus_is_away and not (by_repo and all(run.met_plan for run in by_repo.values())):
+    slices = await find_run(connection, query.run, query.repo)
+    if bus_is_away and not (slices and all(run.due and run.finished for run in slices)):
         raise Refused("unavailable", "NATS cannot be reached, and may hold more of this run")
-    await _require_every_record(connection, set(by_repo))
-    rules = await read_rules(connection)
-    parts: list[Part] = []
-    said: list[str] = []
-    if not by_repo:
-        place = f" in {query.repo}" if query.repo else ""
-        said.append(f"the floor knows no run {query.run}{place}; were its results sent?")
-    for repo, run in sorted(by_repo.items()):
-        if rules.is_retracted(query.run, repo):
-            said.append(f"{repo}: the run is retracted")
+    await _require_every_record(connection, {run.repo for run in slices})
+    place = f" in {query.repo}" if query.repo else ""
+    said = [] if slices else [f"the floor knows no run {query.run}{place}; were its results sent?"]
+    parts, remarked = [], []
+    for repo, of_repo in _grouped(slices, "repo"):
+        if of_repo[0].retracted:
+            said.append(f"{repo}: the run is retracted; restore it, or run it again")
             continue
-        if run.total < run.due:
-            said.append(f"{repo}: the run is incomplete: {run.total} of {run.due} arrived")
-        for model in sorted(run.models):
+        for job, its in _grouped(of_repo, "job"):
+            if not its[0].finished:
+                said.append(
+                    f"{repo}{f', {job}' * bool(job)}: the run is incomplete: "
+                    f"{sum(run.total for run in its)} of {its[0].due} arrived; run all of it again"
+                )
+        for model, its in _grouped(of_repo, "model"):
             if query.model in (None, model):
-                part, its_faults = await _part(connection, query, rules, repo, model, run, now)
+                part, found, facts = await _part(connection, query, its, now)
                 parts.append(part)
-                said += its_faults
-    return verdict(query, parts, said)
+                said += faults(part, found, facts, query)
+                remarked.append(list(remarks(part, found)))
+    return verdict(query, parts, said, remarked)
 
 
 async def _require_every_record(connection: Connection, repos: set[str]) -> None:
     """A record of these repos that the views lack could be the very fail or baseline."""
-    skipped = await connection.fetch(
-        f"SELECT DISTINCT repo FROM {LIVE}.skipped JOIN floor.log USING (position)"
-    )
-    missing = {row[0] for row in skipped}
+    missing = {row[0] for row in await connection.fetch("SELECT DISTINCT repo FROM skipped")}
     for row in await connection.fetch("SELECT record FROM floor.set_aside"):
         entry = parse_record(row[0])
         missing.add(entry.event.repo if isinstance(entry, ParsedEvent) else None)
     if missing & {None, *repos} or (missing and not repos):
         raise Refused("unavailable", "the views lack records of this repo; `health` says why")
+    sql = "SELECT repo FROM dirty WHERE repo = ANY($1) AND cause = 'moved' LIMIT 1"
+    if repo := await connection.fetchval(sql, repos):
+        raise Outdated(repo)
 
 
 async def _part(
-    connection: Connection,
-    query: GateQuery,
-    rules: Rules,
-    repo: str,
-    model: str,
-    whole: Run,
-    now: int,
-) -> tuple[Part, list[str]]:
-    samples = await _logged(connection, query.run, repo, model)
-    head = await to_thread(_as_main_run, query.run, repo, whole, samples)
-    problem, base_model = None, model
-    if query.base is None:
-        precedent = await to_thread(
-            from_main_line, head, await runs_before(connection, head, model)
-        )
-    else:
-        base = (await find_run(connection, query.base, repo)).get(repo)
-        precedent = Precedent({}, None)
-        if base is None or rules.is_retracted(query.base, repo):
-            problem = f"the base {query.base} is {'retracted' if base else 'unknown'}"
-        elif model not in base.models and len(base.models) > 1:
-            problem = f"the base {query.base} has several models, but not this one"
+    connection: Connection, query: GateQuery, slices: list[Slice], now: int
+) -> tuple[Part, Changes, Facts]:
+    repo, model = slices[0].repo, slices[0].model
+    cases, found = await outcomes_of(connection, slices), Changes()
+    problem, base = await _base(connection, query, repo, model)
+    is_unchecked = False
+    for job, its in _grouped(slices, "job"):
+        latest, scope = max(its, key=attrgetter("first")), widest_scope(its)
+        head = replace(latest, first=min(run.first for run in its), id=min(run.id for run in its))
+        own = {c: some for c in cases if (some := [e for e in cases[c] if e.run.job == job])}
+        line = MainLine(connection, head)
+        if query.base:
+            peers = [run for run in base if run.job == job] or base
         else:
-            base_model = model if model in base.models else min(base.models)
-            before = await _logged(connection, query.base, repo, base_model, model)
-            precedent = from_base(
-                head, await to_thread(_as_main_run, query.base, repo, base, before)
+            peers = list(filter(None, [await line.peer(own)]))
+        had = await outcomes_of(connection, peers)
+        missing = {case: had[case] for case in had.keys() - cases.keys()}
+        if scope == "partial":
+            found.not_run, found.peer_cases = (
+                found.not_run + len(missing),
+                found.peer_cases + len(had),
             )
-    found = await to_thread(changes, head, precedent)
-    flaky: set[Case] = set()
-    if query.ignore_flaky and found.regressed:
-        flaky = await _flaky_without(connection, head, model, found.regressed | found.fixed)
-    gone: list[Sample] = []
-    if precedent.peer and found.removed:
-        gone = await _logged(connection, precedent.peer.run_id, repo, base_model, model)
-    first: dict[Case, Sample] = {}
-    for side in (samples, gone):
-        for sample in sorted(side, key=lambda s: (s.category is None, mark_position(s.mark))):
-            first.setdefault(sample.case, sample)
+        missing = missing if scope == "full" else {}
+        baselines = had if query.base else await line.baselines([*own, *missing], own)
+        compare(found, head, own, missing, baselines)
+        if not (found.baselines or head.is_main or query.base):
+            is_unchecked = await line.has_another_branch()
 
-    def listed(cases: Iterable[Case]) -> list[ChangedCase]:
-        return [
-            ChangedCase(repo, *case[1:], mark_position(first[case].mark))
-            for case in sorted(cases, key=in_order)
-        ]
-
-    fails = sort_fails(found, flaky, query)
-    bases = sorted(found.bases, key=lambda run_id: (-found.bases[run_id], run_id))
+    flaky = await _flaky(connection, query.run, found)
+    ignored = flaky if query.ignore_flaky else set()
+    regressed = found.regressed - ignored
+    # A flaky case's lucky pass is no more of a fix than its fail is a regression.
+    excused = regressed if query.net and len(found.fixed - ignored) > len(regressed) else set()
+    bases = Counter(each.run.run_id for each in found.baselines.values())
+    by_share = sorted(bases, key=lambda run_id: (-bases[run_id], run_id))
     part = Part(
         repo=repo,
         model=model,
-        total=len(samples),
-        passed=sum(sample.category is None for sample in samples),
-        compared=found.bases.total(),
-        base=query.base or next(iter(bases), None),
-        bases=bases,
+        total=sum(run.total for run in slices),
+        passed=sum(run.passed for run in slices),
+        compared=len(found.baselines),
+        base=query.base or next(iter(by_share), None),
+        bases=by_share,
         base_problem=problem,
-        regressed=listed(fails.regressed),
-        flaky=listed(fails.flaky),
-        excused=listed(fails.excused),
-        fixed=listed(found.fixed),
-        new_failing=listed(fails.new_failing),
-        removed=listed(found.removed),
+        regressed=_listed(cases, regressed - excused),
+        flaky=_listed(cases, found.regressed & ignored),
+        excused=_listed(cases, excused),
+        fixed=_listed(cases, found.fixed),
+        changed=_listed(cases, found.changed),
+        new_failing=_listed(cases, found.new_failing),
+        removed=_listed(found.removed, found.removed),
     )
     if query.min_milestone is not None or query.min_proven is not None:
         shares = await milestone(connection, MilestoneQuery(repo=query.repo), model, now)
         part.milestone, part.proven = shares.share, shares.proven_share
-    resent = await conflicting_events(connection, query.run, repo)
-    lost = {case_of(e) for e in resent if e.model == model and e.outcome == "fail"}
-    return part, faults(part, found, query, lost_fails=len(lost - head.fails.keys()))
-
-
-async def _logged(
-    connection: Connection, run_id: str, repo: str, model: str, as_model: str | None = None
-) -> list[Sample]:
-    """A run's results for one model, from the log, since it need not be on the main line."""
-    samples: list[Sample] = []
-    where = events_where(run_id=run_id, repo=repo, model=model).always(FOLDED)
-    async for rows in read_pages(connection, where):
-        batch = await to_thread(read_batch, rows)
-        samples += [sample for results in batch.results for sample in results.samples]
-    for sample in samples:
-        sample.case = (as_model or model, *sample.case[1:])
-    return samples
-
-
-def _as_main_run(run_id: str, repo: str, run: Run, samples: list[Sample]) -> MainRun:
-    state = RunResults(run, samples, [sample for sample in samples if sample.category])
-    return main_run((run_id, repo, *derive((run_id, repo), state)), Roster(samples), None)
-
-
-async def _flaky_without(
-    connection: Connection, head: MainRun, model: str, cases: set[Case]
-) -> set[Case]:
-    """Which of these cases are confirmed flaky by the main line's other runs."""
-    found = await histories(
-        connection, head.repo, model, lambda _: cases, fills_the_window, without=head.run_id
+    lost = {
+        key_of(e.repo, e.tool, e.target_host or "", e.case_id, e.persona)
+        for e in await conflicting_events(connection, query.run, repo)
+        if e.model == model and e.outcome == "fail"
+    }
+    facts = Facts(
+        lost_fails=sum(all(each.passed for each in cases.get(case, ())) for case in lost),
+        is_partial=any(run.scope == "partial" for run in slices),
+        is_unchecked=is_unchecked,
+        flaky=[each.case_id for each in _listed(cases, regressed & flaky)],
+        runtimes=await _runtimes(
+            connection, [(cases[c][0], found.baselines[c]) for c in regressed]
+        ),
     )
-    return {case for case, history in found.items() if is_confirmed(*window_of(history))}
+    return part, found, facts
+
+
+async def _base(
+    connection: Connection, query: GateQuery, repo: str, model: str
+) -> tuple[str | None, list[Slice]]:
+    """Why the named base cannot be used, or its slices. Its only model may be another."""
+    if query.base is None:
+        return None, []
+    base = await find_run(connection, query.base, repo)
+    if not base or base[0].retracted:
+        return f"the base {query.base} is {'retracted' if base else 'unknown'}; name another", []
+    own = [run for run in base if run.model == model]
+    if not own and len({run.model for run in base}) > 1:
+        return f"the base {query.base} has several models, but not this one; name another", []
+    return None, own or base
+
+
+async def _flaky(connection: Connection, run_id: str, found: Changes) -> set[int]:
+    """The cases that the main line's other runs confirm as flaky."""
+    doubted = found.regressed | found.fixed if found.regressed else set()
+    asked = {(0, case, found.baselines[case].run.series): (None, 0) for case in doubted}
+    results = await histories(connection, asked, {}, 0, without=run_id)
+    return {key[1] for key, its in results.items() if flakiness(its[-WINDOW:])[1]}
+
+
+async def _runtimes(
+    connection: Connection, pairs: list[tuple[Outcome, Outcome]]
+) -> tuple[str | None, str | None]:
+    """They are read from the log, so that a redaction reaches them."""
+    if not pairs:
+        return None, None
+    positions = min([now.position, before.position] for now, before in pairs)
+    rows = await read_at(connection, positions)
+    now, before = (stored_event(rows[position].body).runtime for position in positions)
+    return now and now[:100], before and before[:100]
+
+
+def _listed(outcomes: ByCase, cases: Iterable[int]) -> list[ChangedCase]:
+    firsts = [min(outcomes[case], key=attrgetter("passed", "position")) for case in cases]
+    return [
+        ChangedCase(e.run.repo, e.tool, e.target_host or None, e.case_id, e.persona, e.position)
+        for e in sorted(firsts, key=attrgetter("tool", "target_host", "case_id", "persona"))
+    ]
+
+
+def _grouped(slices: list[Slice], name: str) -> list[tuple[str, list[Slice]]]:
+    found = defaultdict(list)
+    for run in slices:
+        found[getattr(run, name)].append(run)
+    return sorted(found.items())

@@ -1,6 +1,5 @@
 """The log itself, and what it turned away."""
 
-from asyncio import to_thread
 from typing import Literal
 
 from msgspec import Raw, Struct
@@ -8,9 +7,7 @@ from msgspec.structs import asdict
 
 from floor_contract.errors import Code, Refused
 from floor_contract.event import CaseId, Count, FailCategory, Name, Ordinal, Outcome
-from floor_contract.event_parsing import stored_event
 from floor_contract.times import format_time
-from floor_projections.decisions import read_rules
 from floor_projections.views.queries import Filters, Paged, numbered_cursor
 from floor_store import redaction
 from floor_store.database import Connection
@@ -38,7 +35,8 @@ class EventsQuery(Filters, kw_only=True):
             fail_category=self.fail_category,
             **self.names(),
         )
-        where.always(self.kind_condition())
+        if self.target_kind:
+            where.always(f"target_host IS {'NOT ' * (self.target_kind == 'host-tool')}NULL")
         where.add("recorded_at >= ?", start).add("recorded_at < ?", end)
         where.add(f"position {'<' if self.order == 'desc' else '>'} ?", numbered_cursor(self))
         return where.add("position > ?", self.after or None)
@@ -68,16 +66,22 @@ def logged_event(row: Row) -> LoggedEvent:
 
 
 async def _marked(connection: Connection, rows: list[Row]) -> list[MarkedEvent]:
-    rules = await read_rules(connection)
+    sql = """
+        SELECT position FROM floor.log WHERE position = ANY($1) AND (
+            SELECT retracts FROM retractions WHERE run_id = log.run_id AND repo IN (log.repo, '')
+            ORDER BY rank DESC LIMIT 1
+        )
+    """
+    retracted = {row[0] for row in await connection.fetch(sql, [row.position for row in rows])}
     redacted = await redaction.among(connection, [row.identity for row in rows])
-
-    def marked(row: Row) -> MarkedEvent:
-        sent = stored_event(row.body) if rules.retracted else None
-        retracted = sent is not None and rules.is_retracted(sent.run_id, sent.repo)
-        fields = asdict(logged_event(row))
-        return MarkedEvent(**fields, retracted=retracted, redacted=row.identity in redacted)
-
-    return await to_thread(list, map(marked, rows))
+    return [
+        MarkedEvent(
+            **asdict(logged_event(row)),
+            retracted=row.position in retracted,
+            redacted=row.identity in redacted,
+        )
+        for row in rows
+    ]
 
 
 async def events(connection: Connection, query: EventsQuery) -> Events:

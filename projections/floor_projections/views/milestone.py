@@ -4,38 +4,26 @@ from asyncio import to_thread
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date
-from itertools import groupby
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
-from msgspec import Meta, Struct
-from msgspec.structs import replace
+from msgspec import Meta, Struct, json, msgpack
 
 from floor_contract.event import Name
 from floor_contract.times import DAY, format_day
-from floor_projections.folds.rollups import decode_cell
-from floor_projections.items import Sample
-from floor_projections.rules.main_line import MainLine, MainRun
-from floor_projections.rules.milestone import (
-    Criteria,
-    Evidence,
-    Standing,
-    State,
-    last_runs_in,
-    standing,
-    weigher,
-)
+from floor_projections.folds import tools as judging
+from floor_projections.folds.histories import samples_of
+from floor_projections.folds.tools import FOREVER
+from floor_projections.items import key_of
+from floor_projections.rules.cases import KEPT_RUNS
+from floor_projections.rules.milestone import Criteria, Evidence, Hosted, State, joined, standing
 from floor_projections.rules.pace import Pace, pace
-from floor_projections.tally import Stats, Tally, count, merged, rate, stats
-from floor_projections.views.catalog import read_catalogs
-from floor_projections.views.cells import read_groups
-from floor_projections.views.main_runs import last_runs, samples_of
-from floor_projections.views.per_repo import per_repo
-from floor_projections.views.queries import Filters
+from floor_projections.tally import Stats, rate, stats_of
 from floor_store.database import Connection
+from floor_store.where import Where
 
-Tool = tuple[str, str | None]  # With its host. A host tool belongs to no repo, and counts once.
+_TOOLS_AT_ONCE = 100
 
-_CI = Filters(mode="ci")
+_decode_hosted = msgpack.Decoder(Hosted).decode
 
 
 class MilestoneQuery(Criteria, kw_only=True):
@@ -88,19 +76,13 @@ class History(Struct, omit_defaults=True):
     pace: Pace | None = None  # only with a deadline
 
 
-class _Hosted(NamedTuple):
-    """One repo's evidence of a host tool."""
+class _Tools(NamedTuple):
+    """Today's tools, as repo, tool and host."""
 
-    is_current: bool
-    evidence: Evidence
-    tallies: dict[bytes, Tally]  # By the mark of the run.
-
-
-class _Tested(NamedTuple):
-    """A repo's own tools with their standings and stats, and its evidence of host tools."""
-
-    own: list[tuple[str, Standing, dict[str, Any]]]
-    hosted: list[tuple[Tool, _Hosted]]
+    current: set[tuple[str, str, str]]
+    with_rivals: set[str]  # The repos that have several.
+    own: list[tuple[str, str]]  # Those that are asked for, in order.
+    hosts: list[tuple[str, str]]  # A host tool belongs to no repo, and counts once.
 
 
 async def milestone(
@@ -108,84 +90,48 @@ async def milestone(
 ) -> Milestone:
     """Each tool's state under one model, and the shares of them that are callable and proven."""
     model = query.model or floor_model or await most_tested(connection)
-    parts = per_repo(connection, _tested, query, model, only=query.repo)
-    tested = {repo: part async for repo, part in parts}
+    tools = await _tools(connection, query)
+    days = await _tool_days(connection, query, model, FOREVER - 1)
+    tested = {day[3:5]: day for day in days if not day[5]}
+    untested = stats_of([])
 
-    def row(
-        repo: str | None, tool: Tool, found: Standing, figures: dict[str, Any]
-    ) -> MilestoneTool:
-        state = found.state(query, now)
+    def row(repo: str | None, tool: str, host: str | None, found: Evidence, stats: Any) -> Any:
+        state, needed = standing(found, repo in tools.with_rivals, query, now)
+        proven = state == "callable" and not needed
         return MilestoneTool(
             repo=repo,
-            tool=tool[0],
-            target_host=tool[1],
+            tool=tool,
+            target_host=host,
             state=state,
-            proven=state == "callable" and not found.cases_needed,
-            cases_needed=found.cases_needed,
-            **figures,
+            proven=proven,
+            cases_needed=needed,
+            **stats,
         )
 
-    rows, repos = [], []
-    for tool, testers in _host_tools((part.hosted for part in tested.values()), query):
-        evidence = [each.evidence for each in testers]
-        tallies = {mark: tally for each in testers for mark, tally in each.tallies.items()}
-        tally = merged([Tally(), *(tallies[run[0]] for run in last_runs_in(evidence, query))])
-        rows.append(row(None, tool, standing(evidence, query), stats(tally)))
-    for repo, part in tested.items():
-        if own := [row(repo, (tool, None), found, figures) for tool, found, figures in part.own]:
-            repos.append(RepoShare(repo=repo, **_share(Counter((r.state, r.proven) for r in own))))
-            rows += own
-    states = Counter(row.state for row in rows)
+    rows, testers = [], _testers(days, tools)
+    for tool, host in tools.hosts:
+        found, runs = joined([each for _, _, each in testers[tool, host]], query)
+        pairs = [(run.slice, key_of(repo, tool, host, model, "ci")) for repo, run in runs]
+        samples = (await samples_of(connection, pairs, query.persona)).values()
+        rows.append(row(None, tool, host, found, stats_of([s for its in samples for s in its])))
+    shares: defaultdict[str, Counter[tuple[State, bool]]] = defaultdict(Counter)
+
+    def add_own() -> None:
+        for repo, tool in tools.own:
+            day = tested.get((repo, tool))
+            found = Evidence(*day[7:14]) if day else Evidence()
+            rows.append(row(repo, tool, None, found, json.decode(day[-1]) if day else untested))
+            shares[repo][rows[-1].state, rows[-1].proven] += 1
+
+    await to_thread(add_own)
+    states = Counter(each.state for each in rows)
     return Milestone(
         model=model,
         by_state={state: states[state] for state in get_args(State)},
-        repos=repos,
+        repos=[RepoShare(repo=repo, **_share(its)) for repo, its in shares.items()],
         tools=rows,
-        **_share(Counter((row.state, row.proven) for row in rows)),
+        **_share(Counter((each.state, each.proven) for each in rows)),
     )
-
-
-async def _tested(
-    connection: Connection, repo: str, query: MilestoneQuery, model: str | None
-) -> _Tested:
-    current = await current_tools(connection, repo)
-    runs = await last_runs(connection, repo, model, query.runs)
-    line = await to_thread(MainLine, runs)
-    weigh = weigher(line, query, current)
-    tools = _asked_for(current, line, query)
-    found = await to_thread(dict, ((tool, weigh((model or "", *tool))) for tool in tools))
-    tools_of: defaultdict[bytes, list[Tool]] = defaultdict(list)
-    for tool, evidence in found.items():
-        for mark, _, _ in evidence.runs:
-            tools_of[mark].append(tool)
-    tallies: defaultdict[Tool, dict[bytes, Tally]] = defaultdict(dict)
-
-    def add(run: MainRun, samples: Iterable[Sample]) -> None:
-        by_tool: defaultdict[tuple[Any, ...], list[Sample]] = defaultdict(list)
-        for sample in samples:
-            if query.persona in (None, sample.case[4]):
-                by_tool[sample.case[:3]].append(sample)
-        for tool in tools_of[run.latest]:
-            # Only a host tool's runs must be kept apart, since other repos' may come between.
-            count(
-                tallies[tool].setdefault(run.latest if tool[1] else b"", Tally()),
-                by_tool[model, *tool],
-            )
-
-    async for run, samples in samples_of(connection, (r for r in runs if r.latest in tools_of)):
-        await to_thread(add, run, samples)
-    own = (
-        (tool, standing([evidence], query), stats(tallies[tool, None].get(b"", Tally())))
-        for (tool, host), evidence in found.items()
-        if host is None
-    )
-    hosted = [(t, _Hosted(t in current, found[t], tallies[t])) for t in found if t[1]]
-    return _Tested(await to_thread(list, own), hosted)
-
-
-class _Day(NamedTuple):
-    own: list[tuple[Standing, int]]  # How many of the repo's own tools have each standing.
-    hosted: list[tuple[Tool, _Hosted]]
 
 
 async def history(
@@ -193,95 +139,87 @@ async def history(
 ) -> History:
     """The milestone at the end of each of the last UTC days, against today's tools."""
     model = query.model or floor_model or await most_tested(connection)
-    first = now // DAY - query.days + 1
-    undated = replace(query, deadline=None)  # No part depends on it, so all deadlines share them.
-    found_days = per_repo(connection, _days, undated, model, first, only=query.repo)
-    parts = [days async for _, days in found_days]
+    tools = await _tools(connection, query)
+    shown = range(now // DAY - query.days + 1, now // DAY + 1)
+    days = await _tool_days(connection, query, model, shown[0])
+    states: dict[int, Counter[tuple[State, bool]]] = {day: Counter() for day in shown}
 
-    def point(index: int) -> HistoryPoint:
-        found = [pair for days in parts for pair in days[index].own]
-        for _, testers in _host_tools((days[index].hosted for days in parts), query):
-            found.append((standing([each.evidence for each in testers], query), 1))
-        end = min((first + index + 1) * DAY, now)
-        states: Counter[tuple[State, bool]] = Counter()
-        for each, tools in found:
-            state = each.state(query, end)
-            states[state, state == "callable" and not each.cases_needed] += tools
-        return HistoryPoint(day=format_day(first + index), **_share(states))
+    def count(found: Evidence, has_rivals: bool, day: int) -> None:
+        state, needed = standing(found, has_rivals, query, min((day + 1) * DAY, now))
+        states[day][state, state == "callable" and not needed] += 1
 
-    points = await to_thread(list, map(point, range(query.days)))
-    if query.deadline is None:
-        return History(model, points)
-    counts = [each.callable for each in points]
-    return History(model, points, pace(counts, points[-1].total, query.deadline, now))
+    def points() -> list[HistoryPoint]:
+        for row in days:
+            if not row[5] and row[3:6] in tools.current:
+                for day in range(max(row[1], shown.start), min(row[2], shown.stop)):
+                    count(Evidence(*row[7:14]), row[3] in tools.with_rivals, day)
+        testers = _testers(days, tools)
+        for day in shown:
+            for tool in tools.hosts:
+                then = [each for since, until, each in testers[tool] if since <= day < until]
+                count(joined(then, query)[0], False, day)
+            states[day]["untested", False] += len(tools.own + tools.hosts) - states[day].total()
+        return [HistoryPoint(day=format_day(day), **_share(states[day])) for day in shown]
 
-
-async def _days(
-    connection: Connection, repo: str, query: HistoryQuery, model: str | None, first: int
-) -> list[_Day]:
-    current = await current_tools(connection, repo)
-    runs = await last_runs(connection, repo, model, query.runs, since=first * DAY)
-    by_day = {day: list(some) for day, some in groupby(runs, lambda r: max(r.time // DAY, first))}
-    line = MainLine()
-    weigh = weigher(line, query, current)
-
-    def end_of(day: int) -> _Day:
-        line.add(by_day.get(day, ()))
-        found = {tool: weigh((model or "", *tool)) for tool in _asked_for(current, line, query)}
-        own = Counter([standing([found[tool]], query) for tool in found if not tool[1]])
-        hosted = [(tool, _Hosted(tool in current, found[tool], {})) for tool in found if tool[1]]
-        return _Day(list(own.items()), hosted)
-
-    def one_pass() -> Iterable[_Day]:
-        for day in range(first, first + query.days):
-            if day == first or day in by_day:
-                last = end_of(day)
-            yield last
-
-    return await to_thread(list, one_pass())
-
-
-def _asked_for(current: set[Tool], line: MainLine, query: MilestoneQuery) -> list[Tool]:
-    """The repo's tools, and the host tools that it once tested, whose runs still count."""
-    tools = current | {tool[1:] for tool in line.tools if tool[2]}
-    return sorted((t for t in tools if query.tool in (None, t[0])), key=lambda t: t[0])
-
-
-def _host_tools(
-    repos: Iterable[list[tuple[Tool, _Hosted]]], query: MilestoneQuery
-) -> list[tuple[Tool, list[_Hosted]]]:
-    """Each host tool that some repo has now, with the evidence of every repo."""
-    testers: defaultdict[Tool, list[_Hosted]] = defaultdict(list)
-    for hosted in repos if query.repo is None else ():
-        for tool, each in hosted:
-            testers[tool].append(each)
-    return [(t, testers[t]) for t in sorted(testers) if any(e.is_current for e in testers[t])]
-
-
-async def _judged(
-    connection: Connection, repo: str, query: Filters = _CI
-) -> list[tuple[str, str | None, str, int]]:
-    """Each tool, host and model that has results on the main line, and how many."""
-    by = ["tool", "target_host", "model"]
-    groups = await read_groups(connection, repo, query, by)
-    counts: list[Any] = [
-        (*g.key, sum([decode_cell(cell).judged for cell in g.cells])) for g in groups
-    ]
-    return [each for each in counts if each[3]]
+    found = await to_thread(points)
+    counts = [each.callable for each in found]
+    paced = pace(counts, found[-1].total, query.deadline, now) if query.deadline else None
+    return History(model, found, paced)
 
 
 async def most_tested(connection: Connection) -> str | None:
-    results: Counter[str] = Counter()
-    async for _, judged in per_repo(connection, _judged, _CI):
-        for _, _, model, number in judged:
-            results[model] += number
-    return max(sorted(results), key=results.__getitem__, default=None)
+    sql = "SELECT model FROM slices WHERE on_line GROUP BY 1 ORDER BY sum(total) DESC, 1 LIMIT 1"
+    model: str | None = await connection.fetchval(sql)
+    return model
 
 
-async def current_tools(connection: Connection, repo: str) -> set[Tool]:
-    if catalog := (await read_catalogs(connection, repo)).get(repo):
-        return set(catalog.tools)
-    return {(tool, host) for tool, host, _, _ in await _judged(connection, repo)}
+async def _tools(connection: Connection, query: MilestoneQuery) -> _Tools:
+    where = Where().equal(repo=query.repo)
+    sql = f"SELECT * FROM current_tools WHERE {where} ORDER BY 1, 2"
+    current = list(map(tuple, await connection.fetch(sql, *where.values)))
+    asked = [each for each in current if query.tool in (None, each[1])]
+    return _Tools(
+        set(asked),
+        {repo for repo, tools in Counter([each[0] for each in current]).items() if tools > 1},
+        [each[:2] for each in asked if not each[2]],
+        sorted({each[1:] for each in asked if each[2] and not query.repo}),
+    )
+
+
+async def _tool_days(
+    connection: Connection, query: MilestoneQuery, model: str | None, since: int
+) -> list[Any]:
+    """The rows that hold on that day or later. Those stored are for the default criteria."""
+    where = Where().equal(repo=query.repo, tool=query.tool, model=model or "")
+    if not query.persona and query.runs == KEPT_RUNS:
+        sql = f"SELECT * FROM tool_days WHERE {where.add('until > ?', since)}"
+        return await connection.fetch(sql, *where.values)
+    sql = (
+        f"SELECT tool_key, repo, tool, target_host, model FROM tool_days WHERE day = -1 AND {where}"
+    )
+    named = await connection.fetch(sql, *where.values)
+    rows: list[Any] = []
+    for start in range(0, len(named), _TOOLS_AT_ONCE):
+        some = {r[0]: judging.Tool(*r, since) for r in named[start : start + _TOOLS_AT_ONCE]}  # type: ignore[call-arg]
+        await judging.read_cases(connection, some)
+        for tool in some.values():
+            tool.touched = set(tool.cases)
+        found = await judging.judged(connection, list(some.values()), query, {})
+        rows += [row for row in found.values() if row[2] > since]
+    return rows
+
+
+def _testers(days: Iterable[Any], tools: _Tools) -> defaultdict[tuple[str, str], list[Any]]:
+    """For each host tool, the evidence of its repos, each with the days on which it holds."""
+    testers = defaultdict(list)
+    for day in days:
+        if day[14]:
+            found, hosted = Evidence(*day[7:14]), _decode_hosted(day[14])
+            prompts = hosted.proving if day[3] in tools.with_rivals else hosted.proving_alone
+            if day[3:6] not in tools.current:  # Its runs still count, and its cases do not.
+                found, prompts = Evidence(found.last_run_at), []
+            testers[day[4:6]].append((day[1], day[2], (day[3], found, hosted.runs, prompts)))
+    return testers
 
 
 def _share(states: Counter[tuple[State, bool]]) -> dict[str, Any]:

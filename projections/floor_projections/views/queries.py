@@ -1,7 +1,7 @@
 """The parameters that views share, and paging."""
 
 import base64
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from operator import itemgetter
 from typing import Annotated, Any, TypeVar
@@ -12,13 +12,17 @@ from msgspec import Meta, Struct
 from floor_contract.errors import Refused
 from floor_contract.event import Mode, Name, Persona, TargetKind
 from floor_contract.limits import DEFAULT_PAGE, MAX_COUNT, MAX_PAGE
-from floor_contract.text import storable
 from floor_contract.times import DAY, day_number
-from floor_projections.views.per_repo import per_repo
-from floor_store.database import Connection
+from floor_store.where import Where
 
 T = TypeVar("T")
 Limit = Annotated[int, Meta(ge=1, le=MAX_PAGE)]
+
+_TYPES = {
+    "text": Annotated[str, Meta(pattern=r"\A[^\0]*\Z")],
+    "bigint": Annotated[int, Meta(ge=-MAX_COUNT, le=MAX_COUNT)],
+    "float8": float,
+}
 
 
 class Paged(Struct, kw_only=True):
@@ -47,13 +51,10 @@ class Filters(Paged, kw_only=True):
         columns = ("repo", "tool", "target_host", "persona", "mode", "model")
         return {column: getattr(self, column) for column in columns}
 
-    def is_of_kind(self, target_host: str | None) -> bool:
-        return self.target_kind in (None, "host-tool" if target_host else "plugin-tool")
-
-    def kind_condition(self) -> str:
-        """`is_of_kind`, for a row of the log."""
-        host = "target_host IS NOT NULL"
-        return {None: "true", "host-tool": host, "plugin-tool": f"NOT {host}"}[self.target_kind]
+    def on(self, *columns: str) -> Where:
+        """The filters on these columns, and on `target_kind`, for a table of the projections."""
+        kind = {None: "true", "host-tool": "target_host <> ''", "plugin-tool": "target_host = ''"}
+        return Where(kind[self.target_kind]).equal(**{c: getattr(self, c) for c in columns})
 
     def span(self) -> tuple[int | None, int | None]:
         """The first moment of `since`, and the first one after `until`."""
@@ -62,58 +63,53 @@ class Filters(Paged, kw_only=True):
             None if self.until is None else (day_number(self.until) + 1) * DAY,
         )
 
-    def covers(self, time: int) -> bool:
-        start, end = self.span()
-        return (start is None or start <= time) and (end is None or time < end)
-
 
 def page(
     rows: Iterable[T], order: Callable[[T], tuple[Any, ...]], query: Paged
 ) -> tuple[list[T], str | None]:
-    """One page of the rows, and the next cursor. No two rows may have the same `order`.
+    """One page of rows that only Python can sort. No two may have the same `order`.
 
     A cursor is the last row's place in that order, so a row that arrives shifts no page.
     """
     ordered = sorted([(order(row), row) for row in rows], key=itemgetter(0))
-    if after := _place(query):
+    if after := _place(query, tuple[str | int | float, ...]):
         try:
             ordered = [pair for pair in ordered if pair[0] > after]
         except TypeError:
             raise _bad_cursor() from None
-    cursor = None
-    if len(ordered) > query.limit:
-        cursor = base64.urlsafe_b64encode(msgspec.json.encode(ordered[query.limit - 1][0])).decode()
-    return [row for _, row in ordered[: query.limit]], cursor
+    shown, cursor = cut(ordered, itemgetter(0), query)
+    return [row for _, row in shown], cursor
 
 
-async def page_by_repo(
-    connection: Connection,
-    rows_of: Callable[[Connection, str, Filters], Awaitable[list[T]]],
-    order: Callable[[T], tuple[Any, ...]],
-    query: Filters,
+def after_cursor(where: Where, order: Mapping[str, str], query: Paged) -> str:
+    """Starts `where` at the cursor, and gives the rest of the SQL for `cut`.
+
+    `order` has each expression to sort by, with its type in SQL.
+    """
+    kinds = tuple(_TYPES[kind] for kind in order.values())
+    if after := _place(query, tuple[kinds]):  # type: ignore[valid-type]
+        values = map("{}::{}".format, map(where.parameter, after), order.values())
+        where.always(f"({', '.join(order)}) > ({', '.join(values)})")
+    return f"ORDER BY {', '.join(order)} LIMIT {query.limit + 1:d}"
+
+
+def cut(
+    rows: list[T], order: Callable[[T], tuple[Any, ...]], query: Paged
 ) -> tuple[list[T], str | None]:
-    """As `page`, for an `order` that starts with the repo. It works out only the page's repos."""
-    start = storable(str(next(iter(_place(query)), "")))
-    rows: list[T] = []
-    later = 0  # How many of the rows are sure to come after the cursor.
-    async for repo, part in per_repo(connection, rows_of, query, only=query.repo, start=start):
-        rows += part
-        later += len(part) * (repo != start)
-        if later > query.limit:
-            break
-    return page(rows, order, query)
+    """The page's rows, and a cursor if there are more."""
+    if len(rows) <= query.limit:
+        return rows, None
+    place = msgspec.json.encode(order(rows[query.limit - 1]))
+    return rows[: query.limit], base64.urlsafe_b64encode(place).decode()
 
 
-_Place = list[str | int | float]
-
-
-def _place(query: Paged) -> tuple[Any, ...]:
-    if query.cursor is None:
-        return ()
+def _place(query: Paged, kind: Any) -> Any:
     try:
-        return tuple(msgspec.json.decode(base64.urlsafe_b64decode(query.cursor), type=_Place))
+        if query.cursor is not None:
+            return msgspec.json.decode(base64.urlsafe_b64decode(query.cursor), type=kind)
     except (ValueError, RecursionError):
         raise _bad_cursor() from None
+    return None
 
 
 def numbered_cursor(query: Paged) -> int | None:

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from datetime import date
+from functools import reduce
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
 from floor_contract.times import DAY, format_day
-from floor_projections.tally import Stats, Tally, merged, stats
-from floor_projections.views.cells import all_groups
+from floor_projections.tally import Stats, Tally, add, stats
+from floor_projections.views.cells import tallies
 from floor_projections.views.milestone import MilestoneQuery, milestone, most_tested
 from floor_projections.views.queries import ByRepoAndModel, Filters, in_order, page
 from floor_store.database import Connection
@@ -42,15 +43,16 @@ async def real_use(
     stem = model and model.removesuffix(":latest")
     for name in (stem, f"{stem}:latest") if stem else ():  # To Ollama, these are one model.
         wild = Filters(repo=query.repo, model=name, mode="wild", since=since)
-        for group in await all_groups(connection, wild, ["repo", "tool", "target_host"]):
-            repo, tool, host = group.key
-            seen[None if host else repo, tool, host].append((name, group.tally()))
+        found = await tallies(connection, wild, "repo, tool, target_host")
+        for (repo, tool, host), tally in found.items():
+            seen[None if host else repo, tool, host or None].append((name, tally))
     rows = []
     for tested in (await milestone(connection, criteria, model, now)).tools if seen else ():
         key = tested.repo, tested.tool, tested.target_host
         if tested.state == "callable" and key in seen:
-            name, _ = max(seen[key], key=lambda each: stats(each[1])["failed"])
-            used = Stats(**stats(merged(tally for _, tally in seen[key])))
+            name, _ = max(seen[key], key=lambda each: each[1].total - each[1].passed)
+            whole = reduce(add, [tally for _, tally in seen[key]])
+            used = Stats(**stats(whole, whole.total))
             if used.passed / used.total < criteria.threshold:
                 ci = Stats(
                     **{k: v for k, v in asdict(tested).items() if k in Stats.__struct_fields__}

@@ -9,8 +9,7 @@ from floor_contract.errors import Refused
 from floor_contract.event import Name
 from floor_contract.json.shapes import shown
 from floor_contract.records.reports import Report
-from floor_projections.folds.reports import REPORTS, ReportRow, standing
-from floor_projections.projection import key_hash
+from floor_projections.folds.reports import ReportRow, standing
 from floor_projections.views.queries import Paged, numbered_cursor
 from floor_store.database import Connection
 from floor_store.where import Where
@@ -32,13 +31,12 @@ class Reports(Struct):
 async def reports(connection: Connection, query: ReportsQuery) -> Reports:
     """The suites' reports, latest first, each with its verdict after any rulings."""
     where = Where().equal(suite=query.suite, model=query.model, name=query.name)
-    where.always("listed IS NOT NULL").add(
-        f"(received_at, position) < (SELECT received_at, position FROM {REPORTS.table} "
-        "WHERE position = ?)",
+    where.add(
+        "(received_at, position) < (SELECT received_at, position FROM reports WHERE position = ?)",
         numbered_cursor(query),
     )
     rows = await connection.fetch(
-        f"SELECT listed, position FROM {REPORTS.table} WHERE {where} "
+        f"SELECT listed, position FROM reports WHERE {where} "
         f"ORDER BY received_at DESC, position DESC LIMIT {query.limit + 1:d}",
         *where.values,
     )
@@ -52,8 +50,6 @@ class ReportQuery(Struct):
 
 async def report(connection: Connection, query: ReportQuery) -> Report:
     """One report after its rulings. Beside these fields it has those of its own suite."""
-    sql = f"SELECT state FROM {REPORTS.table} WHERE key = $1"
-    state = await connection.fetchval(sql, key_hash((query.report_id,)))
-    if state is None or (found := standing(REPORTS.decode(state))) is None:
+    if (found := await standing(connection, query.report_id)) is None:
         raise Refused("not-found", f"there is no report {shown(query.report_id)}", "report_id")
-    return found
+    return found[0]

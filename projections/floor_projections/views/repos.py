@@ -1,15 +1,12 @@
 """Who has gone silent, and whose events are turned away."""
 
 from collections import Counter
-from typing import Any
 
 from msgspec import Struct
 
 from floor_contract.times import format_time
-from floor_projections.folds.arrivals import ARRIVALS
 from floor_projections.tally import Stats, Tally, stats
-from floor_projections.views.cells import read_groups
-from floor_projections.views.per_repo import per_repo
+from floor_projections.views.cells import groups
 from floor_projections.views.queries import Filters, page
 from floor_store import rejects
 from floor_store.database import Connection
@@ -30,11 +27,8 @@ class Repos(Struct):
 
 async def repos(connection: Connection, query: Filters) -> Repos:
     """Every repo that has sent anything. Filters other than `repo` narrow its stats alone."""
-    figures = {
-        repo: part async for repo, part in per_repo(connection, _stats, query, only=query.repo)
-    }
-    arrivals = await connection.fetch(f"SELECT repo, state FROM {ARRIVALS.table}")
-    received = {repo: ARRIVALS.decode(state).last_received_at for repo, state in arrivals}
+    known = dict(map(tuple, await connection.fetch("SELECT repo, received_at FROM repos")))
+    received = {repo: at for repo, at in known.items() if at is not None}
     rejected: Counter[str] = Counter()
     conflicts: Counter[str] = Counter()
     last_rejected: dict[str, int] = {}
@@ -45,8 +39,10 @@ async def repos(connection: Connection, query: Filters) -> Repos:
             rejected[repo] += total
             last_rejected[repo] = max(last_rejected.get(repo, 0), last_at)
 
-    names = {repo for repo in [*figures, *rejected] if query.repo in (None, repo)}
+    names = {repo for repo in [*known, *rejected] if query.repo in (None, repo)}
     shown, cursor = page(names, lambda repo: (repo,), query)
+    # The repos that have figures are among the names, so their page reaches at least as far.
+    figures = {g.key[0]: g.stats for g in (await groups(connection, query, "repo"))[0]}
     rows = [
         RepoRow(
             repo=repo,
@@ -54,12 +50,8 @@ async def repos(connection: Connection, query: Filters) -> Repos:
             rejected=rejected[repo],
             last_rejected_at=format_time(last_rejected[repo]) if repo in last_rejected else None,
             conflicts=conflicts[repo],
-            **figures.get(repo) or stats(Tally()),
+            **figures.get(repo) or stats(Tally(), 0),
         )
         for repo in shown
     ]
     return Repos(rows, cursor)
-
-
-async def _stats(connection: Connection, repo: str, query: Filters) -> dict[str, Any] | None:
-    return next((group.stats() for group in await read_groups(connection, repo, query, [])), None)

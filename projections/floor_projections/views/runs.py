@@ -2,37 +2,29 @@
 
 from asyncio import to_thread
 from collections import defaultdict
-from typing import Any
+from itertools import groupby
+from operator import attrgetter, itemgetter
+from typing import Any, get_args
 
 from msgspec import Struct
-from msgspec.structs import asdict
 
 from floor_contract.errors import Refused
 from floor_contract.event import Name, Scope
 from floor_contract.json.shapes import shown
 from floor_contract.times import format_time
-from floor_projections.decisions import read_rules
-from floor_projections.folds.runs import RUNS, SCOPES, Run, fold_run
-from floor_projections.items import Rules, read_batch
-from floor_projections.projection import LIVE
-from floor_projections.tally import Tally, count, rate
-from floor_projections.views.queries import Filters, in_order, numbered_cursor
-from floor_projections.views.rollups import ToolRow, tool_row
+from floor_projections.rules.runs import Slice
+from floor_projections.tally import SAMPLE, rate, stats_of
+from floor_projections.views.queries import Filters, numbered_cursor
+from floor_projections.views.rollups import ToolRow, tool_names
 from floor_store.database import Connection
-from floor_store.read import Row, events_where, read_pages
 from floor_store.where import Where
-
-FOLDED = (
-    f"position <= (SELECT position FROM {LIVE}.checkpoint) "
-    f"AND position NOT IN (SELECT position FROM {LIVE}.skipped)"
-)
-"""Holds for the log's records that the other views show."""
 
 
 class RunFigures(Struct, kw_only=True):
     run_id: str
     models: list[str]
     modes: list[str]
+    jobs: list[str]
     commit: str | None
     branch: str | None
     total: int
@@ -63,32 +55,32 @@ class RunsQuery(Filters, kw_only=True):
 
 async def runs(connection: Connection, query: RunsQuery) -> Runs:
     """A row for each run and repo, latest to arrive first. Filters pick whole runs."""
-    where = Where().equal(repo=query.repo, run_id=query.run_id)
-    where.add("first_position < ?", numbered_cursor(query))
-    start, end = query.span()
-    where.add("ended_at >= ?", start).add("started_at < ?", end)
-    if query.mode:
-        where.always(query.mode)  # Each mode is a column.
-    if query.tool or query.target_host or query.target_kind or query.persona or query.model:
-        names = query.names().items()
-        inside = [f"log.{name} = {where.parameter(value)}" for name, value in names if value]
-        inside.append(query.kind_condition())
-        where.always(
-            "EXISTS (SELECT FROM floor.log WHERE identity BETWEEN prefix AND prefix || "
-            f"{where.parameter(bytes([255] * 16))} AND log.repo = runs.repo "
-            f"AND {' AND '.join(inside)} OFFSET 0)"
-        )
+    where = query.on("tool", "target_host", "persona")
+    own = "SELECT FROM slices AS own WHERE run_id = first.run_id AND repo = first.repo"
+    mode = f"mode = '{query.mode}'" if query.mode else "true"  # A literal, for the partial indexes.
+    inside = f"{mode} AND EXISTS (SELECT FROM results WHERE slice = own.id AND {where} OFFSET 0)"
+    model = f"model = {where.parameter(query.model)}" if query.model else "true"
+    is_narrowed = query.tool or query.target_host or query.target_kind or query.persona
+    outer = Where(mode, f"NOT EXISTS ({own} AND {mode} AND id < first.id OFFSET 0)")
+    outer.values = where.values
+    if is_narrowed or query.model:
+        outer.always(f"EXISTS ({own} AND {model} AND {inside} OFFSET 0)")
+    outer.equal(repo=query.repo, run_id=query.run_id).add("id < ?", numbered_cursor(query))
+    for bound, time in zip(("ended_at >= ?", "started_at < ?"), query.span(), strict=True):
+        outer.add(f"EXISTS ({own} AND {bound} OFFSET 0)", time)
     rows = await connection.fetch(
-        f"SELECT run_id, repo, state, first_position FROM {RUNS.table} WHERE {where} "
-        f"ORDER BY first_position DESC LIMIT {query.limit + 1:d}",
-        *where.values,
+        f"""
+        SELECT first.id, own.* FROM (
+            SELECT id, run_id, repo FROM slices AS first WHERE {outer}
+            ORDER BY id DESC LIMIT {query.limit + 1:d}
+        ) AS first, LATERAL ({own.replace("SELECT", "SELECT *")} OFFSET 0) AS own
+        ORDER BY 1 DESC
+        """,
+        *outer.values,
     )
-    rules = await read_rules(connection)
-    listed = [
-        RunRow(repo=repo, **_figures(run_id, {repo: RUNS.decode(state)}, rules))
-        for run_id, repo, state, _ in rows[: query.limit]
-    ]
-    return Runs(listed, str(rows[-2]["first_position"]) if len(rows) > query.limit else None)
+    found = [(at, [Slice(*row[1:]) for row in its]) for at, its in groupby(rows, itemgetter(0))]
+    listed = [RunRow(repo=its[0].repo, **_figures(its)) for _, its in found[: query.limit]]
+    return Runs(listed, str(found[-2][0]) if len(found) > query.limit else None)
 
 
 class RunQuery(Struct, kw_only=True):
@@ -111,49 +103,48 @@ class RunDetail(RunFigures, kw_only=True):
 async def run(connection: Connection, query: RunQuery) -> RunDetail:
     """One run's figures and rollups, over all its repos and models or one of each."""
     whole = await read_run(connection, query.run_id, query.repo)
-    parts: defaultdict[str, Run] = defaultdict(Run)
-    tallies: defaultdict[tuple[Any, ...], Tally] = defaultdict(Tally)
-    models: defaultdict[tuple[Any, ...], set[str]] = defaultdict(set)
-    where = events_where(run_id=query.run_id, repo=query.repo, model=query.model).always(FOLDED)
-
-    def add(rows: list[Row]) -> None:
-        for results in read_batch(rows).results:
-            fold_run(parts[results.repo], [results])
-            for (tool, host, persona, model, _, _, _), samples in results.cells.items():
-                further = (host, model) if query.apart else (None, None)
-                key = results.repo, tool, persona, results.mode, *further
-                count(tallies[key], samples)
-                models[key].add(model)
-
-    async for rows in read_pages(connection, where):
-        await to_thread(add, rows)
-    if not parts:
+    if not (slices := {each.id: each for each in whole if query.model in (None, each.model)}):
         message = f"run {shown(query.run_id)} has no results for model {shown(query.model)}"
         raise Refused("not-found", message, "model")
-    figures = _figures(query.run_id, parts, await read_rules(connection))
-    # The plan is for all of a repo's results, whichever model they are of.
-    figures["complete"] = all(whole[repo].is_complete for repo in parts)
+    sql = f"SELECT slice, tool, target_host, persona, {SAMPLE} FROM results WHERE slice = ANY($1)"
+    repos = sorted({each.repo for each in slices.values()})
     return RunDetail(
-        repo=next(iter(parts)) if len(parts) == 1 else None,
-        repos=sorted(parts),
-        tools_summary=[
-            RunToolRow(target_host=key[4], **asdict(tool_row(key[:4], models[key], tallies[key])))
-            for key in sorted(tallies, key=in_order)
-        ],
-        **figures,
+        repo=repos[0] if len(repos) == 1 else None,
+        repos=repos,
+        tools_summary=await to_thread(
+            _tools, await connection.fetch(sql, [*slices]), slices, query
+        ),
+        **_figures(list(slices.values())),
     )
 
 
-async def find_run(connection: Connection, run_id: str, repo: str | None) -> dict[str, Run]:
-    """The run's state in each of its repos, or in one."""
-    where = Where().equal(run_id=run_id, repo=repo)
-    sql = f"SELECT repo, state FROM {RUNS.table} WHERE {where}"
-    return {repo: RUNS.decode(state) for repo, state in await connection.fetch(sql, *where.values)}
+def _tools(rows: list[Any], slices: dict[int, Slice], query: RunQuery) -> list[RunToolRow]:
+    samples: defaultdict[tuple[str, ...], list[Any]] = defaultdict(list)
+    models: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
+    for row in rows:
+        of = slices[row[0]]
+        key = of.repo, row[1], row[3], of.mode, *((row[2], of.model) if query.apart else ("", ""))
+        samples[key].append(row[4:])
+        models[key].add(of.model)
+    return [
+        RunToolRow(
+            target_host=key[4] or None,
+            **tool_names(key[:4], models[key]),
+            **stats_of(samples[key], key[3]),
+        )
+        for key in sorted(samples)
+    ]
+
+
+async def find_run(connection: Connection, run_id: str, repo: str | None) -> list[Slice]:
+    """The run's slices in each of its repos, or in one."""
+    sql = "SELECT * FROM slices WHERE run_id = $1 AND repo = coalesce($2, repo)"
+    return [Slice(*row) for row in await connection.fetch(sql, run_id, repo)]
 
 
 async def read_run(
     connection: Connection, run_id: str, repo: str | None, field: str = "run_id"
-) -> dict[str, Run]:
+) -> list[Slice]:
     """As `find_run`, but raises `not-found`."""
     if found := await find_run(connection, run_id, repo):
         return found
@@ -161,35 +152,38 @@ async def read_run(
     raise Refused("not-found", f"there is no run {shown(run_id)}{place}", field)
 
 
-def _figures(run_id: str, by_repo: dict[str, Run], rules: Rules) -> dict[str, Any]:
+def widest_scope(slices: list[Slice]) -> str:
+    """Where a run's events disagree, the one furthest from `full`."""
+    return max((each.scope for each in slices), key=get_args(Scope).index)
+
+
+def _figures(slices: list[Slice]) -> dict[str, Any]:
     """The fields of `RunFigures`."""
-    parts = by_repo.values()
-    total, passed = sum(part.total for part in parts), sum(part.passed for part in parts)
-    plans = [part.planned for part in parts if part.planned is not None]
+    total, passed = sum([s.total for s in slices]), sum([s.passed for s in slices])
+    planning = sorted([s for s in slices if s.planned is not None], key=attrgetter("planned"))
+    plans = {(each.repo, each.job): each.planned or 0 for each in planning}
     return {
-        "run_id": run_id,
-        "models": sorted({model for part in parts for model in part.models}),
-        "modes": sorted({mode for part in parts for mode in part.modes}),
-        "commit": _agreed({part.commit and part.commit[1] for part in parts}),
-        "branch": _agreed({part.branch and part.branch[1] for part in parts}),
+        "run_id": slices[0].run_id,
+        "models": sorted({each.model for each in slices}),
+        "modes": sorted({each.mode for each in slices}),
+        "jobs": sorted({each.job for each in slices} - {""}),
+        "commit": _agreed({each.commit for each in slices}),
+        "branch": _agreed({each.branch for each in slices}),
         "total": total,
         "passed": passed,
         "failed": total - passed,
         "pass_rate": rate(passed, total),
-        "started_at": format_time(min(part.started_at for part in parts)),
-        "ended_at": format_time(max(part.ended_at for part in parts)),
-        "scope": max((part.scope for part in parts), key=SCOPES.index),
-        "planned": sum(plans) if plans else None,
-        "complete": all(part.is_complete for part in parts),
-        "retracted": all(rules.is_retracted(run_id, repo) for repo in by_repo),
-        "main_line": all(
-            rules.is_main_line(repo, part.branch and part.branch[1], part.scope)
-            for repo, part in by_repo.items()
-        ),
+        "started_at": format_time(min([each.started_at for each in slices])),
+        "ended_at": format_time(max([each.ended_at for each in slices])),
+        "scope": widest_scope(slices),
+        "planned": sum(plans.values()) if plans else None,
+        "complete": all(each.finished for each in slices),
+        "retracted": all(each.retracted for each in slices),
+        "main_line": all(each.is_main for each in slices),
     }
 
 
-def _agreed(values: set[str | None]) -> str | None:
-    """The one value that the repos give, if they give one."""
-    given = values - {None}
+def _agreed(values: set[str]) -> str | None:
+    """The one value that the results give, if they give one."""
+    given = values - {""}
     return given.pop() if len(given) == 1 else None
