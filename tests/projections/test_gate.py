@@ -285,7 +285,8 @@ def test_the_gate_does_not_judge_while_the_views_are_behind(start_floor, postgre
     floor = start_floor("--role", "api")
     floor.send([event()])
     assert floor.get("gate", run="run-1")["pass"]
-    postgres.execute("INSERT INTO floor_views.skipped VALUES (1, 'broken')", floor.database_url)
+    skipped = f"INSERT INTO floor_views.skipped VALUES (1, '{event()['repo']}', 'broken')"
+    postgres.execute(skipped, floor.database_url)
     floor.send([event(repo="other", run_id="other")])
     assert floor.request("GET", "gate", run="run-1").status == 503
     assert floor.get("gate", run="other")["pass"]

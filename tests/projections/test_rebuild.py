@@ -9,15 +9,16 @@ def test_verify_finds_a_changed_a_lost_and_a_stray_row_and_rebuild_mends_them(fl
     assert cli("verify", *where).returncode == 0
     postgres.execute(
         """
-        UPDATE floor_views.all_time SET state = '\\x90' WHERE repo = 'a';
-        DELETE FROM floor_views.days WHERE repo = 'b';
-        INSERT INTO floor_views.arrivals VALUES ('stray', '\\x90', 0, 0, 'nobody')
+        UPDATE floor_views.cell_totals SET passed = 0 WHERE repo = 'a';
+        DELETE FROM floor_views.cases WHERE repo = 'b';
+        INSERT INTO floor_views.repos VALUES ('stray')
         """,
         floor.database_url,
     )
     done = cli("verify", *where, "--json")
     found = {each["projection"]: each["rows"] for each in json.loads(done.stdout)["differences"]}
-    assert (done.returncode, found) == (1, {"all_time": 1, "days": 1, "arrivals": 1})
+    # A changed row counts twice: each side lacks the other's.
+    assert (done.returncode, found) == (1, {"cell_totals": 2, "cases": 1, "repos": 1})
 
     assert cli("rebuild", *where).returncode == 0
     assert cli("verify", *where).returncode == 0
@@ -28,7 +29,7 @@ def test_projections_from_an_older_release_are_rebuilt_at_start(floor, postgres)
     floor.send([event()])
     right = floor.get("tools")
     floor.stop()
-    older = "UPDATE floor_views.checkpoint SET version = 0; DROP TABLE floor_views.all_time"
+    older = "UPDATE floor_views.checkpoint SET version = 0; DROP TABLE floor_views.cell_days"
     postgres.execute(older, floor.database_url)
     assert floor.start().get("tools") == right
 

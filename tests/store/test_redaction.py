@@ -54,7 +54,7 @@ def test_of_all_the_fields_only_names_counts_and_markers_stay_and_they_give_ever
         "applied_repairs": [{"rule_id": "", "audit_reason": ""}],
         "multiturn": {"step_count": 2, "failed_at_step": 1, "expected_tools": []},
     }
-    assert (after.identity, batch_of([(1, after)])) == (before.identity, batch_of([(1, before)]))
+    assert (after.identity, batch_of(0, [after])) == (before.identity, batch_of(0, [before]))
 
 
 def rejected_copies():
