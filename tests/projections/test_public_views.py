@@ -1,13 +1,16 @@
 """The SQL in the manual works as it is written, for a role that may read nothing else."""
 
+import asyncio
 import re
 import subprocess
 from pathlib import Path
 
+import asyncpg
 import pytest
 
 from floor_cli.local.programs import find_postgres
 from tests.support.events import event
+from tests.support.waiting import until
 
 PAGE = (Path(__file__).parents[2] / "docs" / "operations.md").read_text()
 MAKE_ROLE, FOR_PSQL, FOR_GRAFANA = re.findall(r"```sql\n(.*?)```", PAGE, re.DOTALL)
@@ -49,6 +52,24 @@ def test_the_manuals_queries_answer_before_and_after_a_rebuild(psql, shared_floo
         assert psql("SELECT total, passed FROM granite_floor.tools") == ["6|4"]
         runs = "SELECT total, main_line, retracted FROM granite_floor.runs ORDER BY 1, 2"
         assert psql(runs) == ["1|f|f", "1|t|t", "5|t|f"]
+
+
+async def test_a_long_query_holds_up_a_rebuild_and_not_the_api(floor, cli):
+    query = await asyncpg.connect(floor.database_url)
+    try:
+        await query.execute("BEGIN; TABLE granite_floor.results")
+        rebuild = asyncio.create_task(
+            asyncio.to_thread(cli, "rebuild", "--database-url", floor.database_url)
+        )
+        blocked = "SELECT true FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))"
+        for total in range(1, 5):
+            await until(lambda: query.fetchval(blocked), "the rebuild to try its switch")
+            assert floor.post("events", event()).status == 200
+            assert floor.get("tools")["tools_summary"][0]["total"] == total
+        assert not rebuild.done()
+    finally:
+        await query.close()
+    assert (await rebuild).returncode == 0
 
 
 @pytest.mark.parametrize("table", ["floor.log", "floor_views.results"])

@@ -105,8 +105,11 @@ async def _switch(connection: Connection, position: int) -> int:
             await connection.execute(f"LOCK {LIVE}.checkpoint")
             upto = min(await position_of(connection, LIVE), await read_head(connection))
             position = await replay(connection, _NEXT, upto)
+        # Someone's long query can hold the public views, and every reader waits while this does.
+        patience = await connection.fetchval("SHOW lock_timeout")
         await connection.execute(
-            f"SET LOCAL search_path = {_NEXT}; {PUBLIC_VIEWS};"
+            f"SET LOCAL search_path = {_NEXT}; SET LOCAL lock_timeout = '50ms'; {PUBLIC_VIEWS};"
+            f"SET LOCAL lock_timeout = '{patience}';"
             f"DROP SCHEMA IF EXISTS {LIVE} CASCADE; ALTER SCHEMA {_NEXT} RENAME TO {LIVE}"
         )
     return position
