@@ -124,16 +124,16 @@ def assert_gate(floor, history, head, chance):
 
     expected, found = [], []
     for part in parts:
-        run, lists = part.head, part.lists(options)
+        lists = part.lists(options)
         lists = {name: [(c[1], *c[3:]) for c in cases] for name, cases in lists.items()}
-        counts = len(run.results), len(passes(run.results)), len(part.baselines)
-        expected.append(described(run.model, *counts, lists))
+        counts = len(part.results), len(passes(part.results)), len(part.compared)
+        expected.append(described(part.model, *counts, lists))
     for part in verdict["parts"]:
         lists = {n: [(c["tool"], c["case_id"], c["persona"]) for c in part[n]] for n in lists}
         found.append(described(*map(part.get, ("model", "total", "passed", "compared")), lists))
         assert (part["base"] in part["bases"]) == (part["compared"] > 0), context
     assert sorted(found) == sorted(expected), context
-    bases = {run.id for part in parts for baseline in part.baselines.values() for run in baseline}
+    bases = {r.id for p in parts for job in p.jobs for its in job.baselines.values() for r in its}
     assert {base for part in verdict["parts"] for base in part["bases"]} <= bases, context
     assert verdict["pass"] == (not objections), context
     if "strict" not in objections:

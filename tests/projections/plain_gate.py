@@ -14,7 +14,12 @@ def came_before(run, head):
     return is_other and (run.began < head.began or run.arrived < head.arrived)
 
 
-class Part:
+def jobs_beside(history, head):
+    named = head.id, head.repo, head.model
+    return [run for run in history.runs if (run.id, run.repo, run.model) == named]
+
+
+class Job:
     """A run's results for one repo, model and job, beside their baselines."""
 
     def __init__(self, history, head):
@@ -25,7 +30,8 @@ class Part:
 
         self.peer = self.find_peer()
         is_full = self.peer and head.scope == "full"
-        self.removed = self.peer.cases.keys() - head.cases.keys() if is_full else set()
+        ran = {case for run in jobs_beside(history, head) for case in run.cases}
+        self.removed = self.peer.cases.keys() - ran if is_full else set()
         self.baselines, self.taken = {}, {}
         for case, results in head.cases.items():
             baseline = self.baseline(case, fails(results))
@@ -127,45 +133,69 @@ class Part:
         ]
         return is_confirmed_flaky(results[-20:])
 
+
+class Part:
+    """The jobs of a run under one model."""
+
+    def __init__(self, history, head):
+        self.history, self.model = history, head.model
+        self.jobs = [Job(history, run) for run in jobs_beside(history, head)]
+        self.results = [result for job in self.jobs for result in job.head.results]
+        self.compared = self.where(lambda job, case: True)
+
+    def where(self, holds):
+        return {case for job in self.jobs for case in job.baselines if holds(job, case)}
+
     def lists(self, options):
-        broke = set(filter(self.has_regressed, self.baselines))
-        fixed = set(filter(self.is_fixed, self.baselines))
-        flaky = set(filter(self.is_flaky, broke | fixed)) if "ignore_flaky" in options else set()
-        is_net_gain = "net" in options and len(fixed - flaky) > len(broke - flaky)
-        new = self.head.cases.keys() - self.baselines.keys()
+        broke, fixed = self.where(Job.has_regressed), self.where(Job.is_fixed)
+        steady = self.where(lambda job, case: job.has_regressed(case) and not job.is_flaky(case))
+        flaky = self.where(Job.is_flaky) - steady if "ignore_flaky" in options else set()
+        is_net_gain = "net" in options and len(fixed - broke - flaky) > len(broke - flaky)
         return {
             "regressed": set() if is_net_gain else broke - flaky,
             "excused": broke - flaky if is_net_gain else set(),
             "flaky": broke & flaky,
-            "fixed": fixed,
-            "changed": set(filter(self.has_changed, self.baselines)),
-            "new_failing": {case for case in new if fails(self.head.cases[case])},
-            "removed": self.removed,
+            "fixed": fixed - broke,
+            "changed": self.where(Job.has_changed),
+            "new_failing": {
+                case
+                for job in self.jobs
+                for case, results in job.head.cases.items()
+                if case not in job.baselines and fails(results)
+            },
+            "removed": {case for job in self.jobs for case in job.removed},
         }
 
     def objections(self, options):
         """Why the part fails. It passes if there is nothing."""
-        head, lists = self.head, self.lists(options)
-        passing = {case for case in self.removed if passes(flat(self.baseline(case)))}
-        lost = passing - set(self.taken.values())
-        gained = head.cases.keys() - self.baselines.keys() - lists["new_failing"]
-        loosened = any(passes(flat(self.baselines[case])) for case in lists["changed"])
+        head, lists = self.jobs[0].head, self.lists(options)
+        passing, lost, fresh, kept = set(), set(), set(), set()
+        for job in self.jobs:
+            passing |= (its := {c for c in job.removed if passes(flat(job.baseline(c)))})
+            lost |= job.distinct(job.peer, its - set(job.taken.values()))
+            clean = {case for case, results in job.head.cases.items() if not fails(results)}
+            fresh |= job.distinct(job.head, clean - job.baselines.keys())
+            kept |= job.distinct(job.head, job.baselines)
         has_another_branch = any(
-            run.mode == "ci" and run.branch != head.branch and came_before(run, head)
+            run.mode == "ci" and run.branch != head.branch and came_before(run, job.head)
             for run in self.history.runs
+            for job in self.jobs
         )
-        found = {"unfinished": not head.is_finished, "regressed": lists["regressed"]}
+        found = {"regressed": lists["regressed"]}
+        found["unfinished"] = not all(job.head.is_finished for job in self.jobs)
         if "allow_removed" not in options:
-            fresh = self.distinct(head, gained) - self.distinct(head, self.baselines)
-            found["removed"] = len(self.distinct(self.peer, lost)) > len(fresh)
-            found["changed"] = loosened
-        if "allow_new" not in options and not head.is_main and not self.baselines:
-            found["new"] = fails(head.results) and has_another_branch
+            found["removed"] = len(lost) > len(fresh - kept)
+            found["changed"] = self.where(
+                lambda job, case: job.has_changed(case) and passes(flat(job.baselines[case]))
+            )
+        if "allow_new" not in options and not head.is_main and not self.compared:
+            found["new"] = fails(self.results) and has_another_branch
         if "strict" in options:
             found["partial"] = head.scope == "partial"
-            found["strict"] = lists["new_failing"] or passing or not self.baselines
+            found["strict"] = lists["new_failing"] or passing or not self.compared
         return {name for name, holds in found.items() if holds}
 
 
 def parts(history, run_id, repo):
-    return [Part(history, run) for run in history.runs if (run.id, run.repo) == (run_id, repo)]
+    heads = {run.model: run for run in history.runs if (run.id, run.repo) == (run_id, repo)}
+    return [Part(history, head) for head in heads.values()]

@@ -181,7 +181,7 @@ class History:
         return sorted(runs, key=lambda run: (self.place(run), run.began))
 
     def line(self, repo, model, until=None):
-        runs = [run for run in self.main if (run.repo, run.model) == (repo, model) and run.seen]
+        runs = [run for run in self.main if (run.repo, run.model) == (repo, model)]
         return Line([run for run in runs if until is None or run.began < until], self.place)
 
 
@@ -234,7 +234,7 @@ class Case:
         whole = [run for run in later if run.is_whole and run.job == self.job]
         if self.job:
             return bool(whole)
-        shares = any(run.seen.keys() & self.run.seen.keys() for run in whole[:20])
+        shares = any(run.cases.keys() & self.run.cases.keys() for run in whole[:20])
         return shares and any(self.key[:3] in run.tools for run in later)
 
     def is_outlived(self):

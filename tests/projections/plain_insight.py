@@ -9,6 +9,7 @@ from tests.projections.plain_fold import Moment, p_value, when
 from tests.projections.plain_history import (
     CASE,
     FORTNIGHT,
+    commit_of,
     fails,
     flips,
     grouped,
@@ -80,7 +81,10 @@ def diagnoses(history):
             for case, *_ in cases
         ]
         if all(spells) and all(len(jobs) == 1 for jobs in cases):
-            first = min((spell[-1][0] for spell in spells), key=lambda fail: fail["time"])
+            first = min(
+                (spell[-1][0] for spell in spells),
+                key=lambda f: (history.commits[f["repo"], commit_of(f)].place, f["time"]),
+            )
             pairs = zip(spells, cases, strict=True)
             new = sum(len(spell) == 1 < len(case.runs) for spell, [case] in pairs)
             rows[key] |= {"failing_since": since(first), "newly_failing": new}
@@ -140,7 +144,8 @@ def milestone(history, model, now, *, min_cases=10, runs=5, persona=None, thresh
             state = "failing"
         else:
             state = "unsteady" if raw.count("pass") / len(raw) < threshold else "callable"
-        needed = max(0, min_cases - len(proof(cases, history.tools)))
+        proofs = [proof([c for c in cases if c.line is line], history.tools) for line in lines]
+        needed = max(0, min_cases - len(set().union(*proofs)))
         proven = state == "callable" and not needed
         rows[name] = {"state": state, "proven": proven, "cases_needed": needed}, results
     return rows

@@ -188,7 +188,7 @@ def _sweep(
 
 def _case_rows(tools: Iterable[Tool]) -> dict[Key, Key]:
     def claim(case: Case) -> tuple[Any, ...]:
-        return not case.is_gone, case.is_failing, case.streak, case.seen_at, case.job
+        return not case.is_gone, case.streak, bool(case.runs), case.seen_at, case.job
 
     rows = {}
     for tool in tools:

@@ -35,6 +35,7 @@ class Changes:
     """Of one repo and model, over the jobs of a run. Cases go by their keys."""
 
     baselines: dict[int, Outcome] = field(default_factory=dict)  # One result stands for each.
+    series: set[tuple[int, int, bool]] = field(default_factory=set)  # With whether it regressed.
     regressed: set[int] = field(default_factory=set)
     fixed: set[int] = field(default_factory=set)
     changed: set[int] = field(default_factory=set)
@@ -42,8 +43,10 @@ class Changes:
     removed: dict[int, list[Outcome]] = field(default_factory=dict)
     removed_passing: bool = False
     weakened: int = 0  # How many of the changed ones passed before.
-    lost: int = 0  # Passing prompts that were removed, and that no new case took over.
-    gained: int = 0  # New prompts that pass.
+    # Prompts: passing ones that were removed, new ones that pass, and those with a baseline.
+    lost: set[object] = field(default_factory=set)
+    passing: set[object] = field(default_factory=set)
+    kept: set[object] = field(default_factory=set)
     not_run: int = 0  # Of the `peer_cases` of a partial run.
     peer_cases: int = 0
     age: int = 0  # Of the oldest baseline.
@@ -73,9 +76,11 @@ def has_passed_lately(baseline: list[Outcome], head: Slice) -> bool:
 
 
 def with_own_commit(
-    earlier: list[Outcome], own: list[Outcome], now: list[Outcome]
+    earlier: list[Outcome], own: list[Outcome], now: list[Outcome], job: str
 ) -> list[Outcome]:
     """A retry must fail again, so its commit's own runs count only by what they passed."""
+    if earlier and earlier[0].run.job == job != own[0].run.job:
+        return earlier
     if not _all_pass(now) and (clean := _clean_runs(own)):
         return [each for each in own if each.run in clean]
     return earlier or (own if _any_passes(own) else [])
@@ -90,15 +95,15 @@ def likeliest_peer(baselines: ByCase) -> Slice | None:
 def compare(found: Changes, head: Slice, cases: ByCase, missing: ByCase, baselines: ByCase) -> None:
     """Adds one job of the run. `missing` are the cases of its peer that the run lacks."""
     moved = _moves([case for case in cases.items() if not baselines.get(case[0])], missing)
-    takers, gained, kept = Counter(moved.values()), set(), set()
+    takers = Counter(moved.values())
     for case, now in cases.items():
         if not (before := baselines.get(moved.get(case, case))):
             if _all_pass(now):
-                gained.add(_prompt(now[0]))
+                found.passing.add(_prompt(now[0]))
             else:
                 found.new_failing.add(case)
             continue
-        kept.add(_prompt(now[0]))
+        found.kept.add(_prompt(now[0]))
         clean = _clean_runs(before)
         best = max(before, key=lambda e: (e.run in clean, e.passed, e.run.rank, e.mark))
         found.baselines[case] = best
@@ -111,15 +116,17 @@ def compare(found: Changes, head: Slice, cases: ByCase, missing: ByCase, baselin
             found.weakened += best.passed
         elif _all_pass(now) and not best.passed and takers[moved.get(case, case)] < 2:
             found.fixed.add(case)
-        if (clean and not _all_pass(now)) or (best.passed and not _any_passes(now)):
+        broke = bool(clean and not _all_pass(now)) or (best.passed and not _any_passes(now))
+        found.series.add((case, best.run.series, broke))
+        if broke:
             found.regressed.add(case)
             made = best.run.commit_time, head.commit_time
             found.has_newer_baseline |= None not in made and (made[0] or 0) > (made[1] or 0)
     passing = [case for case in missing if _any_passes(baselines.get(case, ()))]
+    found.fixed -= found.regressed  # In another job.
     found.removed |= missing
     found.removed_passing |= bool(passing)
-    found.lost += len({_prompt(missing[case][0]) for case in passing if case not in takers})
-    found.gained += len(gained - kept)
+    found.lost |= {_prompt(missing[case][0]) for case in passing if case not in takers}
 
 
 def _moves(new: Collection[tuple[int, list[Outcome]]], missing: ByCase) -> dict[int, int]:

@@ -91,9 +91,9 @@ def faults(part: Part, found: Changes, facts: Facts, query: GateQuery) -> list[s
     if part.regressed:
         said.append("; ".join(_of_regressions(part, found, facts)))
     if not query.allow_removed:
-        if found.lost > found.gained:
+        if (lost := len(found.lost)) > (gained := len(found.passing - found.kept)):
             said.append(
-                f"{_some(found.lost, 'passing case')} removed, and {found.gained} new ones pass; "
+                f"{_some(lost, 'passing case')} removed, and {gained} new ones pass; "
                 "put them back, or once that is reviewed, give --allow-removed"
             )
         if found.weakened:

@@ -101,10 +101,8 @@ async def _part(
         had = await outcomes_of(connection, peers)
         missing = {case: had[case] for case in had.keys() - cases.keys()}
         if scope == "partial":
-            found.not_run, found.peer_cases = (
-                found.not_run + len(missing),
-                found.peer_cases + len(had),
-            )
+            found.not_run += len(missing)
+            found.peer_cases += len(had)
         missing = missing if scope == "full" else {}
         baselines = had if query.base else await line.baselines([*own, *missing], own)
         compare(found, head, own, missing, baselines)
@@ -171,11 +169,12 @@ async def _base(
 
 
 async def _flaky(connection: Connection, run_id: str, found: Changes) -> set[int]:
-    """The cases that the main line's other runs confirm as flaky."""
+    """The cases that the main line's other runs confirm as flaky, in each job where they regressed."""
     doubted = found.regressed | found.fixed if found.regressed else set()
-    asked = {(0, case, found.baselines[case].run.series): (None, 0) for case in doubted}
+    asked = {(broke, case, its): (None, 0) for case, its, broke in found.series if case in doubted}
     results = await histories(connection, asked, {}, 0, without=run_id)
-    return {key[1] for key, its in results.items() if flakiness(its[-WINDOW:])[1]}
+    flaky = {key for key, its in results.items() if flakiness(its[-WINDOW:])[1]}
+    return {key[1] for key in flaky} - {key[1] for key in results.keys() - flaky if key[0]}
 
 
 async def _runtimes(

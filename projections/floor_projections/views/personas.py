@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from asyncpg import Range
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -64,7 +65,7 @@ async def personas(connection: Connection, query: Filters) -> Personas:
     sql = _LATEST.format(
         where.equal(target_host=query.target_host, mode=query.mode, model=query.model)
     )
-    days = tuple(None if time is None else time // DAY for time in query.span())
+    days = Range(*(None if time is None else time // DAY for time in query.span()))
     asked = [(row.repo, row.tool) for row in shown]
     latest = Counter(map(tuple, await fetch_each(connection, sql, asked, days, *where.values[3:])))
     for row in shown:

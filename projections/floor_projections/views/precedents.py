@@ -74,7 +74,8 @@ class MainLine:
         found = await self._baselines(cases, False)
         if self._head.on_line:
             for case, own in (await self._latest(cases, True)).items():
-                found[case] = rules.with_own_commit(found.get(case, []), own, now.get(case, []))
+                its = found.get(case, []), own, now.get(case, [])
+                found[case] = rules.with_own_commit(*its, self._head.job)
         return found
 
     async def has_another_branch(self) -> bool:
