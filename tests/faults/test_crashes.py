@@ -95,7 +95,7 @@ async def test_a_rebuild_killed_under_load_harms_nothing_and_the_next_one_works(
     node = rig.nodes[0]
     await rig.senders.deliver("bulk", [rig.ledger.result() for _ in range(2000)])
     where = ["--database-url", node.floor.arguments[1]]
-    for moment in (b"CREATE SCHEMA", b"floor_views_next.runs", b"RENAME TO"):
+    for moment in (b"CREATE SCHEMA", b"UPDATE checkpoint", b"UPDATE refreshes", b"RENAME TO"):
         async with faults.command("rebuild", *where) as rebuild:
             caught = node.to_database.trap(moment, lose="reply", action=rebuild.kill)
             await asyncio.wait_for(caught, 60)

@@ -92,7 +92,7 @@ async def test_an_event_that_breaks_the_append_waits_while_the_rest_go_on(start_
 
 async def test_an_event_that_breaks_a_fold_is_skipped_until_a_rebuild(start_rig):
     rig = await start_rig(["all"])
-    assert (await poisoned_batch(rig, "floor_views.runs"))["projections"]["errors"] == 1
+    assert (await poisoned_batch(rig, "floor_views.slices"))["projections"]["errors"] == 1
     status, output = await faults.run("rebuild", "--database-url", rig.database_url)
     assert status == 0, output
     assert await rig.violations() == []

@@ -54,7 +54,7 @@ def test_the_manuals_queries_answer_before_and_after_a_rebuild(psql, shared_floo
         assert psql(runs) == ["1|f|f", "1|t|t", "5|t|f"]
 
 
-async def test_a_long_query_holds_up_a_rebuild_and_not_the_api(floor, cli):
+async def test_a_long_query_holds_up_a_rebuild_and_not_the_api(floor, cli, postgres):
     query = await asyncpg.connect(floor.database_url)
     try:
         await query.execute("BEGIN; TABLE granite_floor.results")
@@ -62,10 +62,13 @@ async def test_a_long_query_holds_up_a_rebuild_and_not_the_api(floor, cli):
             asyncio.to_thread(cli, "rebuild", "--database-url", floor.database_url)
         )
         blocked = "SELECT true FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))"
-        for total in range(1, 5):
-            await until(lambda: query.fetchval(blocked), "the rebuild to try its switch")
-            assert floor.post("events", event()).status == 200
-            assert floor.get("tools")["tools_summary"][0]["total"] == total
+        await until(lambda: query.fetchval(blocked), "the rebuild to try its switch")
+        # Every read takes this table first, and gives up after two seconds.
+        postgres.execute(
+            "SET lock_timeout = '1s'; TABLE floor_views.checkpoint", floor.database_url
+        )
+        assert floor.post("events", event()).status == 200
+        assert floor.get("tools")["tools_summary"][0]["total"] == 1
         assert not rebuild.done()
     finally:
         await query.close()
