@@ -83,12 +83,14 @@ def test_comparing_runs_of_several_models_asks_which(floor, visit):
 
 def test_a_single_result_hides_no_drop_in_the_pass_rate(floor, visit):
     floor.send(
-        recent(tools_in_context=size, outcome="pass" if n < passed else "fail")
+        recent(case_id=str(n), tools_in_context=size, outcome="pass" if n < passed else "fail")
+        | {"run_scope": "sweep"}
         for size, passed, total in ((5, 40, 40), (10, 39, 40), (20, 16, 40), (25, 1, 1))
         for n in range(total)
     )
     card = visit(floor).open("models").card("Where does it saturate?")
     expect(card).to_contain_text("drops past 10 tools in context.It is 99% up to there, and 40%")
+    expect(card).to_contain_text("From the sweep of plug-notes.")
 
 
 def test_benchmarks_on_different_tasks_are_not_compared_as_alike(floor, visit):
