@@ -43,6 +43,18 @@ def test_the_overview_sets_the_pace_against_the_deadline(start_floor, visit):
     expect(hero).not_to_contain_text("behind")
 
 
+def test_a_gone_case_says_so_and_a_failing_one_names_its_job(floor, visit):
+    job = {"job": "nightly", "run_planned": 1, "outcome": "fail"}
+    floor.send([recent(2, run_id="before", case_id="deleted", **job)])
+    floor.send([recent(1, run_id="after", case_id="kept", **job)])
+    reader = visit(floor).open("failures")
+    expect(reader.rows("Failing now")).to_contain_text([re.compile("kept.*nightly")])
+    reader.open("tool", repo="plug-notes", tool="notes.create")
+    expect(reader.rows("Cases")).to_contain_text(
+        [re.compile("kept.*fail"), re.compile("deleted.*gone")]
+    )
+
+
 def test_a_tool_says_since_when_it_fails_and_why_now(floor, visit):
     def run(days_ago, commit, **fields):
         named = {"run_id": f"run-{commit}", "commit": commit, "case_id": "a"}

@@ -46,7 +46,7 @@ def exchange(tool: DemoTool, case: str, passed: bool, cause: FailCategory | None
             fields["called_tool"] = json.loads(output)["name"]
         elif kind in ("bad-arguments", "wrong-value"):
             fields["wrong_argument"] = "title"
-    elif case == "by-date" and chance(tool.name, "repair") < 0.3:
+    elif case == "by-date" and chance(tool.name, "repair") < 0.02:
         output = _call(tool.name, title="Spring review", limit="1")
         repair = {"rule_id": "text-to-number", "audit_reason": 'limit was the text "1"'}
         fields |= {"outcome_raw": "fail", "outcome_post_repair": "pass"}

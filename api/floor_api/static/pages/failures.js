@@ -1,8 +1,9 @@
-// Cases with a fail in their latest CI run on the main line.
+// Cases with a fail on the latest main-line commit that ran them.
 
 import { pick } from "../core/address.js";
 import {
   failureColumns,
+  jobColumn,
   modelColumn,
   number,
   personaColumn,
@@ -20,7 +21,7 @@ export async function render(view) {
   const scope = pick(view.params, ...FILTERS);
   const [rows, controls] = await Promise.all([view.all("failures", scope), filters(view, FILTERS)]);
   return [
-    heading("Failures", "Cases with a fail in their latest CI run on the main line."),
+    heading("Failures", "Cases with a fail on the latest main-line commit that ran them."),
     tabs(FAILURE_TABS, "failures", scope),
     controls,
     table({
@@ -35,6 +36,7 @@ export async function render(view) {
         ...tool(),
         { ...personaColumn, minor: true },
         modelColumn,
+        ...jobColumn(rows),
         number("streak", "In a row", { minor: true }),
         time("failing_since", "Since", { minor: true }),
       ],

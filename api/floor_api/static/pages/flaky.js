@@ -2,7 +2,7 @@
 
 import { pick } from "../core/address.js";
 import { percent } from "../core/format.js";
-import { modelColumn, number, personaColumn, tool } from "../parts/columns.js";
+import { jobColumn, modelColumn, number, personaColumn, tool } from "../parts/columns.js";
 import { filters } from "../parts/filters.js";
 import { heading, tabs } from "../parts/layout.js";
 import { FAILURE_TABS } from "../parts/tab_sets.js";
@@ -29,6 +29,7 @@ export async function render(view) {
         ...tool(),
         { ...personaColumn, minor: true },
         modelColumn,
+        ...jobColumn(rows),
         { key: "confirmed", label: "Confirmed", value: (row) => (row.confirmed ? "yes" : "no") },
         number("flips", "Changes"),
         number("total", "Results", { minor: true }),

@@ -37,7 +37,7 @@ async function contextSections(view, scope) {
   const points = all.filter((point) => point.tools_in_context > 0 && point.total);
   const curve = [
     saturation
-      ? verdict(saturation)
+      ? [verdict(saturation), sub(`From the sweep of ${saturation.repo}.`)]
       : nothing(
           "To tell, it takes five cases or more at each of two tool counts. ",
           h("code", null, "granite-floor test --sweep 1,5,10,25"),

@@ -80,6 +80,7 @@ function caseTable(cases) {
       icon(tone),
     );
   };
+  const outcome = (row) => (row.gone ? "gone" : latest(row).outcome);
   return table({
     id: "cases",
     title: "Cases",
@@ -100,8 +101,8 @@ function caseTable(cases) {
         key: "latest",
         label: "Latest",
         minor: true,
-        value: (row) => latest(row).outcome,
-        cell: (row) => outcomeChip(latest(row).outcome),
+        value: outcome,
+        cell: (row) => outcomeChip(outcome(row)),
       },
       {
         key: "results",

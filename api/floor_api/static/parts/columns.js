@@ -73,6 +73,10 @@ export const lastSeen = time("last_seen", "Last seen", { minor: true });
 
 export const modelColumn = { key: "model", label: "Model", kind: "name", minor: true };
 
+/** Only where some row has a job. */
+export const jobColumn = (rows) =>
+  rows.some((row) => row.job) ? [{ key: "job", label: "Job", kind: "name", minor: true }] : [];
+
 /** A case as a link to its result, over why it failed. */
 export const failureColumns = [
   {
