@@ -79,7 +79,8 @@ class Reader:
         self.quick = quick
         self.refresher = refresher
         self._follower = follower
-        self._stepped = -1, 0.0  # The refresher's steps, and since when dirt has waited for more.
+        # The generation and the refresher's steps in it, and since when dirt has waited for more.
+        self._stepped = ("", 0), 0.0
         self._answers: LRUCache[Hashable, tuple[Stamp, Tagged]]
         self._answers = LRUCache(_REMEMBERED_BYTES, lambda a: len(a[1].body) + _BYTES_AN_ANSWER)
         self._under_way: dict[tuple[Hashable, Stamp], asyncio.Task[Tagged]] = {}
@@ -104,8 +105,8 @@ class Reader:
                 break
         lag = max(0, min(head, stamp.head) - stamp.position)
         while repo is not None and not lag and (since := await self._dirt(stamp, repo, head)):
-            if stamp.steps != self._stepped[0]:
-                self._stepped = stamp.steps, time.monotonic()
+            if (step := (stamp.generation, stamp.steps)) != self._stepped[0]:
+                self._stepped = step, time.monotonic()
             elif time.monotonic() - self._stepped[1] > STUCK_SECONDS:
                 return stamp, head - since + 1
             await self.refresher.hurry(repo or None)

@@ -17,7 +17,7 @@ CREATE TABLE skipped (position bigint, repo label, error text);
 CREATE TABLE repos (
     repo label PRIMARY KEY,
     total bigint NOT NULL DEFAULT 0, wild bigint NOT NULL DEFAULT 0, passed bigint NOT NULL DEFAULT 0,
-    received_at bigint, listed_at bigint, branch label
+    received_at bigint, listed_at bigint, branch label, listed_jobs text[]
 );
 
 -- Each catalog, without its tools. `rank` sorts records as they take effect.
@@ -95,7 +95,9 @@ CREATE INDEX ON cell_totals (tool_key);
 CREATE INDEX ON cell_totals (repo, tool);
 CREATE INDEX ON cell_totals (target_host) WHERE target_host <> '';
 
-CREATE TABLE cell_days (cell bigint, day int, total bigint, tally bytea, PRIMARY KEY (cell, day));
+CREATE TABLE cell_days (
+    cell bigint, day int, total bigint, passed bigint, tally bytea, PRIMARY KEY (cell, day)
+);
 
 -- The days on which each `ci` case ran in a cell, to count distinct cases exactly.
 CREATE TABLE cell_cases (cell bigint, case_key bigint, days int4multirange, PRIMARY KEY (cell, case_key));
@@ -111,6 +113,7 @@ CREATE TABLE cases (
     PRIMARY KEY (tool_key, case_key, series)
 );
 CREATE INDEX ON cases (repo, tool);
+CREATE INDEX ON cases (repo, tool) WHERE is_failing AND NOT is_gone;
 CREATE INDEX ON cases ((-streak), repo, tool) WHERE is_failing AND is_shown AND NOT is_gone;
 CREATE INDEX ON cases ((-flips), repo, tool) WHERE flips >= 2;
 
@@ -125,9 +128,14 @@ CREATE TABLE tool_days (
 CREATE INDEX ON tool_days (model, until);
 CREATE INDEX ON tool_days (repo, tool) WHERE day = -1;
 
+-- One job's catalog must not hide what fails in a job that has none in force.
+CREATE VIEW failing_unlisted AS
+SELECT repo, tool, target_host FROM cases WHERE is_failing AND NOT is_gone
+    AND (SELECT NOT listed_jobs && ARRAY['', job] FROM repos WHERE repo = cases.repo);
+
 -- A repo's tools are its catalogs'. With no catalog, they are those that its main line has tested.
 CREATE VIEW current_tools AS
-SELECT repo, tool, target_host FROM listed_tools
+SELECT repo, tool, target_host FROM listed_tools UNION TABLE failing_unlisted
 UNION SELECT repo, tool, target_host FROM tool_days
 WHERE day = -1 AND (SELECT listed_at IS NULL FROM repos WHERE repo = tool_days.repo);
 

@@ -111,7 +111,7 @@ def assert_gate(floor, history, head, chance):
         return
     options = {name: "true" for name in OPTIONS if chance.random() < 0.2}
     verdict = floor.get("gate", run=head.id, repo=head.repo, **options)
-    parts = plain_gate.parts(history, head.id, head.repo)
+    parts = plain_gate.parts(history, head.id, head.repo, "strict" in options)
     objections = set().union(*(part.objections(options) for part in parts))
     context = head, options, objections, verdict["reasons"]
     said = " ".join(verdict["reasons"])

@@ -22,8 +22,8 @@ def jobs_beside(history, head):
 class Job:
     """A run's results for one repo, model and job, beside their baselines."""
 
-    def __init__(self, history, head):
-        self.history, self.head = history, head
+    def __init__(self, history, head, is_strict=False):
+        self.history, self.head, self.is_strict = history, head, is_strict
         earlier = [r for r in history.main if r.model == head.model and came_before(r, head)]
         self.own = [run for run in earlier if head.is_main and run.commit == head.commit]
         self.earlier = [run for run in earlier if run not in self.own and self.is_older(run)]
@@ -83,7 +83,8 @@ class Job:
             return None
         theirs = (peer := self.likeliest(runs)).cases.keys()
         gave = any(peer in self.among(runs, case) for case in self.head.cases)
-        return peer if gave and len(theirs & self.head.cases.keys()) > len(theirs) / 2 else None
+        has_most = len(theirs & self.head.cases.keys()) > len(theirs) / 2
+        return peer if gave and (has_most or self.is_strict) else None
 
     def likeliest(self, runs):
         gave = Counter(run for case in self.head.cases for run in self.among(runs, case))
@@ -94,7 +95,8 @@ class Job:
         asks = self.head.cases[case][-1].get("prompt_hash")
         alike = [c for c in self.removed if asks and self.prompt(self.peer, c) == asks]
         namesakes = [old for old in self.removed if old[3:] == case[3:]]
-        return next((found[0] for found in (alike, namesakes) if len(found) == 1), None)
+        same = [old for old in alike if old[4] == case[4]]
+        return next((found[0] for found in (alike, same, namesakes) if len(found) == 1), None)
 
     def prompt(self, run, case):
         return run.cases[case][-1].get("prompt_hash") or case[3]
@@ -134,17 +136,31 @@ class Job:
         return is_confirmed_flaky(results[-20:])
 
 
+class OfAnotherModel(Job):
+    """What a pull request's job that has no peer has removed or changed."""
+
+    def find_peer(self):
+        head = self.head
+        runs = [r for r in self.history.main if r.job == head.job and came_before(r, head)]
+        runs = [run for run in runs if run.is_finished_and_full]
+        return runs[-1] if runs and head.job and head.scope == "full" and not head.is_main else None
+
+    def baseline(self, case, fails_now=False):
+        return {self.peer: self.peer.cases[case]} if self.peer and case in self.peer.cases else {}
+
+
 class Part:
     """The jobs of a run under one model."""
 
-    def __init__(self, history, head):
+    def __init__(self, history, head, is_strict):
         self.history, self.model = history, head.model
-        self.jobs = [Job(history, run) for run in jobs_beside(history, head)]
+        self.jobs = [Job(history, run, is_strict) for run in jobs_beside(history, head)]
+        self.borrowed = [OfAnotherModel(history, job.head) for job in self.jobs if not job.peer]
         self.results = [result for job in self.jobs for result in job.head.results]
         self.compared = self.where(lambda job, case: True)
 
-    def where(self, holds):
-        return {case for job in self.jobs for case in job.baselines if holds(job, case)}
+    def where(self, holds, more=()):
+        return {case for job in (*self.jobs, *more) for case in job.baselines if holds(job, case)}
 
     def lists(self, options):
         broke, fixed = self.where(Job.has_regressed), self.where(Job.is_fixed)
@@ -156,14 +172,14 @@ class Part:
             "excused": broke - flaky if is_net_gain else set(),
             "flaky": broke & flaky,
             "fixed": fixed - broke,
-            "changed": self.where(Job.has_changed),
+            "changed": self.where(Job.has_changed, self.borrowed),
             "new_failing": {
                 case
                 for job in self.jobs
                 for case, results in job.head.cases.items()
                 if case not in job.baselines and fails(results)
             },
-            "removed": {case for job in self.jobs for case in job.removed},
+            "removed": {case for job in self.jobs + self.borrowed for case in job.removed},
         }
 
     def objections(self, options):
@@ -176,6 +192,10 @@ class Part:
             clean = {case for case, results in job.head.cases.items() if not fails(results)}
             fresh |= job.distinct(job.head, clean - job.baselines.keys())
             kept |= job.distinct(job.head, job.baselines)
+        for job in self.borrowed:
+            its = {case for case in job.removed if passes(job.peer.cases[case])}
+            lost |= job.distinct(job.peer, its - set(job.taken.values()))
+            kept |= job.distinct(job.head, job.baselines)
         has_another_branch = any(
             run.mode == "ci" and run.branch != head.branch and came_before(run, job.head)
             for run in self.history.runs
@@ -186,7 +206,8 @@ class Part:
         if "allow_removed" not in options:
             found["removed"] = len(lost) > len(fresh - kept)
             found["changed"] = self.where(
-                lambda job, case: job.has_changed(case) and passes(flat(job.baselines[case]))
+                lambda job, case: job.has_changed(case) and passes(flat(job.baselines[case])),
+                self.borrowed,
             )
         if "allow_new" not in options and not head.is_main and not self.compared:
             found["new"] = fails(self.results) and has_another_branch
@@ -196,6 +217,6 @@ class Part:
         return {name for name, holds in found.items() if holds}
 
 
-def parts(history, run_id, repo):
+def parts(history, run_id, repo, is_strict):
     heads = {run.model: run for run in history.runs if (run.id, run.repo) == (run_id, repo)}
-    return [Part(history, head) for head in heads.values()]
+    return [Part(history, head, is_strict) for head in heads.values()]

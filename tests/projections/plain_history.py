@@ -65,7 +65,8 @@ class Run:
 
         of_job = history.by_job[self.id, self.repo, self.job]
         planned = max(result.get("run_planned", 0) for result in of_job)
-        due = planned * len(grouped(of_job, "model")) if len(of_job) > planned else planned
+        is_for_each = self.job or len(of_job) > planned
+        due = planned * len(grouped(of_job, "model")) if is_for_each else planned
         self.is_finished = len(of_job) >= due
         self.is_finished_and_full = self.is_finished and self.scope == "full"
         self.is_whole = self.is_finished_and_full and planned > 0
@@ -146,11 +147,16 @@ class History:
             of_job, latest = {}, catalogs[-1]
             for catalog in catalogs:
                 of_job = (of_job if catalog["job"] else {}) | {catalog["job"]: catalog}
+            listing = set()
             for catalog in of_job.values():
                 by = "made" if catalog["made"] and latest["made"] else "time"
                 if latest[by] - catalog[by] < FORTNIGHT:
                     listed = [{"tool": t} if isinstance(t, str) else t for t in catalog["tools"]]
                     tools |= {(repo, t["tool"], t.get("target_host")) for t in listed}
+                    listing.add(catalog["job"])
+            for model in {run.model for run in self.main} if "" not in listing else ():
+                unlisted = [c for c in self.line(repo, model).cases if c.job not in listing]
+                tools |= {case.key[:3] for case in unlisted if case.fails and not case.is_gone}
         return tools
 
     @cached_property

@@ -144,7 +144,9 @@ def milestone(history, model, now, *, min_cases=10, runs=5, persona=None, thresh
             state = "failing"
         else:
             state = "unsteady" if raw.count("pass") / len(raw) < threshold else "callable"
-        proofs = [proof([c for c in cases if c.line is line], history.tools) for line in lines]
+        proofs = [
+            proof([c for c in line.cases if is_asked(c.key)], history.tools) for line in lines
+        ]
         needed = max(0, min_cases - len(set().union(*proofs)))
         proven = state == "callable" and not needed
         rows[name] = {"state": state, "proven": proven, "cases_needed": needed}, results
@@ -152,6 +154,9 @@ def milestone(history, model, now, *, min_cases=10, runs=5, persona=None, thresh
 
 
 def proof(cases, tools):
+    newest = max((case.latest["time"] for case in cases), default=None)
+    cases = [case for case in cases if case.key[:3] in tools and not case.is_gone]
+
     def prompt(case):
         """A sender without hashes does not count a case a second time."""
         namesakes = [c.latest.get("prompt_hash", "") for c in cases if c.key[3] == case.key[3]]
@@ -166,5 +171,6 @@ def proof(cases, tools):
             or (result.get("tools_in_context") == 1 and has_rivals)
         )
 
-    shown = {prompt(case) for case in cases if any(map(proves, passes(case.run.seen[case.key])))}
+    fresh = [case for case in cases if newest - case.latest["time"] < FORTNIGHT]
+    shown = {prompt(case) for case in fresh if any(map(proves, passes(case.run.seen[case.key])))}
     return shown - {prompt(case) for case in cases if case.fails}

@@ -80,7 +80,7 @@ HIDDEN = {
 def test_a_regression_is_not_hidden_when(send, judge, story):
     for number, (minute, cases, fields) in enumerate(HIDDEN[story]):
         send(f"run-{number}", minute, cases, **fields)
-    verdict = judge(f"run-{number}", ignore_flaky=True)
+    verdict = judge(f"run-{number}", ignore_flaky="trials" not in story)
     assert (verdict["pass"], len(verdict["regressed"])) == (False, 1)
 
 

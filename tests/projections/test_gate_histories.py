@@ -40,7 +40,7 @@ def test_the_histories_reach_every_verdict():
         _, name, told = story(seed)
         history = History(told.records)
         for run in history.runs:
-            part = plain_gate.Part(history, run)
+            part = plain_gate.Part(history, run, is_strict=False)
             for options in ([], ["strict", "net", "ignore_flaky"]):
                 reached |= part.objections(options) or {"passed"}
                 reached |= {name for name, cases in part.lists(options).items() if cases}

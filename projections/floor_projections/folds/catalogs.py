@@ -41,9 +41,9 @@ async def _list(connection: Connection, repo: str) -> bool:
         await insert(connection, "listed_tools", listed)
     before = await connection.fetchval("SELECT branch FROM repos WHERE repo = $1", repo)
     await connection.execute(
-        "INSERT INTO repos (repo, listed_at, branch) VALUES ($1, $2, $3) "
-        "ON CONFLICT (repo) DO UPDATE SET listed_at = $2, branch = $3",
-        *(repo, time_of(kept[-1].rank), branch),
+        "INSERT INTO repos (repo, listed_at, branch, listed_jobs) VALUES ($1, $2, $3, $4) "
+        "ON CONFLICT (repo) DO UPDATE SET listed_at = $2, branch = $3, listed_jobs = $4",
+        *(repo, time_of(kept[-1].rank), branch, [each.job for each in by_job]),
     )
     return bool(branch != before)
 

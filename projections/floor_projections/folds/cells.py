@@ -91,7 +91,7 @@ class _Cells:
                 (cell,): (*self.names[cell], t.total, t.passed, t.last_seen, tally.encode(t))
                 for cell, t in self.totals.items()
             },
-            {key: (*key, t.total, tally.encode(t)) for key, t in self.days.items()},
+            {key: (*key, t.total, t.passed, tally.encode(t)) for key, t in self.days.items()},
             {key: (*key, _ranges(days)) for key, days in self.cases.items() if days},
         ]
 

@@ -31,24 +31,29 @@ class Dirt(NamedTuple):
     mode: str = ""
 
 
-_RESULTS_A_STEP = 4_000
+_RESULTS_A_STEP = 8_000
 
 # The oldest of some repos, if they have any, and else of all.
 _NEXT = """
     WITH wanted AS (
         SELECT each.* FROM unnest($1::text[]) AS name, LATERAL (
-            SELECT ctid, tool_key, since, size FROM dirty WHERE repo = name ORDER BY since LIMIT 400
+            SELECT repo, tool_key FROM dirty WHERE repo = name ORDER BY since LIMIT 400
         ) AS each
     )
     SELECT * FROM wanted UNION ALL (
-        SELECT ctid, tool_key, since, size FROM dirty WHERE NOT EXISTS (SELECT FROM wanted)
+        SELECT repo, tool_key FROM dirty WHERE NOT EXISTS (SELECT FROM wanted)
         ORDER BY since LIMIT 400
     )
 """
 # A new row's `upto` is the checkpoint, so that it comes after all the tool's added results.
 _BREAK_DOWN = """
-    WITH whole AS (DELETE FROM dirty WHERE ctid = ANY($1::tid[]) RETURNING *)
-    INSERT INTO dirty
+    WITH next AS (
+        SELECT ctid, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS before FROM dirty
+        WHERE tool_key IS NULL AND repo = ANY($1) LIMIT 400
+    ), whole AS (
+        DELETE FROM dirty WHERE ctid = ANY(ARRAY(SELECT ctid FROM next WHERE before < $2))
+        RETURNING *
+    ), parts AS (INSERT INTO dirty
     SELECT whole.repo, since, (SELECT position FROM checkpoint), cause,
         CASE WHEN cause = 'rival' THEN '{}' ELSE slices END, part.size, whole.day,
         part.tool_key, part.tool, part.target_host, whole.model, whole.mode
@@ -58,7 +63,8 @@ _BREAK_DOWN = """
         UNION ALL
         SELECT tool_key, tool, target_host, 10 FROM tool_days
         WHERE day = -1 AND repo = whole.repo AND model || '' = whole.model AND cause = 'rival'
-    ) AS part
+    ) AS part)
+    SELECT count(*) FROM whole
 """
 # All that each tool has, and for a very large one the oldest part.
 _TAKE = f"""
@@ -80,13 +86,8 @@ async def take(connection: Connection, repos: Collection[str]) -> list[Dirt] | N
     rows = await connection.fetch(_NEXT, list(repos))
     if not rows:
         return None
-    whole, size = [], 0
-    for row in rows:
-        if row["tool_key"] is None and size < 5 * _RESULTS_A_STEP:
-            whole.append(row["ctid"])
-            size += row["size"]
-    if whole:
-        await connection.execute(_BREAK_DOWN, whole)
+    # That comes first, so that a tool is judged once for all of it.
+    if await connection.fetchval(_BREAK_DOWN, list({row[0] for row in rows}), 3 * _RESULTS_A_STEP):
         return []
     tools = list(dict.fromkeys(row["tool_key"] for row in rows))
     return [Dirt(*row) for row in await connection.fetch(_TAKE, tools)]

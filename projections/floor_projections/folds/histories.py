@@ -91,11 +91,10 @@ async def counts_of(
     connection: Connection, pairs: Iterable[Key], persona: str | None
 ) -> dict[Key, RunCount]:
     """Takes and gives pairs of a slice and a tool."""
-    latest = "max(encode(substring(mark FOR 8), 'hex'))"
-    sql = _COUNTED.format(f"{latest}, its_slice, count(*), count(*) FILTER (WHERE passed_raw)")
+    sql = _COUNTED.format("its_slice, array_agg(mark), count(*) FILTER (WHERE passed_raw)")
     return {
-        (run, tool): RunCount(time_of(bytes.fromhex(at or "")), run, total, passed)
-        for tool, at, run, total, passed in await fetch_each(connection, sql, pairs, persona)
+        (run, tool): RunCount(time_of(max(marks or [b""])), run, len(marks or ()), passed)
+        for tool, run, marks, passed in await fetch_each(connection, sql, pairs, persona)
     }
 
 

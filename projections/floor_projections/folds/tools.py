@@ -28,12 +28,14 @@ _PLACE = """
     WHERE slice = $1 AND tool_key = $2
 """
 _TOUCHED = """
-    SELECT DISTINCT found.* FROM unnest($1::bigint[], $2::bigint[], $3::bigint[])
-        AS dirt (its_slice, its_tool, since), LATERAL (
-        SELECT tool_key, case_key, series, case_id, persona, job FROM results,
-            (SELECT job FROM slices WHERE id = its_slice OFFSET 0) AS run
-        WHERE slice = its_slice AND tool_key = its_tool AND position >= since OFFSET 0
-    ) AS found
+    SELECT *, (SELECT job FROM slices WHERE id = slice) FROM (
+        SELECT its_tool, case_key, series, min(case_id), min(persona), min(its_slice) AS slice
+        FROM unnest($1::bigint[], $2::bigint[], $3::bigint[]) AS dirt (its_slice, its_tool, since),
+        LATERAL (
+            SELECT case_key, series, case_id, persona FROM results
+            WHERE slice = its_slice AND tool_key = its_tool AND position >= since OFFSET 0
+        ) AS found GROUP BY 1, 2, 3
+    ) AS cases
 """
 _DAYS_SINCE = """
     SELECT found.* FROM unnest($1::bigint[], $2::int[]) AS tool (key, since), LATERAL (
@@ -78,7 +80,7 @@ async def refresh(connection: Connection, dirt: list[Dirt]) -> None:
     old_cases = await read_cases(connection, tools)
     for row in await fetch_each(connection, _TOUCHED, [(*k, since) for k, since in asked.items()]):
         tool = tools[row[0]]
-        named: Key = (tool.repo, tool.tool, tool.target_host, *row[3:5], tool.model, row[5])
+        named: Key = (tool.repo, tool.tool, tool.target_host, *row[3:5], tool.model, row[6])
         tool.cases.setdefault(row[:3], Case(*row[:3], *named))
         tool.touched.add(row[:3])
     rows = await fetch_each(connection, _DAYS_SINCE, [(t.key, t.day) for t in tools.values()])

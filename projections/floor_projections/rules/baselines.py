@@ -114,19 +114,37 @@ def compare(found: Changes, head: Slice, cases: ByCase, missing: ByCase, baselin
         ):
             found.changed.add(case)
             found.weakened += best.passed
+            found.has_newer_baseline |= _is_newer(best.run, head)
         elif _all_pass(now) and not best.passed and takers[moved.get(case, case)] < 2:
             found.fixed.add(case)
         broke = bool(clean and not _all_pass(now)) or (best.passed and not _any_passes(now))
         found.series.add((case, best.run.series, broke))
         if broke:
             found.regressed.add(case)
-            made = best.run.commit_time, head.commit_time
-            found.has_newer_baseline |= None not in made and (made[0] or 0) > (made[1] or 0)
+            found.has_newer_baseline |= _is_newer(best.run, head)
     passing = [case for case in missing if _any_passes(baselines.get(case, ()))]
     found.fixed -= found.regressed  # In another job.
+    found.has_newer_baseline |= any(_is_newer(missing[case][0].run, head) for case in passing)
     found.removed |= missing
     found.removed_passing |= bool(passing)
     found.lost |= {_prompt(missing[case][0]) for case in passing if case not in takers}
+
+
+def compare_cases_only(
+    found: Changes, head: Slice, cases: ByCase, had: ByCase, now: ByCase
+) -> None:
+    """Adds what was removed or changed since `had`, which another model ran."""
+    its = Changes()
+    compare(its, head, cases, {case: had[case] for case in had.keys() - now.keys()}, had)
+    found.removed |= its.removed
+    found.changed |= its.changed
+    found.lost |= its.lost
+    found.kept |= its.kept
+    found.weakened += its.weakened
+
+
+def _is_newer(run: Slice, head: Slice) -> bool:
+    return head.commit_time is not None and (run.commit_time or 0) > head.commit_time
 
 
 def _moves(new: Collection[tuple[int, list[Outcome]]], missing: ByCase) -> dict[int, int]:
@@ -143,7 +161,8 @@ def _moves(new: Collection[tuple[int, list[Outcome]]], missing: ByCase) -> dict[
 
 
 def _signs(outcome: Outcome) -> list[object]:
-    return [*filter(None, [outcome.prompt_hash]), (outcome.case_id, outcome.persona)]
+    asks, persona = outcome.prompt_hash, outcome.persona
+    return [*([asks, (asks, persona, None)] if asks else []), (outcome.case_id, persona)]
 
 
 def _prompt(outcome: Outcome) -> object:

@@ -70,20 +70,19 @@ def counting(results: Iterable[Result]) -> list[Result]:
 def judge(case: Case, counted: Sequence[Result], most_runs: int) -> None:
     """Sets what its tool's standing needs."""
     runs: list[int] = []
-    run, has_full, worth = None, False, 0
+    run, has_full, worth, last = None, False, 0, counted[-1]
     for each in reversed(counted):
         if each.run is not run:
             if has_full and len(runs) >= most_runs:
                 break
             run = each.run
-            if len(runs) < most_runs or run.is_finished_and_full:
-                runs.append(run.id)
             has_full = has_full or run.is_finished_and_full
-        if run is counted[-1].run and each.worth > worth:
+            if len(runs) < most_runs or has_full:
+                runs.append(run.id)
+        if run is last.run and each.worth > worth:
             worth = each.worth
     case.runs, case.worth, case.is_failing = runs, worth, bool(_standing_fails(counted))
-    case.last_at = time_of(counted[-1].mark) if counted else 0
-    case.prompt_hash = counted[-1].prompt_hash if counted else None
+    case.last_at, case.prompt_hash = time_of(last.mark), last.prompt_hash
 
 
 def describe(case: Case, results: Sequence[Result]) -> None:

@@ -89,7 +89,7 @@ def faults(part: Part, found: Changes, facts: Facts, query: GateQuery) -> list[s
             "only the pass was stored; give each job and each retry a run id of its own"
         )
     if part.regressed:
-        said.append("; ".join(_of_regressions(part, found, facts)))
+        said.append("; ".join(_of_regressions(part, facts)))
     if not query.allow_removed:
         if (lost := len(found.lost)) > (gained := len(found.passing - found.kept)):
             said.append(
@@ -101,6 +101,8 @@ def faults(part: Part, found: Changes, facts: Facts, query: GateQuery) -> list[s
                 f"{_some(found.weakened, 'passing case')} changed what it expects; undo that, or "
                 "once it is reviewed, give --allow-removed"
             )
+    if said and found.has_newer_baseline:
+        said[-1] += "; the baseline's commit is newer than this run's, so merge the main line first"
     if facts.is_unchecked and part.new_failing and not (part.compared or query.allow_new):
         said.append(
             f"nothing was compared, and {_some(len(part.new_failing), 'case')} failed; check the "
@@ -128,7 +130,7 @@ def faults(part: Part, found: Changes, facts: Facts, query: GateQuery) -> list[s
     return [f"{part.repo}, {part.model}: {fault}" for fault in said]
 
 
-def _of_regressions(part: Part, found: Changes, facts: Facts) -> Iterator[str]:
+def _of_regressions(part: Part, facts: Facts) -> Iterator[str]:
     others = f" and {_some(len(part.bases) - 1, 'other run')}" if part.bases[1:] else ""
     yield f"{_some(len(part.regressed), 'case')} regressed from {part.base}{others}"
     yield "run again with --only to see why, and fix that"
@@ -138,8 +140,6 @@ def _of_regressions(part: Part, found: Changes, facts: Facts) -> Iterator[str]:
     now, before = facts.runtimes
     if now and before and now != before:
         yield f"the baseline ran on {before} and this run on {now}, which may be the cause"
-    if found.has_newer_baseline:
-        yield "the baseline's commit is newer than this run's, so merge the main line in first"
 
 
 def remarks(part: Part, found: Changes) -> Iterator[str]:

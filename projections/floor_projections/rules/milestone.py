@@ -1,9 +1,10 @@
 """A tool's state in the milestone, which of its cases are gone, and whether the rest prove it."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 from heapq import nlargest
 from operator import attrgetter
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
@@ -100,18 +101,26 @@ def weigh(
     if criteria.persona:
         cases = [case for case in cases if case.persona == criteria.persona]
         runs = _latest_first({run for case in cases for run in case.runs}, slices)
-    proofs = [
-        CaseProof(case.case_id, case.prompt_hash, case.is_failing, case.worth)
-        for case in cases
-        if not case.is_gone
-    ]
+    # Running one case again must not renew the proof of all the others.
+    old = max([case.last_at for case in cases], default=0) - FORTNIGHT
+    proofs = tuple(
+        [
+            (case.case_id, case.prompt_hash, case.is_failing, case.worth * (case.last_at > old))
+            for case in cases
+            if not case.is_gone
+        ]
+    )
     return Weighed(
         ([run for run in runs if run.job not in jobs_out] or runs)[: criteria.runs],
-        len(proofs),
-        sum([each.is_failing for each in proofs]),
-        proving(proofs, has_rivals=True),
-        proving(proofs, has_rivals=False),
+        *_summed(proofs),
     )
+
+
+@lru_cache(maxsize=1)  # On most days, a tool's cases show what they did the day before.
+def _summed(cases: tuple[tuple[Any, ...], ...]) -> tuple[int, int, set[str], set[str]]:
+    proofs = list(map(CaseProof._make, cases))
+    failing = sum([each.is_failing for each in proofs])
+    return len(proofs), failing, proving(proofs, True), proving(proofs, False)
 
 
 def evidence(found: Weighed, counts: Sequence[RunCount]) -> Evidence:

@@ -87,7 +87,7 @@ def judge(job: Sequence[Slice], retracted: bool, main_branch: str | None) -> Non
     """Takes the slices of one run, repo and job."""
     total = sum(run.total for run in job)
     due = max((run.planned for run in job if run.planned is not None), default=None)
-    if due is not None and total > due:  # Each model had the plan.
+    if due is not None and (total > due or job[0].job):  # Each model had the plan.
         due = min(due * len({run.model for run in job}), 2**62)
     branches = ("", main_branch) if main_branch else ("", "main", "master")
     for run in job:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from floor_contract.statistics import fisher
 from floor_projections.tally import Stats
 
-_LEAST_CASES = 5  # A count with fewer neither shows a drop nor hides one.
+LEAST_CASES = 5  # A count with fewer neither shows a drop nor hides one.
 _LEAST_DROP = 0.1  # A smaller one is not worth a cap on tools.
 
 
@@ -26,7 +26,7 @@ class Saturation(Struct):
 def saturation(by_count: Mapping[int, Stats]) -> Saturation | None:
     """Finds the first count from which the rate is well under what went before, beyond chance."""
     # With no tools to choose from, 0 is another task and no point on this curve.
-    counts = sorted(n for n, point in by_count.items() if n and point.cases >= _LEAST_CASES)
+    counts = sorted(n for n, point in by_count.items() if n and point.cases >= LEAST_CASES)
     points = [by_count[n] for n in counts]
     for index in range(1, len(points)):
         before, beyond = points[:index], points[index:]

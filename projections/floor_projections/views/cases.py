@@ -12,7 +12,9 @@ from floor_store.where import Where
 
 IS_CURRENT = """(
     (SELECT listed_at IS NULL FROM repos WHERE repo = cases.repo) OR EXISTS (
-        SELECT FROM listed_tools
+        SELECT FROM (
+            SELECT repo, tool, target_host FROM listed_tools UNION ALL TABLE failing_unlisted
+        ) AS tools
         WHERE repo = cases.repo AND tool = cases.tool AND target_host = cases.target_host OFFSET 0
     )
 )"""

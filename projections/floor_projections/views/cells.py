@@ -30,20 +30,25 @@ def cells_of(query: Filters, by: str) -> tuple[str, Where]:
     days.add("day >= ?", query.since and day_number(query.since))
     days.add("day <= ?", query.until and day_number(query.until))
     table = f"""(
-        SELECT repo, tool, target_host, model, mode, persona, tools_in_context, chunk_id,
-            chunk_size, days.*
+        SELECT tool_key, repo, tool, target_host, model, mode, persona, tools_in_context,
+            chunk_id, chunk_size, days.*
         FROM cell_totals, LATERAL (SELECT * FROM cell_days WHERE {days} OFFSET 0) AS days
     ) AS cells"""
     return table, where
 
 
 async def groups(
-    connection: Connection, query: Filters, by: str, having: str = "true", blending: str = "model"
+    connection: Connection,
+    query: Filters,
+    by: str,
+    having: str = "true",
+    blending: str = "model",
+    tools: list[int] | None = None,
 ) -> tuple[list[Group], str | None]:
     """A page of the cells that meet `having`, grouped `by` columns, with their `blending`s."""
     table, where = cells_of(query, by)
     order = {name: "bigint" if name in _NUMBERS else "text" for name in by.split(", ")}
-    rest = after_cursor(where.always(having), order, query)
+    rest = after_cursor(where.always(having).add("tool_key = ANY(?)", tools), order, query)
     rows = await connection.fetch(
         f"""
         SELECT {by}, blended, wild + (

@@ -11,7 +11,7 @@ from floor_contract.event_parsing import ParsedEvent, stored_event
 from floor_contract.records.parsing import parse_record
 from floor_projections.folds.histories import histories
 from floor_projections.items import key_of
-from floor_projections.rules.baselines import ByCase, Changes, Outcome, compare
+from floor_projections.rules.baselines import ByCase, Changes, Outcome, compare, compare_cases_only
 from floor_projections.rules.cases import WINDOW, flakiness
 from floor_projections.rules.gate import (
     ChangedCase,
@@ -97,7 +97,7 @@ async def _part(
         if query.base:
             peers = [run for run in base if run.job == job] or base
         else:
-            peers = list(filter(None, [await line.peer(own)]))
+            peers = list(filter(None, [await line.peer(own, query.strict)]))
         had = await outcomes_of(connection, peers)
         missing = {case: had[case] for case in had.keys() - cases.keys()}
         if scope == "partial":
@@ -106,6 +106,8 @@ async def _part(
         missing = missing if scope == "full" else {}
         baselines = had if query.base else await line.baselines([*own, *missing], own)
         compare(found, head, own, missing, baselines)
+        if scope == "full" and not peers and (other := await line.peer_of_another_model()):
+            compare_cases_only(found, head, own, await outcomes_of(connection, [other]), cases)
         if not (found.baselines or head.is_main or query.base):
             is_unchecked = await line.has_another_branch()
 
@@ -143,7 +145,7 @@ async def _part(
     }
     facts = Facts(
         lost_fails=sum(all(each.passed for each in cases.get(case, ())) for case in lost),
-        is_partial=any(run.scope == "partial" for run in slices),
+        is_partial=any(run.scope != "full" for run in slices),
         is_unchecked=is_unchecked,
         flaky=[each.case_id for each in _listed(cases, regressed & flaky)],
         runtimes=await _runtimes(

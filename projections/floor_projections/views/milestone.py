@@ -142,17 +142,24 @@ async def history(
     tools = await _tools(connection, query)
     shown = range(now // DAY - query.days + 1, now // DAY + 1)
     days = await _tool_days(connection, query, model, shown[0])
+    rivals = tools.with_rivals
     states: dict[int, Counter[tuple[State, bool]]] = {day: Counter() for day in shown}
 
-    def count(found: Evidence, has_rivals: bool, day: int) -> None:
+    def count(found: Evidence, has_rivals: bool, day: int, tools: int = 1) -> None:
         state, needed = standing(found, has_rivals, query, min((day + 1) * DAY, now))
-        states[day][state, state == "callable" and not needed] += 1
+        states[day][state, state == "callable" and not needed] += tools
 
     def points() -> list[HistoryPoint]:
-        for row in days:
-            if not row[5] and row[3:6] in tools.current:
-                for day in range(max(row[1], shown.start), min(row[2], shown.stop)):
-                    count(Evidence(*row[7:14]), row[3] in tools.with_rivals, day)
+        # A past day ends at midnight, so to it the tools that ran on one day are equally stale.
+        alike = Counter(
+            (r[1], r[2], r[7] if r[2] >= shown.stop else r[7] - r[7] % DAY, r[8:14], r[3] in rivals)
+            for r in days
+            if r[7] and not r[5] and r[3:6] in tools.current
+        )
+        for (since, until, last_run_at, figures, has_rivals), number in alike.items():
+            found = Evidence(last_run_at, *figures)
+            for day in range(max(since, shown.start), min(until, shown.stop)):
+                count(found, has_rivals, day, number)
         testers = _testers(days, tools)
         for day in shown:
             for tool in tools.hosts:

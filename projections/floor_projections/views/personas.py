@@ -1,7 +1,6 @@
 """Tools that work better for an admin than for a user, or the reverse."""
 
 from collections import Counter
-from typing import Any
 
 from asyncpg import Range
 from msgspec import Struct
@@ -12,9 +11,10 @@ from floor_contract.statistics import fisher
 from floor_contract.times import DAY
 from floor_projections.tables import fetch_each
 from floor_projections.tally import Stats
-from floor_projections.views.cells import groups
-from floor_projections.views.queries import Filters, page
+from floor_projections.views.cells import cells_of, groups
+from floor_projections.views.queries import Filters, after_cursor, cut
 from floor_store.database import Connection
+from floor_store.where import Where
 
 # A `ci` case's latest result is on the last of its days, which spares reading its history.
 _LATEST = f"""
@@ -32,6 +32,14 @@ _LATEST = f"""
         SELECT * FROM results WHERE slice = run.id AND tool_key = tested.tool_key
             AND $3::int4range @> (time / {DAY})::int OFFSET 0
     ) AS results ORDER BY case_key, mark DESC
+"""
+_KEYS = """
+    SELECT DISTINCT tool_key FROM unnest($1::text[], $2::text[]) AS asked (its_repo, its_tool),
+    LATERAL (SELECT * FROM cell_totals WHERE repo = its_repo AND tool = its_tool OFFSET 0) AS cells
+"""
+_RATE = """
+    sum(passed::float8) FILTER (WHERE persona = '{0}')
+    / sum(total::float8) FILTER (WHERE persona = '{0}')
 """
 
 
@@ -52,26 +60,32 @@ class Personas(Struct):
 async def personas(connection: Connection, query: Filters) -> Personas:
     """Tools tested as both, widest gap first, with Fisher's test on each case's latest result."""
     both = replace(query, persona=None, cursor=None, limit=MAX_COUNT)  # Every row is about both.
-    found, _ = await groups(connection, both, "repo, tool, persona", "persona <> 'any'")
-    sides: dict[Any, Stats] = {group.key: Stats(**group.stats) for group in found}
-    rows = [
-        PersonaGap(repo, tool, user, admin, (admin.pass_rate or 0) - (user.pass_rate or 0), 1)
-        for (repo, tool, persona), user in sides.items()
-        if persona == "user" and (admin := sides.get((repo, tool, "admin")))
-    ]
-    shown, cursor = page(rows, lambda row: (-abs(row.gap), row.repo, row.tool), query)
+    (table, where), later = cells_of(both, "tool"), Where("gap IS NOT NULL")
+    later.values = where.values
+    rest = after_cursor(later, {"-abs(gap)": "float8", "repo": "text", "tool": "text"}, query)
+    found = await connection.fetch(
+        f"""
+        SELECT -abs(gap), * FROM (
+            SELECT repo, tool, {_RATE.format("admin")} - {_RATE.format("user")} AS gap
+            FROM {table} WHERE {where} GROUP BY 1, 2
+        ) AS tools WHERE {later} {rest}
+        """,
+        *where.values,
+    )
+    shown, cursor = cut(found, lambda row: row[:3], query)
     where = query.on()
     where.values = [None] * 3
-    sql = _LATEST.format(
-        where.equal(target_host=query.target_host, mode=query.mode, model=query.model)
-    )
+    where.equal(target_host=query.target_host, mode=query.mode, model=query.model)
     days = Range(*(None if time is None else time // DAY for time in query.span()))
-    asked = [(row.repo, row.tool) for row in shown]
-    latest = Counter(map(tuple, await fetch_each(connection, sql, asked, days, *where.values[3:])))
-    for row in shown:
-        user_side, admin_side = (
-            (latest[row.repo, row.tool, who, True], latest[row.repo, row.tool, who, False])
-            for who in ("user", "admin")
-        )
-        row.p_value = fisher(user_side, admin_side)
-    return Personas(shown, cursor)
+    asked = [row[1:3] for row in shown]
+    found = await fetch_each(connection, _LATEST.format(where), asked, days, *where.values[3:])
+    latest = Counter(map(tuple, found))
+    keys = [row[0] for row in await fetch_each(connection, _KEYS, asked)]
+    sides, _ = await groups(connection, both, "repo, tool, persona", tools=keys)
+    stats = {side.key: Stats(**side.stats) for side in sides}
+    rows = []
+    for _, repo, tool, gap in shown:
+        user, admin = ((repo, tool, who) for who in ("user", "admin"))
+        p_value = fisher(*[(latest[*who, True], latest[*who, False]) for who in (user, admin)])
+        rows.append(PersonaGap(repo, tool, stats[user], stats[admin], gap, p_value))
+    return Personas(rows, cursor)

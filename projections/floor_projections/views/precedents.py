@@ -51,7 +51,7 @@ class MainLine:
         self._connection, self._head = connection, head
         self._runs: dict[int, Slice] = {}
 
-    async def peer(self, cases: Collection[int]) -> Slice | None:
+    async def peer(self, cases: Collection[int], is_strict: bool) -> Slice | None:
         head = self._head
         for is_own in (False, True) if head.on_line else (False,):
             if not head.job:
@@ -68,7 +68,18 @@ class MainLine:
         # Moving a config renames its job, and must not hide the cases that were dropped with it.
         found = rules.likeliest_peer(await self._baselines(cases, False, _IS_FINISHED_AND_FULL))
         had = await outcomes_of(self._connection, [found] if found else [])
-        return found if 2 * len(had.keys() & cases) > len(had) else None
+        return found if is_strict or 2 * len(had.keys() & cases) > len(had) else None
+
+    async def peer_of_another_model(self) -> Slice | None:
+        """A new name for the model must not hide the cases that were dropped with it either."""
+        head = self._head
+        if head.is_main or not head.job:
+            return None
+        where = self._earlier(False).always(f"mode = 'ci' AND {_IS_FINISHED_AND_FULL}")
+        where.equal(repo=head.repo, job=head.job)
+        sql = f"SELECT * FROM slices WHERE {where} ORDER BY place DESC, first DESC LIMIT 1"
+        row = await self._connection.fetchrow(sql, *where.values)
+        return Slice(*row) if row else None
 
     async def baselines(self, cases: Collection[int], now: ByCase) -> dict[int, list[Outcome]]:
         found = await self._baselines(cases, False)

@@ -3,14 +3,13 @@
 from collections import Counter, defaultdict
 from typing import Any
 
-from floor_projections.rules.saturation import Saturation, saturation
+from floor_projections.rules.saturation import LEAST_CASES, Saturation, saturation
 from floor_projections.tally import SAMPLE, Stats, stats_of
 from floor_projections.views.queries import Filters
 from floor_store.database import Connection
 from floor_store.where import Where
 
 _MOST_SWEEPS = 50
-_LEAST_CASES = 5
 
 
 async def latest_saturation(connection: Connection, query: Filters) -> Saturation | None:
@@ -38,7 +37,7 @@ async def latest_saturation(connection: Connection, query: Filters) -> Saturatio
 def _of_common_cases(rows: list[Any]) -> Saturation | None:
     ran = {(row[0], row[-1]) for row in rows}
     # A count that has barely begun must not take the other counts' cases away.
-    counts = {n for n, cases in Counter(n for n, _ in ran).items() if cases >= _LEAST_CASES}
+    counts = {n for n, cases in Counter(n for n, _ in ran).items() if cases >= LEAST_CASES}
     samples = defaultdict(list)
     for row in rows:
         if all((count, row[-1]) in ran for count in counts):
