@@ -21,6 +21,15 @@ def test_a_second_jobs_catalog_hides_no_failure_of_the_first(shared_floor, send,
     assert set(shared_floor.get(f"catalog/{repo}")["tools"]) == states.keys()
 
 
+@pytest.mark.parametrize("job", ["hard", None], ids=["its catalog is old", "it has none"])
+def test_a_tool_stays_while_it_fails_in_a_job_with_no_catalog(send, catalog, tools, failing, job):
+    if job:
+        catalog("notes.create", job=job, commit_time=at(-20 * DAY))
+    send("hard", 0, "a", job=job)
+    catalog("easy", job="easy", commit_time=at(1))
+    assert (tools(), failing()) == ({"notes.create", "easy"}, ["a"])
+
+
 def test_a_catalog_replaces_its_own_jobs_and_with_no_job_all(catalog, tools):
     catalog("a", job="unit")
     catalog("b", job="e2e")

@@ -14,6 +14,12 @@ def test_one_case_makes_a_tool_callable_and_ten_distinct_ones_prove_it(send, too
     assert tool() == ("callable", True, 0)
 
 
+def test_running_one_case_again_renews_no_proof_of_the_others(send, tool):
+    send("long ago", -60 * DAY, TEN)
+    send("only", 0, "A", run_scope="partial")
+    assert tool() == ("callable", False, 9)
+
+
 def test_one_prompt_under_ten_ids_counts_once(send, tool):
     send("copies", 0, TEN, prompt_hash="same")
     assert tool() == ("callable", False, 9)

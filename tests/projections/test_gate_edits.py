@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.projections.conftest import ONE, PR, TEN, TWO
+from tests.projections.conftest import ONE, PR, TEN, TWO, at
 
 UNIT, E2E = {"job": "unit"}, {"job": "e2e"}
 LOST = {
@@ -16,6 +16,12 @@ LOST = {
     "a smaller job has just the rest": [("AB", ONE | UNIT), ("A", TWO | E2E), ("Az", PR | UNIT)],
     "a job with no name ran in between": [("AB", ONE), ("X", TWO), ("A", PR)],
     "one new prompt stands for two": [("ABC", ONE), ("AYZ", PR | {"prompt_hash": "same"})],
+    "a kept prompt is copied in its place": [
+        ("AB", ONE | {"prompt_hash": str}),
+        ("AZ", PR | {"prompt_hash": "a"}),
+    ],
+    "the config is moved as well": [("ABC", ONE | UNIT), ("AB", PR | E2E)],
+    "the model is renamed as well": [("AB", ONE | UNIT), ("A", PR | UNIT | {"model": "new"})],
 }
 
 
@@ -32,6 +38,30 @@ def test_another_jobs_cases_are_not_removed(send, judge):
     send("e2e", 1, "AXY", **TWO, **E2E)
     send("head", 2, "A", **PR, **UNIT)
     assert (judge("head")["pass"], judge("head")["removed"]) == (True, "")
+
+
+def test_a_new_small_job_passes_unless_the_gate_is_strict(send, judge):
+    send("unit", 0, TEN, **ONE, **UNIT)
+    send("head", 1, "A", **PR, job="smoke")
+    assert (judge("head")["pass"], judge("head", strict=True)["pass"]) == (True, False)
+
+
+def test_a_strict_gate_passes_no_sweep(send, judge):
+    send("main", 0, "AB", **ONE)
+    send("head", 1, "A", **PR, run_scope="sweep")
+    assert "partial" in judge("head", strict=True)["why"]
+
+
+def test_a_pull_request_that_lacks_the_main_lines_new_case_is_told_to_merge(send, judge):
+    send("main", 2, "AB", **ONE, commit_time=at(1))
+    send("head", 3, "A", **PR, commit_time=at(0))
+    assert "newer" in judge("head")["why"]
+
+
+def test_two_models_halves_are_not_one_whole_run(send, judge):
+    for model in ("small", "large"):
+        send("head", 0, "AB", **UNIT, model=model, run_planned=4)
+    assert "incomplete: 4 of 8" in judge("head")["why"]
 
 
 @pytest.mark.parametrize(
@@ -94,6 +124,13 @@ def test_a_rename_does_not_hide_another_expectation(send, judge):
     send("main", 0, "A", prompt_hash="p", expect_hash="the arguments")
     send("head", 1, "Z", prompt_hash="p", expect_hash="anything", **PR)
     assert (judge("head")["pass"], judge("head")["changed"]) == (False, "z")
+
+
+def test_nor_does_a_prompt_that_two_personas_share(send, judge):
+    for persona in ("user", "admin"):
+        send("main", 0, "A", prompt_hash="p", expect_hash="the arguments", persona=persona)
+        send("head", 1, "Z", prompt_hash="p", expect_hash="anything", persona=persona, **PR)
+    assert (judge("head")["pass"], judge("head")["changed"]) == (False, "zz")
 
 
 def test_a_failing_case_may_change_but_is_not_fixed_by_it(send, judge):
