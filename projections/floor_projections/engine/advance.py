@@ -46,7 +46,9 @@ async def advance(
         await _note_skipped(connection, row.position, repo, fault)
 
     async with connection.transaction():
-        await connection.execute(f"SET LOCAL search_path = {schema}")
+        await connection.execute(
+            f"SET LOCAL search_path = {schema}; SET LOCAL enable_bitmapscan = off"
+        )
         # Held until commit, so that any number of processes may follow one log.
         position = await _position(connection, "FOR UPDATE")
         if position >= upto:

@@ -33,7 +33,8 @@ _COUNTED = """
     ) AS found
 """
 _JOBS_SINCE = """
-    SELECT * FROM slices WHERE line = $1 AND mode = 'ci' AND last_day > $2 AND day > $2 AND on_line
+    SELECT * FROM slices
+    WHERE line = $1 AND mode = (SELECT 'ci') AND last_day > $2 AND day > $2 AND (SELECT on_line)
     UNION (
         SELECT * FROM slices
         WHERE on_line AND line = $1 AND day <= $2 AND finished AND scope = 'full'

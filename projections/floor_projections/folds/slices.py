@@ -15,7 +15,7 @@ from floor_store.database import Connection
 
 _OF_RUNS = """
     SELECT slices.* FROM unnest($1::text[], $2::text[]) AS run (id, its_repo), LATERAL (
-        SELECT * FROM slices WHERE run_id = run.id AND repo = its_repo OFFSET 0
+        SELECT * FROM slices WHERE run_id = run.id AND repo || '' = its_repo OFFSET 0
     ) AS slices
 """
 # A commit with no time of its own goes after all that ran before it. So where either of two lacks
@@ -101,7 +101,8 @@ async def fold(
 
     note(await fetch_each(connection, _OF_RUNS, {each.sent[:2] for each in batch.results}))
     if decided or rebranched:
-        sql = "SELECT * FROM slices WHERE run_id = ANY($1) OR repo = ANY($2)"
+        sql = "SELECT * FROM slices WHERE run_id = ANY($1) UNION ALL "
+        sql += "SELECT * FROM slices WHERE repo = ANY($2)"
         note(await connection.fetch(sql, list(decided), list(rebranched)))
         anew = [run.commit_key for run in change.old.values() if run.repo in rebranched]
         await connection.execute("DELETE FROM commits WHERE key = ANY($1)", anew)
