@@ -171,7 +171,7 @@ async def _base(
 
 
 async def _flaky(connection: Connection, run_id: str, found: Changes) -> set[int]:
-    """The cases that the main line's other runs confirm as flaky, in each job where they regressed."""
+    """The cases that other main-line runs confirm as flaky, in each job where they regressed."""
     doubted = found.regressed | found.fixed if found.regressed else set()
     asked = {(broke, case, its): (None, 0) for case, its, broke in found.series if case in doubted}
     results = await histories(connection, asked, {}, 0, without=run_id)
