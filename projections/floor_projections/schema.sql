@@ -99,6 +99,11 @@ CREATE TABLE cell_days (
     cell bigint, day int, total bigint, passed bigint, tally bytea, PRIMARY KEY (cell, day)
 );
 
+-- The sum of a day's cells, for a trend of all tools.
+CREATE TABLE repo_days (
+    key bigint, day int, repo label, model label, mode label, tally bytea, PRIMARY KEY (key, day)
+);
+
 -- The days on which each `ci` case ran in a cell, to count distinct cases exactly.
 CREATE TABLE cell_cases (cell bigint, case_key bigint, days int4multirange, PRIMARY KEY (cell, case_key));
 

@@ -29,6 +29,7 @@ from floor_projections.views.gate import Outdated, gate
 from floor_projections.views.milestone import HistoryQuery, MilestoneQuery, history, milestone
 from floor_projections.views.persona_gaps import persona_gaps
 from floor_projections.views.real_use import real_use
+from floor_projections.views.trend import trend
 from floor_store.database import Connection
 
 _ViewOfNow = Callable[..., Awaitable[Struct]]
@@ -100,7 +101,7 @@ ROUTES = [
     view("tool-count", rollups.tool_count),
     view("chunks", rollups.chunks),
     view("models", rollups.models),
-    view("trend", rollups.trend),
+    view("trend", trend),
     view("compare", compare.compare, of_facts=True),
     described("gate", judge, gate),
     Route("GET", "badge.svg", badge, MilestoneQuery, media_type="image/svg+xml", badge=True),

@@ -45,9 +45,18 @@ _OF_DAY = f"""
         OFFSET 0
     ) AS found
 """
+_OF_REPO = """
+    SELECT asked.*, tally FROM unnest($1::text[], $2::text[], $3::text[], $4::int[])
+        AS asked (its_repo, its_model, its_mode, its_day), LATERAL (
+        SELECT cell AS its_cell FROM cell_totals
+        WHERE repo = its_repo AND model = its_model AND mode = its_mode OFFSET 0
+    ) AS cells, LATERAL (
+        SELECT tally FROM cell_days WHERE cell = its_cell AND day = its_day OFFSET 0
+    ) AS days
+"""
 _BY_PAIR = """
     SELECT found.* FROM unnest($1::bigint[], $2::bigint[]) AS pair (one, other), LATERAL (
-        SELECT * FROM {} WHERE (cell, {}) = (one, other) OFFSET 0
+        SELECT * FROM {} WHERE ({}) = (one, other) OFFSET 0
     ) AS found
 """
 
@@ -83,7 +92,7 @@ class _Cells:
         for row in days:
             tally.add(self.days.setdefault(row[:2], Tally()), tally.decode(row[-1]))
         for row in cases:
-            self.cases[row[:2]].update(_days_in(row[2]))
+            self.cases[row[:2]].update(days_in(row[2]))
 
     def rows(self) -> list[dict[Key, Key]]:
         return [
@@ -114,12 +123,14 @@ async def refresh(connection: Connection, dirt: list[Dirt]) -> None:
 async def _add(connection: Connection, rows: list[Any], tools: dict[int, Dirt]) -> None:
     cells = _Cells()
     await in_thread(connection, cells.count, rows, tools)
+    parts = [(*cells.names[cell], day, its) for (cell, day), its in cells.days.items()]
+    await _sum_repos(connection, [(p[2], *p[5:7], *p[-2:]) for p in parts])
     sql = "SELECT * FROM cell_totals WHERE cell = ANY($1)"
     known = {row[0]: row for row in await connection.fetch(sql, list(cells.totals))}
     old = [list(known.values())]
     for table, column, keys in (
-        ("cell_days", "day", cells.days),
-        ("cell_cases", "case_key", cells.cases),
+        ("cell_days", "cell, day", cells.days),
+        ("cell_cases", "cell, case_key", cells.cases),
     ):
         pairs = [key for key in keys if key[0] in known]
         old.append(await fetch_each(connection, _BY_PAIR.format(table, column), pairs))
@@ -150,11 +161,26 @@ async def _count_again(connection: Connection, days: set[Key], tools: dict[int, 
         cells.add(kept, kept, ())
         for cell, case, ranges in old[2]:
             cells.cases[cell, case].update(
-                day for day in _days_in(ranges) if (tool_of[cell], day) not in days
+                day for day in days_in(ranges) if (tool_of[cell], day) not in days
             )
 
     await in_thread(connection, keep_other_days)
     await _save(connection, cells, old)
+    anew = {(of.repo, of.model, of.mode, day) for key, day in days for of in [tools[key]]}
+    rows = await fetch_each(connection, _OF_REPO, anew)
+    await _sum_repos(connection, [(*row[:4], tally.decode(row[4])) for row in rows], anew)
+
+
+async def _sum_repos(connection: Connection, parts: list[Key], anew: Iterable[Key] = ()) -> None:
+    """Adds tallies to the repo, model, mode and day that precede them. Those `anew` start empty."""
+    sums: defaultdict[Key, Tally] = defaultdict(Tally)
+    await in_thread(connection, list, (tally.add(sums[part[:4]], part[4]) for part in parts))
+    keys = {(key_of(*each[:3]), each[3]): each for each in (*sums, *anew)}
+    old = await fetch_each(connection, _BY_PAIR.format("repo_days", "key, day"), keys)
+    for row in () if anew else old:
+        tally.add(sums[keys[row[:2]]], tally.decode(row[-1]))
+    new = {key: (*key, *of[:3], tally.encode(sums[of])) for key, of in keys.items() if of in sums}
+    await save(connection, "repo_days", "key, day", {row[:2]: tuple(row) for row in old}, new)
 
 
 async def _save(connection: Connection, cells: _Cells, old: list[list[Any]]) -> None:
@@ -165,7 +191,7 @@ async def _save(connection: Connection, cells: _Cells, old: list[list[Any]]) -> 
         await save(connection, table, key, stored, after)
 
 
-def _days_in(ranges: Iterable[Any]) -> Iterable[int]:
+def days_in(ranges: Iterable[Any]) -> Iterable[int]:
     return (day for each in ranges for day in range(each.lower, each.upper))
 
 

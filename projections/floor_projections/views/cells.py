@@ -10,7 +10,7 @@ from floor_projections.views.queries import Filters, after_cursor, cut
 from floor_store.database import Connection
 from floor_store.where import Where
 
-_NUMBERS = ("day", "tools_in_context", "chunk_size")
+_NUMBERS = ("tools_in_context", "chunk_size")
 _CELLS_AT_ONCE = 2_000
 
 
@@ -20,10 +20,10 @@ class Group(NamedTuple):
     stats: dict[str, Any]
 
 
-def cells_of(query: Filters, by: str) -> tuple[str, Where]:
+def cells_of(query: Filters, by_day: bool = False) -> tuple[str, Where]:
     """The table to read, with `day` only where it matters, and the filters on it."""
-    where = query.on("repo", "tool", "target_host", "persona", "mode", "model")
-    if not (query.since or query.until or by == "day"):
+    where = query.on(*query.names())
+    if not (query.since or query.until or by_day):
         return "(SELECT *, NULL::int AS day FROM cell_totals) AS cells", where
     days = Where("cell = cell_totals.cell")
     days.values = where.values
@@ -46,7 +46,7 @@ async def groups(
     tools: list[int] | None = None,
 ) -> tuple[list[Group], str | None]:
     """A page of the cells that meet `having`, grouped `by` columns, with their `blending`s."""
-    table, where = cells_of(query, by)
+    table, where = cells_of(query)
     order = {name: "bigint" if name in _NUMBERS else "text" for name in by.split(", ")}
     rest = after_cursor(where.always(having).add("tool_key = ANY(?)", tools), order, query)
     rows = await connection.fetch(
@@ -66,16 +66,16 @@ async def groups(
     if cursor:
         last = map("{}::{}".format, map(where.parameter, shown[-1][:-2]), order.values())
         where.always(f"({by}) <= ({', '.join(last)})")
-    found = await _summed(connection, by, table, where)
+    found = await summed(connection, by, table, where)
     made = (Group(row[:-2], row[-2], stats(found[row[:-2]], row[-1])) for row in shown)
     return await to_thread(list, made), cursor
 
 
 async def tallies(connection: Connection, query: Filters, by: str) -> dict[Key, Tally]:
-    return await _summed(connection, by, *cells_of(query, by))
+    return await summed(connection, by, *cells_of(query))
 
 
-async def _summed(connection: Connection, by: str, table: str, where: Where) -> dict[Key, Tally]:
+async def summed(connection: Connection, by: str, table: str, where: Where) -> dict[Key, Tally]:
     found: dict[Key, Tally] = {}
 
     def add_up(rows: list[Any]) -> None:

@@ -23,6 +23,14 @@ from floor_store.where import Where
 
 _TOOLS_AT_ONCE = 100
 
+# A past day ends at midnight, so to it the tools that ran on one day are equally stale.
+_ALIKE = f"""
+    SELECT day, until, repo = ANY($2), count(*),
+        CASE WHEN until >= $4 THEN last_run_at ELSE last_run_at / {DAY} * {DAY} END,
+        total, passed_raw, cases, failing, proving, proving_alone
+    FROM tool_days WHERE tool_key = ANY($1) AND until > $3 GROUP BY 1, 2, 3, 5, 6, 7, 8, 9, 10, 11
+"""
+
 _decode_hosted = msgpack.Decoder(Hosted).decode
 
 
@@ -141,8 +149,14 @@ async def history(
     model = query.model or floor_model or await most_tested(connection)
     tools = await _tools(connection, query)
     shown = range(now // DAY - query.days + 1, now // DAY + 1)
-    days = await _tool_days(connection, query, model, shown[0])
-    rivals = tools.with_rivals
+    if _is_stored(query):
+        days = await _tool_days(connection, query, model, shown[0], "target_host <> ''")
+        keys = [key_of(repo, tool, "", model, "ci") for repo, tool in tools.own]
+        own = await connection.fetch(_ALIKE, keys, [*tools.with_rivals], shown.start, shown.stop)
+    else:
+        days = await _tool_days(connection, query, model, shown[0])
+        its = [row for row in days if not row[5] and row[3:6] in tools.current]
+        own = [(*row[1:3], row[3] in tools.with_rivals, 1, *row[7:14]) for row in its]
     states: dict[int, Counter[tuple[State, bool]]] = {day: Counter() for day in shown}
 
     def count(found: Evidence, has_rivals: bool, day: int, tools: int = 1) -> None:
@@ -150,14 +164,8 @@ async def history(
         states[day][state, state == "callable" and not needed] += tools
 
     def points() -> list[HistoryPoint]:
-        # A past day ends at midnight, so to it the tools that ran on one day are equally stale.
-        alike = Counter(
-            (r[1], r[2], r[7] if r[2] >= shown.stop else r[7] - r[7] % DAY, r[8:14], r[3] in rivals)
-            for r in days
-            if r[7] and not r[5] and r[3:6] in tools.current
-        )
-        for (since, until, last_run_at, figures, has_rivals), number in alike.items():
-            found = Evidence(last_run_at, *figures)
+        for since, until, has_rivals, number, *figures in own:
+            found = Evidence(*figures)
             for day in range(max(since, shown.start), min(until, shown.stop)):
                 count(found, has_rivals, day, number)
         testers = _testers(days, tools)
@@ -193,12 +201,16 @@ async def _tools(connection: Connection, query: MilestoneQuery) -> _Tools:
     )
 
 
+def _is_stored(query: Criteria) -> bool:
+    return not query.persona and query.runs == KEPT_RUNS
+
+
 async def _tool_days(
-    connection: Connection, query: MilestoneQuery, model: str | None, since: int
+    connection: Connection, query: MilestoneQuery, model: str | None, since: int, only: str = "true"
 ) -> list[Any]:
-    """The rows that hold on that day or later. Those stored are for the default criteria."""
-    where = Where().equal(repo=query.repo, tool=query.tool, model=model or "")
-    if not query.persona and query.runs == KEPT_RUNS:
+    """The rows that hold on that day or later."""
+    where = Where(only).equal(repo=query.repo, tool=query.tool, model=model or "")
+    if _is_stored(query):
         sql = f"SELECT * FROM tool_days WHERE {where.add('until > ?', since)}"
         return await connection.fetch(sql, *where.values)
     sql = (

@@ -60,7 +60,7 @@ class Personas(Struct):
 async def personas(connection: Connection, query: Filters) -> Personas:
     """Tools tested as both, widest gap first, with Fisher's test on each case's latest result."""
     both = replace(query, persona=None, cursor=None, limit=MAX_COUNT)  # Every row is about both.
-    (table, where), later = cells_of(both, "tool"), Where("gap IS NOT NULL")
+    (table, where), later = cells_of(both), Where("gap IS NOT NULL")
     later.values = where.values
     rest = after_cursor(later, {"-abs(gap)": "float8", "repo": "text", "tool": "text"}, query)
     found = await connection.fetch(

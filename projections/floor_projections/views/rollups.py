@@ -6,7 +6,6 @@ from typing import Any
 from msgspec import Struct
 
 from floor_contract.event import Mode, Persona, persona_label
-from floor_contract.times import format_day
 from floor_projections.rules.saturation import Saturation
 from floor_projections.tally import Stats
 from floor_projections.views.cells import groups
@@ -114,18 +113,3 @@ async def chunks(connection: Connection, query: Filters) -> Chunks:
         for (repo, name, size), _, stats in shown
     ]
     return Chunks(rows, cursor)
-
-
-class TrendPoint(Stats, kw_only=True):
-    day: str
-
-
-class Trend(Struct):
-    points: list[TrendPoint]
-    next_cursor: str | None
-
-
-async def trend(connection: Connection, query: Filters) -> Trend:
-    """A rollup for each UTC day that has results."""
-    shown, cursor = await groups(connection, query, "day")
-    return Trend([TrendPoint(day=format_day(g.key[0]), **g.stats) for g in shown], cursor)
