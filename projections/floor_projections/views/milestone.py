@@ -149,6 +149,7 @@ async def history(
     model = query.model or floor_model or await most_tested(connection)
     tools = await _tools(connection, query)
     shown = range(now // DAY - query.days + 1, now // DAY + 1)
+    own: list[Any]
     if _is_stored(query):
         days = await _tool_days(connection, query, model, shown[0], "target_host <> ''")
         keys = [key_of(repo, tool, "", model, "ci") for repo, tool in tools.own]
