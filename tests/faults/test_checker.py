@@ -32,7 +32,7 @@ Consumer._fetch_dropped = lambda *_: asyncio.sleep(0)
 READ_WITHOUT_WAITING = """
 from floor_api.reader import Reader
 
-async def hasty(self):
+async def hasty(self, repo=None):
     return await self.stamp(), 0
 
 Reader.catch_up = hasty

@@ -21,7 +21,7 @@ def test_a_second_jobs_catalog_hides_no_failure_of_the_first(shared_floor, send,
     assert set(shared_floor.get(f"catalog/{repo}")["tools"]) == states.keys()
 
 
-@pytest.mark.parametrize("job", ["hard", None], ids=["its catalog is old", "it has none"])
+@pytest.mark.parametrize("job", ["hard", None], ids=["old", "none"])
 def test_a_tool_stays_while_it_fails_in_a_job_with_no_catalog(send, catalog, tools, failing, job):
     if job:
         catalog("notes.create", job=job, commit_time=at(-20 * DAY))

@@ -15,7 +15,6 @@ from floor_cli.local.folders import programs_dir
 
 _log = structlog.get_logger()
 _PATIENCE_SECONDS = 900
-_DEBIAN = "trixie"
 _KEYS = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 
@@ -35,14 +34,15 @@ def from_conda_forge(spec: str) -> Path:
     return _once(spec, "conda-forge", install)
 
 
-def from_debian(package: str) -> Path:
-    """Takes it from Debian 13, on the system's own mirror. The system's apt stays as it is."""
+def from_debian(package: str, release: str | None = None) -> Path:
+    """Takes it from that release or the system's, on its own mirror. Its apt stays as it is."""
 
     def install(prefix: Path) -> None:
-        own = f"Release: {platform.freedesktop_os_release().get('VERSION_CODENAME')}"
-        ask = ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)", own]
-        mirror = _run([*ask, "Component: main"], prefix).partition("\n")[0]
-        (prefix / "debian.list").write_text(f"deb [signed-by={_KEYS}] {mirror} {_DEBIAN} main\n")
+        own = platform.freedesktop_os_release().get("VERSION_CODENAME")
+        ask = ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)"]
+        mirror = _run([*ask, f"Release: {own}", "Component: main"], prefix).partition("\n")[0]
+        source = f"deb [signed-by={_KEYS}] {mirror} {release or own} main\n"
+        (prefix / "debian.list").write_text(source)
         with tempfile.TemporaryDirectory() as name:
             scratch = Path(name)
             (scratch / "partial").mkdir()
@@ -53,7 +53,7 @@ def from_debian(package: str) -> Path:
             for archive in scratch.glob("*.deb"):
                 _run(["dpkg-deb", "--extract", str(archive), str(prefix)], scratch)
 
-    return _once(package, _DEBIAN, install)
+    return _once(package, release or "debian", install)
 
 
 def _once(package: str, source: str, install: Callable[[Path], None]) -> Path:

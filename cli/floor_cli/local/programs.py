@@ -73,7 +73,7 @@ def find_nats() -> Program:
     if found := first_fit(_folders(_NATS_PLACES) + cached):
         return found
     reasons = []
-    for fetch in (from_conda_forge, from_debian):
+    for fetch in (from_conda_forge, lambda package: from_debian(package, "trixie")):
         try:
             prefix = fetch("nats-server")
             if found := first_fit(inside(prefix)):

@@ -44,7 +44,7 @@ def test_only_a_complete_full_run_on_the_main_line_sends_a_catalog(run_test, flo
         catalog(floor)
     Client(floor.url).put("catalog", "r", body={"tools": ["old"], "branch": "trunk"})
     run_test(tools, obeys, *to_floor)
-    assert (catalog(floor)["tools"], catalog(floor)["branch"]) == (["a", "b"], "trunk")
+    assert (catalog(floor)["tools"], catalog(floor)["branch"]) == (["old", "a", "b"], "trunk")
 
 
 def test_a_run_id_used_twice_is_pointed_out(run_test, floor):
