@@ -29,7 +29,9 @@ def test_only_the_main_line_itself_moves_the_catalog_and_the_milestone(
         run_test([entry("a")], obeys, "--url", floor.url, "--repo", "r", "--job", "j", *flags)
         return [(tool["tool"], tool["state"]) for tool in floor.get("milestone")["tools"]]
 
-    Client(floor.url).put("catalog", "r", body={"tools": ["a", "old"], "branch": "trunk", "job": "j"})
+    Client(floor.url).put(
+        "catalog", "r", body={"tools": ["a", "old"], "branch": "trunk", "job": "j"}
+    )
     untouched = [("a", "untested"), ("old", "untested")]
     checkout(tmp_path, "detached")
     assert sorted(states_after()) == untouched
