@@ -28,7 +28,7 @@ _LAZY_SECONDS = 1
 _REST_SECONDS = 0.05
 _RETRY_SECONDS = 0.5
 _STEP_SECONDS = 60
-_BATCH_BYTES = 10 * 1024 * 1024
+_BATCH_BYTES = 7 * 1024 * 1024
 
 log = structlog.get_logger()
 
