@@ -58,11 +58,10 @@ class MainLine:
                 giving = await self._baselines(cases, is_own, _IS_FINISHED_AND_FULL)
                 if found := rules.likeliest_peer(giving):
                     return found
-            where = self._earlier(is_own).always(_IS_FINISHED_AND_FULL)
-            where.equal(line=head.line, series=head.series if head.job else None)
-            sql = f"SELECT * FROM slices WHERE {where} ORDER BY place DESC, first DESC LIMIT 1"
-            if row := await self._connection.fetchrow(sql, *where.values):
-                return Slice(*row)
+            series = head.series if head.job else None
+            where = self._earlier(is_own).equal(line=head.line, series=series)
+            if found := await self._latest_full_run(where):
+                return found
         if head.is_main or not head.job:
             return None
         # Moving a config renames its job, and must not hide the cases that were dropped with it.
@@ -75,11 +74,8 @@ class MainLine:
         head = self._head
         if head.is_main or not head.job:
             return None
-        where = self._earlier(False).always(f"mode = 'ci' AND {_IS_FINISHED_AND_FULL}")
-        where.equal(repo=head.repo, job=head.job)
-        sql = f"SELECT * FROM slices WHERE {where} ORDER BY place DESC, first DESC LIMIT 1"
-        row = await self._connection.fetchrow(sql, *where.values)
-        return Slice(*row) if row else None
+        where = self._earlier(False).always("mode = 'ci'").equal(repo=head.repo, job=head.job)
+        return await self._latest_full_run(where)
 
     async def baselines(self, cases: Collection[int], now: ByCase) -> dict[int, list[Outcome]]:
         found = await self._baselines(cases, False)
@@ -93,6 +89,12 @@ class MainLine:
         where = self._before().equal(repo=self._head.repo).add("branch <> ?", self._head.branch)
         sql = f"SELECT true FROM slices WHERE mode = 'ci' AND NOT retracted AND {where} LIMIT 1"
         return bool(await self._connection.fetchval(sql, *where.values))
+
+    async def _latest_full_run(self, where: Where) -> Slice | None:
+        where.always(_IS_FINISHED_AND_FULL)
+        sql = f"SELECT * FROM slices WHERE {where} ORDER BY place DESC, first DESC LIMIT 1"
+        row = await self._connection.fetchrow(sql, *where.values)
+        return Slice(*row) if row else None
 
     async def _baselines(
         self, cases: Collection[int], is_own: bool, runs: str = "true"
