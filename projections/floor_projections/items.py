@@ -45,7 +45,7 @@ class Results(Struct, gc=False):
 
 
 # Where some of the columns are in such a row.
-POSITION, TOOL_KEY, TIME, CATEGORY, MARK, TOOL, HOST = 0, 1, 3, 11, 12, 13, 14
+POSITION, TIME, CATEGORY, MARK = 0, 3, 11, 12
 
 
 class Record(NamedTuple):
@@ -105,8 +105,13 @@ def batch_of(after: int, entries: Iterable[Entry]) -> Batch:
                 e.fail_sub_category == "unknown-cause",
                 e.fail_category,
                 _MARK.pack(at, time, entry.identity[4:12]),
-                *(e.tool, host, e.case_id, e.persona, e.chunk_id or ""),
-                *(e.prompt_hash or None, e.expect_hash or None),
+                e.tool,
+                host,
+                e.case_id,
+                e.persona,
+                e.chunk_id or "",
+                e.prompt_hash or None,
+                e.expect_hash or None,
             )
         )
     return Batch(after, position, list(found.values()), records)

@@ -49,7 +49,7 @@ CREATE TABLE slices (
     started_at bigint, ended_at bigint, received_at bigint, day int, last_day int,
     retracted boolean, is_main boolean, due bigint, finished boolean, place bytea,
     on_line boolean, is_whole boolean, superseded_by bytea, superseded_on int
-);
+) WITH (fillfactor = 50);  -- Room for the updates, which then leave the indexes alone.
 CREATE INDEX ON slices (run_id, repo);
 CREATE INDEX ON slices (repo, id);
 -- Real use can make a run of each call, among which the CI's runs must still be found.
@@ -81,7 +81,8 @@ CREATE TABLE dirty (
 );
 CREATE INDEX ON dirty (since);
 CREATE INDEX ON dirty (repo, since);
-CREATE INDEX ON dirty (tool_key, upto);
+CREATE INDEX ON dirty (repo, since) WHERE tool_key IS NULL;
+CREATE INDEX ON dirty (tool_key) WHERE tool_key IS NOT NULL;
 
 -- The rollups: a cell for everything that they filter or group by. An absent number is -1.
 -- `tally` has these counts again, with the histograms of causes and latencies.
@@ -96,12 +97,14 @@ CREATE INDEX ON cell_totals (repo, tool);
 CREATE INDEX ON cell_totals (target_host) WHERE target_host <> '';
 
 CREATE TABLE cell_days (
-    cell bigint, day int, total bigint, passed bigint, tally bytea, PRIMARY KEY (cell, day)
+    cell bigint, day int,
+    total bigint, passed bigint, last_seen bigint, tally bytea, PRIMARY KEY (cell, day)
 );
 
 -- The sum of a day's cells, for a trend of all tools.
 CREATE TABLE repo_days (
-    key bigint, day int, repo label, model label, mode label, tally bytea, PRIMARY KEY (key, day)
+    key bigint, day int, repo label, model label, mode label,
+    total bigint, passed bigint, last_seen bigint, tally bytea, PRIMARY KEY (key, day)
 );
 
 -- The days on which each `ci` case ran in a cell, to count distinct cases exactly.

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from floor_store.database import Connection
 
-VERSION = 5
+VERSION = 6
 """Raise it with any change to a table or a fold. The next start then rebuilds."""
 
 LIVE = "floor_views"
@@ -30,7 +30,22 @@ async def fetch_each(
     return await connection.fetch(sql, *columns, *more) if columns else []
 
 
-async def insert(connection: Connection, table: str, rows: Sequence[Sequence[object]]) -> None:
+async def find(
+    connection: Connection, columns: str, table: str, key: str, keys: Iterable[Key]
+) -> list[Any]:
+    """These columns and then the key's, of the rows that have those keys, which are numbers."""
+    numbers = range(1, key.count(",") + 2)
+    arrays = ", ".join(f"${number}::bigint[]" for number in numbers)
+    asked = ", ".join(f"asked{number}" for number in numbers)
+    sql = f"""
+        SELECT found.* FROM unnest({arrays}) AS asked ({asked}), LATERAL (
+            SELECT {columns}, {key} FROM {table} WHERE ({key}) = ({asked}) OFFSET 0
+        ) AS found
+    """
+    return await fetch_each(connection, sql, keys)
+
+
+async def insert(connection: Connection, table: str, rows: Iterable[Sequence[object]]) -> None:
     if rows:
         await connection.copy_records_to_table(table, records=rows)
 

@@ -1,9 +1,10 @@
 """Moves a schema's tables along the log, a step at a time. What breaks a fold is skipped."""
 
 from collections.abc import Awaitable, Callable, Collection, Sequence
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import structlog
 
@@ -42,8 +43,7 @@ async def advance(
     async def skip(row: Row, fault: str) -> None:
         if row.kind == EVENT_KIND:
             await _fault_in(connection, count(row))
-        repo = await connection.fetchval("SELECT repo FROM floor.log WHERE position = $1", row[0])
-        await _note_skipped(connection, row.position, repo, fault)
+        await _note_skipped(connection, row, fault)
 
     async with connection.transaction():
         await connection.execute(
@@ -73,11 +73,11 @@ async def refresh(connection: Connection, schema: str, repos: Collection[str] = 
 
     async def work_off(by_tool: Sequence[list[dirt.Dirt]]) -> None:
         some = [each for its in by_tool for each in its]
-        await cells.refresh(connection, some)
+        await cells.count_again(connection, some)
         await tools.refresh(connection, some)
 
     async def skip(its: list[dirt.Dirt], fault: str) -> None:
-        await _note_skipped(connection, its[0].since, its[0].repo, fault)
+        await _note_skipped(connection, [its[0].since], fault, its[0].repo)
 
     async with connection.transaction(isolation="repeatable_read"):
         # The locks come before the snapshot does, so that it shows the last refresher's work.
@@ -86,11 +86,14 @@ async def refresh(connection: Connection, schema: str, repos: Collection[str] = 
             "LOCK refreshes IN EXCLUSIVE MODE"
         )
         await _position(connection)
-        if (taken := await dirt.take(connection, repos)) is None:
+        if not (oldest := await dirt.next_repos(connection, repos)):
             return False
+        added = await cells.added(connection, await dirt.break_down(connection, oldest))
+        add, leave_out = partial(cells.add, connection), partial(_note_skipped, connection)
+        await _halving(connection, added, add, leave_out)
         key = attrgetter("tool_key")
-        if by_tool := [list(its) for _, its in groupby(sorted(taken, key=key), key)]:
-            await _halving(connection, by_tool, work_off, skip)
+        taken = groupby(sorted(await dirt.take(connection, oldest), key=key), key)
+        await _halving(connection, [list(its) for _, its in taken], work_off, skip)
         await connection.execute("UPDATE refreshes SET steps = steps + 1")
     return True
 
@@ -110,7 +113,7 @@ async def _halving(
     attempt: Callable[[Sequence[T]], Awaitable[None]],
     give_up: Callable[[T, str], Awaitable[None]],
 ) -> None:
-    if not (fault := await _fault_in(connection, attempt(items))):
+    if not items or not (fault := await _fault_in(connection, attempt(items))):
         return
     if half := len(items) // 2:
         await _halving(connection, items[:half], attempt, give_up)
@@ -131,6 +134,10 @@ async def _fault_in(connection: Connection, attempt: Awaitable[None]) -> str | N
     return None
 
 
-async def _note_skipped(connection: Connection, position: int, repo: str | None, why: str) -> None:
-    log.error("record skipped by the projections", position=position, cause=why)
-    await connection.execute("INSERT INTO skipped VALUES ($1, $2, $3)", position, repo, why)
+async def _note_skipped(
+    connection: Connection, row: Sequence[Any], why: str, repo: str | None = None
+) -> None:
+    """The row begins with a position."""
+    log.error("record skipped by the projections", position=row[0], cause=why)
+    sql = "INSERT INTO skipped SELECT position, coalesce($2, repo), $3 FROM floor.log"
+    await connection.execute(f"{sql} WHERE position = $1", row[0], repo, why)

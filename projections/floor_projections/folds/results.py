@@ -1,14 +1,16 @@
-"""Folds a batch into the tables of facts, and notes which tools it outdates."""
+"""Folds a batch into the tables of facts, and notes what it outdates."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from floor_contract.records.retraction import RETRACTION_KIND, Retraction
 from floor_projections.folds import catalogs, reports, slices
-from floor_projections.folds.dirt import Dirt
-from floor_projections.items import CATEGORY, HOST, POSITION, TOOL, TOOL_KEY, Batch, Sent
-from floor_projections.rules.runs import Slice, least
-from floor_projections.tables import in_thread, insert
+from floor_projections.folds.dirt import RESULTS_A_STEP, Dirt
+from floor_projections.items import CATEGORY, POSITION, Batch, Results
+from floor_projections.rules.runs import Slice
+from floor_projections.tables import insert
 from floor_store.database import Connection
 
 
@@ -42,30 +44,24 @@ async def fold(connection: Connection, batch: Batch) -> None:
     ]
     await insert(connection, "retractions", decided)
     change = await slices.fold(connection, batch, {row[0] for row in decided}, rebranched)
-    rows, dirt = await in_thread(connection, _rows, batch, change.by_sent)
-    await insert(connection, "results", rows)
+    added: defaultdict[str, list[tuple[Slice, Results]]] = defaultdict(list)
+    for results in batch.results:
+        added[results.sent.repo].append((change.by_sent[results.sent], results))
+    if added:
+        await insert(connection, "results", _rows(chain(*added.values())))
+    dirt = [each for repo, its in added.items() for each in _dirt(repo, its)]
     await insert(connection, "dirty", dirt + await slices.outdated(connection, batch, change))
 
 
-def _rows(batch: Batch, runs: dict[Sent, Slice]) -> tuple[list[tuple[Any, ...]], list[Dirt]]:
-    rows: list[tuple[Any, ...]] = []
-    tools: defaultdict[int, list[tuple[Slice, list[Any]]]] = defaultdict(list)
-    for results in batch.results:
-        run = runs[results.sent]
-        start = run.id, run.series, run.place
-        rows += [start + row for row in results.rows]
-        own = defaultdict(list)
-        for row in results.rows:
-            own[row[TOOL_KEY]].append(row)
-        for key, some in own.items():
-            tools[key].append((run, some))
-    dirt = []
-    for key, parts in tools.items():
-        since, size, day = batch.end, 0, None
-        for run, some in parts:
-            since, size = min(since, some[0][POSITION]), size + len(some)
-            day = least(day, run.day) if run.on_line else day
-        ids = list({run.id for run, _ in parts})
-        names = key, some[0][TOOL], some[0][HOST], run.model, run.mode
-        dirt.append(Dirt(run.repo, since, batch.end, "added", ids, size, day, *names))
-    return rows, dirt
+def _rows(added: Iterable[tuple[Slice, Results]]) -> Iterator[tuple[Any, ...]]:
+    return chain.from_iterable(
+        map((run.id, run.series, run.place).__add__, results.rows) for run, results in added
+    )
+
+
+def _dirt(repo: str, added: list[tuple[Slice, Results]]) -> Iterator[Dirt]:
+    positions = sorted([row[POSITION] for _, results in added for row in results.rows])
+    ids = list({run.id for run, _ in added})
+    for start in range(0, len(positions), RESULTS_A_STEP // 2):
+        some = positions[start : start + RESULTS_A_STEP // 2]
+        yield Dirt(repo, some[0], some[-1], "added", ids, len(some))

@@ -37,13 +37,14 @@ _UNDATED_SINCE = """
 # job's, and it is looked for among the next 20.
 _SUPERSEDED = """
     WITH open AS (
-        SELECT unnest($5::bigint[]) AS id UNION
-        SELECT run.id FROM unnest($1::bigint[], $2::bigint[], $3::bytea[], $4::bytea[])
-            AS job (its_line, its_series, low, high), LATERAL (
+        SELECT unnest($4::bigint[]) AS id UNION
+        SELECT run.id FROM unnest($1::bigint[], $2::bigint[], $3::bytea[])
+            AS whole (its_line, its_series, its_place), LATERAL (
             SELECT id FROM slices WHERE on_line AND line = its_line AND series = its_series
-                AND (superseded_by IS NULL OR superseded_by >= low)
-                AND place < high AND place >= coalesce((
-                    SELECT place FROM slices WHERE is_whole AND series = its_series AND place < low
+                AND (superseded_by IS NULL OR superseded_by >= its_place)
+                AND place < its_place AND place >= coalesce((
+                    SELECT place FROM slices
+                    WHERE is_whole AND series = its_series AND place < its_place
                     ORDER BY place DESC OFFSET 20 LIMIT 1
                 ), '')
             OFFSET 0
@@ -166,10 +167,9 @@ async def outdated(connection: Connection, batch: Batch, change: Change) -> list
     dirt: list[Dirt] = []
 
     def note(cause: Cause, run: Slice, day: int | None) -> None:
-        whole = Dirt(run.repo, batch.after + 1, batch.end, cause, [run.id], run.total, day)
-        dirt.append(whole._replace(model=run.model, mode=run.mode))
+        dirt.append(Dirt(run.repo, batch.after + 1, batch.end, cause, [run.id], run.total, day))
 
-    spans: defaultdict[tuple[int, int], list[bytes]] = defaultdict(list)
+    wholes = set()
     stirred: dict[tuple[int, int], Slice] = {}
     for run in change.by_sent.values():
         old = change.old.get(run.id)
@@ -177,16 +177,15 @@ async def outdated(connection: Connection, batch: Batch, change: Change) -> list
         causes = _causes(old, run) if old else []
         for cause in causes:
             note(cause, run, run.day if is_on_line else None)
-        spans[run.line, run.series] += [r.place for r in (run, old) if r and r.is_whole and r.place]
+        wholes |= {(r.line, r.series, r.place) for r in (run, old) if r and r.is_whole}
         if is_on_line and (causes or not old):
             job = run.line, run.series
             stirred[job] = min(run, stirred.get(job, run), key=lambda each: each.day)
     for job in await with_other_jobs(connection, stirred):
         note("rival", stirred[job], stirred[job].day)
 
-    ranges = [(*job, min(places), max(places)) for job, places in spans.items() if places]
-    if (own := [run.id for run in change.by_sent.values() if run.on_line]) or ranges:
-        columns = list(zip(*ranges, strict=True)) or [()] * 4
+    if (own := [run.id for run in change.by_sent.values() if run.on_line]) or wholes:
+        columns = list(zip(*wholes, strict=True)) or [()] * 3
         rows = await connection.fetch(_SUPERSEDED, *columns, own)
         await connection.executemany(
             "UPDATE slices SET superseded_by = $1, superseded_on = $2 WHERE id = $3",

@@ -62,7 +62,7 @@ class Tool:
 
 
 async def refresh(connection: Connection, dirt: list[Dirt]) -> None:
-    moved = [(each.slices[0], each.tool_key) for each in dirt if each.cause == "moved"]
+    moved = [(run, each.tool_key) for each in dirt if each.cause == "moved" for run in each.slices]
     await connection.executemany(_PLACE, moved)
     tools: dict[int, Tool] = {}
     asked: dict[Key, int] = {}

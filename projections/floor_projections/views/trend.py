@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from msgspec import Struct
 
 from floor_contract.times import DAY, format_day
-from floor_projections.folds.cells import days_in
 from floor_projections.tally import Stats, Tally, add, stats
 from floor_projections.views.cells import cells_of, summed
 from floor_projections.views.queries import Filters, page
@@ -45,7 +44,7 @@ async def trend(connection: Connection, query: Filters) -> Trend:
         cases[day] += its.total * (mode == "wild")
     where = query.on(*query.names())
     for spans, number in await connection.fetch(_CASES.format(where), *where.values):
-        cases.update(dict.fromkeys(days_in(spans), number))
+        cases.update({day: number for span in spans for day in range(span.lower, span.upper)})
     shown, cursor = page(days, lambda day: (day,), query)
     points = [TrendPoint(day=format_day(day), **stats(days[day], cases[day])) for day in shown]
     return Trend(points, cursor)
