@@ -32,7 +32,8 @@ class Stamp(NamedTuple):
     head: int
     revision: int
     position: int
-    steps: int  # The refresher's.
+    older_step: int  # Of the refresher's two stages. It moves only while both do.
+    newer_step: int
     dirty_since: int | None
     generation: str
     server_start: object  # A restored backup can bring old numbers back with new content.
@@ -79,7 +80,7 @@ class Reader:
         self.quick = quick
         self.refresher = refresher
         self._follower = follower
-        # The generation and the refresher's steps in it, and since when dirt has waited for more.
+        # The generation and the refresher's step in it, and since when dirt has waited for more.
         self._stepped = ("", 0), 0.0
         self._answers: LRUCache[Hashable, tuple[Stamp, Tagged]]
         self._answers = LRUCache(_REMEMBERED_BYTES, lambda a: len(a[1].body) + _BYTES_AN_ANSWER)
@@ -105,7 +106,7 @@ class Reader:
                 break
         lag = max(0, min(head, stamp.head) - stamp.position)
         while repo is not None and not lag and (since := await self._dirt(stamp, repo, head)):
-            if (step := (stamp.generation, stamp.steps)) != self._stepped[0]:
+            if (step := (stamp.generation, stamp.older_step)) != self._stepped[0]:
                 self._stepped = step, time.monotonic()
             elif time.monotonic() - self._stepped[1] > STUCK_SECONDS:
                 return stamp, head - since + 1
@@ -179,9 +180,10 @@ class Reader:
     async def _read_stamp(self) -> Stamp:
         async with self.quick.connection(_QUICK_SECONDS) as connection:
             row = await connection.fetchrow(
-                "SELECT head.position, revision, checkpoint.position, steps, "
+                "SELECT head.position, revision, checkpoint.position, steps.*, "
                 f"(SELECT min(since) FROM {LIVE}.dirty), generation, pg_postmaster_start_time() "
-                f"FROM floor.head, {LIVE}.checkpoint, {LIVE}.refreshes"
+                f"FROM floor.head, {LIVE}.checkpoint, "
+                f"(SELECT min(step), max(step) FROM {LIVE}.refreshes) AS steps"
             )
         assert row
         return Stamp(*row)

@@ -59,7 +59,7 @@ async def running_floor(
 
         # Folds that a crash loses are done again from the log, so they need not wait for the disk.
         follower = Follower(await pool(1, FROZEN_SECONDS, synchronous_commit="off"))
-        refresher = Refresher(await pool(1, FROZEN_SECONDS, synchronous_commit="off"), follower)
+        refresher = Refresher(await pool(2, FROZEN_SECONDS, synchronous_commit="off"), follower)
         appender = Appender(writing := await pool(3), follower.hand)
         reader = Reader(await pool(6, **READING_SESSION), await pool(2), follower, refresher)
         monitor = Monitor(reader, bus, appender)

@@ -6,9 +6,9 @@
 -- The tables that the follower writes hold the log up to `position`, as release `version` folds it.
 CREATE TABLE checkpoint (generation text, version int, position bigint);
 
--- Its lock makes refreshers take turns, and its count shows that they move.
-CREATE TABLE refreshes (steps bigint);
-INSERT INTO refreshes VALUES (0);
+-- Refreshers take turns at a stage by locking its row. `step` is the last one's transaction.
+CREATE TABLE refreshes (stage text, step bigint);
+INSERT INTO refreshes VALUES ('count', 0), ('judge', 0);
 
 -- What broke a fold, and was left out.
 CREATE TABLE skipped (position bigint, repo label, error text);
@@ -77,12 +77,12 @@ CREATE INDEX ON results (case_key, series, place) WHERE place IS NOT NULL;
 -- What the tables below have yet to show, since which position. See folds/dirt.py.
 CREATE TABLE dirty (
     repo label, since bigint, upto bigint, cause text, slices bigint[], size bigint, day int,
-    tool_key bigint, tool label, target_host label, model label, mode label
+    stage text, tool_key bigint, tool label, target_host label, model label
 );
 CREATE INDEX ON dirty (since);
 CREATE INDEX ON dirty (repo, since);
-CREATE INDEX ON dirty (repo, since) WHERE tool_key IS NULL;
-CREATE INDEX ON dirty (tool_key) WHERE tool_key IS NOT NULL;
+CREATE INDEX ON dirty (repo, stage, since);
+CREATE INDEX ON dirty (tool_key);
 
 -- The rollups: a cell for everything that they filter or group by. An absent number is -1.
 -- `tally` has these counts again, with the histograms of causes and latencies.

@@ -1,11 +1,11 @@
 """Moves a schema's tables along the log, a step at a time. What breaks a fold is skipped."""
 
 from collections.abc import Awaitable, Callable, Collection, Sequence
+from contextlib import suppress
 from functools import partial
-from itertools import groupby
-from operator import attrgetter
 from typing import Any, TypeVar
 
+import asyncpg
 import structlog
 
 from floor_contract.event import EVENT_KIND
@@ -65,37 +65,44 @@ async def advance(
     return position
 
 
-async def refresh(connection: Connection, schema: str, repos: Collection[str] = ()) -> bool:
-    """Works off some dirt, that of `repos` first. Gives False if there was none.
+async def refresh(
+    connection: Connection, schema: str, stage: dirt.Stage, repos: Collection[str] = ()
+) -> bool:
+    """Works off some dirt, that of `repos` first. Gives False if no stage had any.
 
     It writes no table that `advance` writes, but for the places of results, so neither waits.
     """
 
     async def work_off(by_tool: Sequence[list[dirt.Dirt]]) -> None:
-        some = [each for its in by_tool for each in its]
-        await cells.count_again(connection, some)
-        await tools.refresh(connection, some)
+        work = cells.count_again if stage == "count" else tools.refresh
+        await work(connection, [each for its in by_tool for each in its])
 
     async def skip(its: list[dirt.Dirt], fault: str) -> None:
         await _note_skipped(connection, [its[0].since], fault, its[0].repo)
 
-    async with connection.transaction(isolation="repeatable_read"):
-        # The locks come before the snapshot does, so that it shows the last refresher's work.
-        await connection.execute(
-            f"SET LOCAL search_path = {schema}; LOCK checkpoint IN ACCESS SHARE MODE;"
-            "LOCK refreshes IN EXCLUSIVE MODE"
-        )
-        await _position(connection)
-        if not (oldest := await dirt.next_repos(connection, repos)):
-            return False
-        added = await cells.added(connection, await dirt.break_down(connection, oldest))
-        add, leave_out = partial(cells.add, connection), partial(_note_skipped, connection)
-        await _halving(connection, added, add, leave_out)
-        key = attrgetter("tool_key")
-        taken = groupby(sorted(await dirt.take(connection, oldest), key=key), key)
-        await _halving(connection, [list(its) for _, its in taken], work_off, skip)
-        await connection.execute("UPDATE refreshes SET steps = steps + 1")
+    # That error says that another refresher has taken this step since the snapshot.
+    with suppress(asyncpg.SerializationError):
+        async with connection.transaction(isolation="repeatable_read"):
+            await connection.execute(
+                f"SET LOCAL search_path = {schema}; LOCK checkpoint IN ACCESS SHARE MODE"
+            )
+            await _position(connection)
+            if not (oldest := await dirt.next_repos(connection, repos)):
+                return False
+            sql = "UPDATE refreshes SET step = txid_current() WHERE stage = $1"
+            await connection.execute(sql, stage)
+            if stage == "count":
+                added = await cells.added(connection, await dirt.break_down(connection, oldest))
+                add, leave_out = partial(cells.add, connection), partial(_note_skipped, connection)
+                await _halving(connection, added, add, leave_out)
+            await _halving(connection, await dirt.take(connection, oldest, stage), work_off, skip)
     return True
+
+
+async def settle(connection: Connection, schema: str) -> None:
+    """Works off all the dirt."""
+    while await refresh(connection, schema, "count") and await refresh(connection, schema, "judge"):
+        pass
 
 
 async def _position(connection: Connection, lock: str = "") -> int:

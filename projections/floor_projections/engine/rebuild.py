@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 import asyncpg
 
 from floor_contract.errors import BadInput, FloorError
-from floor_projections.engine.advance import BATCH, advance, refresh
+from floor_projections.engine.advance import BATCH, advance, settle
 from floor_projections.tables import LIVE, PUBLIC_VIEWS, SCHEMA, VERSION
 from floor_store.database import Connection
 from floor_store.read import read_head
@@ -48,8 +48,7 @@ async def replay(
     """Folds the log until the checkpoint is at `upto` or past it, and gives its position."""
     while (position := await advance(connection, schema, upto)) < upto:
         progress(position)
-    while await refresh(connection, schema):
-        pass
+    await settle(connection, schema)
     return position
 
 

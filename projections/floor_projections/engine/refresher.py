@@ -11,6 +11,7 @@ import structlog
 
 from floor_projections.engine.advance import refresh
 from floor_projections.engine.follower import Follower, wait
+from floor_projections.folds.dirt import Stage
 from floor_projections.tables import LIVE
 from floor_store.database import Database, DatabaseAway
 
@@ -55,8 +56,8 @@ class Refresher:
             try:
                 async with self._database.connection(deadline) as connection:
                     self._oldest = await connection.fetchval(f"SELECT min(since) FROM {LIVE}.dirty")
-                    if is_due := is_due and self._oldest is not None:
-                        await refresh(connection, LIVE, list(filter(None, self._wanted)))
+                if is_due := is_due and self._oldest is not None:
+                    await self._step(deadline)
             except Exception as error:
                 if self.problem is None:
                     unforeseen = not isinstance(error, DatabaseAway)
@@ -71,6 +72,17 @@ class Refresher:
                 clean_at = time.monotonic()
             if not is_due:
                 await wait(self._woken, _LOOK_SECONDS)
+
+    async def _step(self, deadline: float) -> None:
+        """One stage's Python runs while PostgreSQL works for the other."""
+
+        async def one(stage: Stage) -> None:
+            async with self._database.connection(deadline) as connection:
+                await refresh(connection, LIVE, stage, list(filter(None, self._wanted)))
+
+        for error in await asyncio.gather(one("count"), one("judge"), return_exceptions=True):
+            if error:
+                raise error
 
     def _is_far_behind(self) -> bool:
         return self._oldest is not None and self._follower.head - self._oldest > _MOST_BEHIND

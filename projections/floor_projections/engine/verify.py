@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from floor_contract.errors import BadInput
-from floor_projections.engine.advance import refresh
+from floor_projections.engine.advance import settle
 from floor_projections.engine.rebuild import Progress, is_outdated, position_of, replay, scratch
 from floor_projections.tables import LIVE, SCHEMA
 from floor_store.database import Connection
@@ -34,8 +34,7 @@ async def verify(connection: Connection, progress: Progress = lambda position: N
     async with scratch(connection, _SCRATCH, "verify"):
         while True:
             await replay(connection, _SCRATCH, await position_of(connection, LIVE), progress)
-            while await refresh(connection, LIVE):
-                pass
+            await settle(connection, LIVE)
             # The snapshot is held only for the last stretch, as it keeps vacuum from its work.
             async with connection.transaction(isolation="repeatable_read"):
                 await connection.execute(f"LOCK {LIVE}.checkpoint IN ACCESS SHARE MODE")

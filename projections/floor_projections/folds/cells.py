@@ -116,7 +116,7 @@ async def add(connection: Connection, rows: Sequence[Any]) -> None:
 
 async def count_again(connection: Connection, dirt: Iterable[Dirt]) -> None:
     """None of these tools may have results that are yet to be counted."""
-    retracted = [(run, d.tool_key) for d in dirt if d.cause == "retracted" for run in d.slices]
+    retracted = [(run, each.tool_key) for each in dirt for run in each.slices]
     if not (days := await fetch_each(connection, _DAYS, retracted)):
         return
     kept = await fetch_each(connection, _FORGET, [row[:2] for row in days])

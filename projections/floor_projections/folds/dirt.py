@@ -1,19 +1,22 @@
 """What the rollups and the judgements have yet to show, and which of it to work off next.
 
-The follower notes dirt by slices. Their new results are counted into the rollups as the dirt is
-broken down by tool. A tool is taken once all its repo's dirt has been, and so is judged only once.
+The follower notes it for whole slices. Two stages then run side by side. `count` adds their new
+results to the rollups, breaks the dirt down by tool, and counts a tool again after a retraction.
+`judge` judges a tool once its repo's dirt is broken down, and so only once for all of it.
 """
 
+from collections import defaultdict
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from floor_store.database import Connection
 
+Stage = Literal["count", "judge"]
 Cause = Literal[
     "added",  # The slices have gained results, from `since` to `upto`.
     "retracted",  # Or restored.
     "moved",  # They have another place, which their results have yet to get.
-    "judged",  # They have finished, have begun earlier, or have been superseded.
+    "judged",  # They have finished, begun earlier, been superseded, or left or joined the line.
     "rival",  # Another job has run, which may leave out the jobs of the repo's other tools.
 ]
 
@@ -26,11 +29,11 @@ class Dirt(NamedTuple):
     slices: list[int]
     size: int  # About how many results it touches.
     day: int | None = None  # The first whose judgements it changes, if any.
-    tool_key: int | None = None  # None until it is broken down.
+    stage: Stage | Literal["whole"] = "whole"
+    tool_key: int = 0
     tool: str = ""
     target_host: str = ""
     model: str = ""
-    mode: str = ""
 
 
 RESULTS_A_STEP = 8_000
@@ -51,12 +54,12 @@ _NEXT = """
 # Only the first repo's may be cut short, so that most cells are written once.
 _BREAK_DOWN = f"""
     WITH next AS (
-        SELECT ctid, sum(size) OVER (ORDER BY turn) <= {RESULTS_A_STEP} OR turn = 1
+        SELECT ctid, sum(size) OVER (ORDER BY turn) <= {RESULTS_A_STEP} OR turn = min(turn) OVER ()
             AND sum(size) OVER (ORDER BY turn ROWS UNBOUNDED PRECEDING) - size < {RESULTS_A_STEP}
             AS fits
         FROM (
             SELECT * FROM unnest($1::text[]) WITH ORDINALITY AS repos (name, turn), LATERAL (
-                SELECT ctid, size FROM dirty WHERE repo = name AND tool_key IS NULL
+                SELECT ctid, size FROM dirty WHERE repo = name AND stage = 'whole'
                 ORDER BY since LIMIT 1000
             ) AS its LIMIT 1000
         ) AS oldest
@@ -64,10 +67,11 @@ _BREAK_DOWN = f"""
         DELETE FROM dirty WHERE ctid = ANY(ARRAY(SELECT ctid FROM next WHERE fits)) RETURNING *
     ), parts AS (
         INSERT INTO dirty
-        SELECT whole.repo, min(since), max(upto), cause,
+        SELECT whole.repo, min(since), (SELECT position FROM checkpoint), cause,
             coalesce(array_agg(id) FILTER (WHERE cause <> 'rival'), '{{}}'), sum(part.size),
             min(CASE WHEN cause = 'added' THEN run.day ELSE whole.day END),
-            part.tool_key, part.tool, part.target_host, run.model, run.mode
+            CASE WHEN cause = 'retracted' THEN 'count' ELSE 'judge' END,
+            part.tool_key, part.tool, part.target_host, run.model
         FROM whole, unnest(slices) AS its_id,
             LATERAL (SELECT * FROM slices WHERE id = its_id OFFSET 0) AS run, LATERAL (
                 SELECT tool_key, min(tool) AS tool, min(target_host) AS target_host,
@@ -78,24 +82,26 @@ _BREAK_DOWN = f"""
                 UNION ALL SELECT tool_key, tool, target_host, 10 FROM tool_days
                 WHERE day = -1 AND repo = run.repo AND model || '' = run.model AND cause = 'rival'
             ) AS part
-        GROUP BY 1, 4, 8, 9, 10, 11, 12
+        GROUP BY 1, 4, 9, 10, 11, 12
     )
     SELECT * FROM whole WHERE cause = 'added'
 """
-# All the dirt of the oldest tools. A repo's tools go together, as they share their runs.
+# All that the oldest tools have. Counting again must wait for all the repo's new results; judging
+# waits only for those that were there before, so that a steady sender cannot put it off for ever.
 _TAKE = f"""
     WITH oldest AS (
-        SELECT DISTINCT ON (tool_key) * FROM (
+        SELECT tool_key, min(turn) AS turn FROM (
             SELECT tool_key, row_number() OVER () AS turn FROM unnest($1::text[]) AS name, LATERAL (
-                SELECT tool_key FROM dirty WHERE repo = name AND (
-                    SELECT true FROM dirty WHERE repo = name AND tool_key IS NULL LIMIT 1
-                ) IS NULL ORDER BY since LIMIT 400
-            ) AS each LIMIT 400
-        ) AS rows ORDER BY tool_key, turn
+                SELECT min(since) AS since FROM dirty WHERE repo = name AND stage = 'whole'
+            ) AS whole, LATERAL (
+                SELECT tool_key, upto FROM dirty WHERE repo = name AND stage = $2
+                ORDER BY since LIMIT 400
+            ) AS its WHERE whole.since IS NULL OR $2 = 'judge' AND upto < whole.since LIMIT 400
+        ) AS rows GROUP BY 1
     ), tools AS (
         SELECT rows, sum(size) OVER (ORDER BY turn) - size AS before FROM oldest, LATERAL (
             SELECT sum(size) AS size, array_agg(ctid) AS rows FROM dirty
-            WHERE tool_key = oldest.tool_key
+            WHERE tool_key = oldest.tool_key AND stage || '' = $2
         ) AS its
     )
     DELETE FROM dirty
@@ -113,6 +119,9 @@ async def break_down(connection: Connection, repos: list[str]) -> list[Dirt]:
     return [Dirt(*row) for row in await connection.fetch(_BREAK_DOWN, repos)]
 
 
-async def take(connection: Connection, repos: list[str]) -> list[Dirt]:
-    """Removes a step's worth of tools' dirt."""
-    return [Dirt(*row) for row in await connection.fetch(_TAKE, repos)]
+async def take(connection: Connection, repos: list[str], stage: Stage) -> list[list[Dirt]]:
+    """Removes a step's worth, and gives it by tool."""
+    tools = defaultdict(list)
+    for row in await connection.fetch(_TAKE, repos, stage):
+        tools[row["tool_key"]].append(Dirt(*row))
+    return list(tools.values())

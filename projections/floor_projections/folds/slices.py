@@ -201,6 +201,7 @@ def _causes(old: Slice, new: Slice) -> list[Cause]:
     found: dict[Cause, bool] = {
         "retracted": old.retracted != new.retracted,
         "moved": old.place != new.place,
-        "judged": new.on_line and (old.finished, old.first) != (new.finished, new.first),
+        "judged": (old.place is not None and old.retracted != new.retracted)
+        or (new.on_line and (old.finished, old.first) != (new.finished, new.first)),
     }
     return [cause for cause, holds in found.items() if holds]

@@ -67,8 +67,8 @@ async def refresh(connection: Connection, dirt: list[Dirt]) -> None:
     tools: dict[int, Tool] = {}
     asked: dict[Key, int] = {}
     for each in dirt:
-        if each.day is not None and (key := each.tool_key) is not None:
-            names = each.repo, each.tool, each.target_host, each.model
+        if each.day is not None:
+            key, names = each.tool_key, (each.repo, each.tool, each.target_host, each.model)
             tool = tools.setdefault(key, Tool(key, *names, each.day))
             tool.day = min(tool.day, each.day)
             tool.size += each.size * (each.cause == "added")
