@@ -94,15 +94,16 @@ class Monitor:
             with suppress(DatabaseAway):
                 await self.refresh(await self._reader.stamp())
             if tick % _TICKS_A_CHECK == 0:
-                await self.check()
+                # While all is well, this must not make the refresher judge in the midst of a flood.
+                await self._check(EVERY_REPO if self.degraded_since else None)
 
-    async def _check(self) -> Health:
+    async def _check(self, repos: str | None = EVERY_REPO) -> Health:
         # The bus first: once nothing is pending there, the lag read next covers all that was.
         pending = await self._bus.pending()
         await self.save_counts()
         connected, lag = False, 0
         with suppress(DatabaseAway):
-            stamp, lag = await self._reader.catch_up(EVERY_REPO)
+            stamp, lag = await self._reader.catch_up(repos)
             await self.refresh(stamp)
             connected = True
         assert self._known

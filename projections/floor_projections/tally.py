@@ -36,11 +36,13 @@ _encode = msgpack.Encoder().encode
 
 def encode(tally: Tally) -> bytes:
     """Equal tallies give equal bytes, so that `verify` can compare them."""
-    for name in ("categories", "unknown_cause", "latencies"):
-        if len(counts := getattr(tally, name)) > 1:
-            setattr(tally, name, dict(sorted(counts.items())))
-    carries, tally.latency_sum = divmod(tally.latency_sum, _CARRY)
-    tally.latency_carries += carries
+    if tally.total > 1:
+        tally.latencies = {key: tally.latencies[key] for key in sorted(tally.latencies)}
+    if len(tally.categories) > 1:
+        tally.categories = dict(sorted(tally.categories.items()))
+        tally.unknown_cause = dict(sorted(tally.unknown_cause.items()))
+    tally.latency_carries += tally.latency_sum // _CARRY
+    tally.latency_sum %= _CARRY
     return _encode(tally)
 
 

@@ -157,30 +157,32 @@ def _counts(its: Tally) -> Key:
 
 def _count(
     rows: Sequence[Any], runs: Mapping[int, Slice]
-) -> tuple[Tallies, Tallies, Tallies, set[Key]]:
+) -> tuple[Tallies, Tallies, Tallies, list[Key]]:
     by_cell: defaultdict[Key, list[Any]] = defaultdict(list)
     of_tool = {}
     for row in rows:
         if not (run := runs[row[1]]).retracted:
             by_cell[row[2:9]].append(row[9:])
             of_tool[row[2]] = run
-    totals, cases = {}, set()
-    by_day: defaultdict[Key, list[Any]] = defaultdict(list)
-    by_repo: defaultdict[Key, list[Any]] = defaultdict(list)
+    totals, days, cases = {}, {}, []
+    by_repo: defaultdict[Key, defaultdict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for names, samples in by_cell.items():
         cell, run = key_of(*names), of_tool[names[0]]
         columns = cell, names[0], run.repo, *names[1:3], run.model, run.mode, *names[3:]
-        totals[columns], repo = tally.count(samples), (run.repo, run.model, run.mode, run.line)
+        totals[columns] = tally.count(samples)
+        of_repo = by_repo[run.line, run.repo, run.model, run.mode]
+        by_day = defaultdict(list)
         for sample in samples:
-            day = sample[-2] // DAY
-            by_day[cell, day].append(sample)
-            by_repo[repo, day].append(sample)
-            if run.mode == "ci":
-                cases.add((cell, sample[-1], day))
-    days = {key: tally.count(samples) for key, samples in by_day.items()}
+            by_day[sample[-2] // DAY].append(sample)
+        for day, its in by_day.items():
+            days[cell, day] = tally.count(its)
+            of_repo[day] += its
+        if run.mode == "ci":
+            cases += [(cell, *ran) for ran in {(each[-1], each[-2] // DAY) for each in samples}]
     sums = {
         (key_of(line, mode), day, repo, model, mode): tally.count(samples)
-        for ((repo, model, mode, line), day), samples in by_repo.items()
+        for (line, repo, model, mode), its_days in by_repo.items()
+        for day, samples in its_days.items()
     }
     return totals, days, sums, cases
 
