@@ -27,6 +27,12 @@ class Where:
         self.values.append(value)
         return f"${len(self.values)}"
 
+    def beside(self, *conditions: str) -> "Where":
+        """Another clause of the same query, which shares its values."""
+        other = Where(*conditions)
+        other.values = self.values
+        return other
+
     def copy(self) -> "Where":
         twin = Where(*self._conditions)
         twin.values = list(self.values)

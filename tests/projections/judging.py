@@ -14,6 +14,8 @@ WORDS = {
     "changed": "--allow-removed",
     "new": "--allow-new",
     "partial": "partial",
+    "stand-in": "--allow-new",
+    "silent job": "run all jobs",
 }
 
 

@@ -136,14 +136,35 @@ class Job:
         return is_confirmed_flaky(results[-20:])
 
 
-class OfAnotherModel(Job):
+def stand_in(history, head):
+    def of_job(runs):
+        return [
+            r for r in runs if r.job == head.job and r.is_finished_and_full and came_before(r, head)
+        ]
+
+    runs = of_job(history.main)
+    if head.is_main:
+        arrived = history.commits[head.repo, head.commit].arrived
+        runs = [run for run in runs if run.model == head.model and run.arrived < arrived]
+    elif not runs:
+        tested = [run for run in history.runs if (run.repo, run.mode) == (head.repo, "ci")]
+        first = min(tested, key=lambda run: run.arrived)
+        runs = [r for r in of_job(tested) if r.branch == first.branch and r.commit != head.commit]
+    return runs[-1] if runs else None
+
+
+class BesideStandIn(Job):
     """What a pull request's job that has no peer has removed or changed."""
 
     def find_peer(self):
-        head = self.head
-        runs = [r for r in self.history.main if r.job == head.job and came_before(r, head)]
-        runs = [run for run in runs if run.is_finished_and_full]
-        return runs[-1] if runs and head.job and head.scope == "full" and not head.is_main else None
+        head, other = self.head, stand_in(self.history, self.head)
+        if other and head.scope == "full" and not head.is_main:
+            return (
+                other
+                if head.job or (not other.is_main and other.cases.keys() & head.cases)
+                else None
+            )
+        return None
 
     def baseline(self, case, fails_now=False):
         return {self.peer: self.peer.cases[case]} if self.peer and case in self.peer.cases else {}
@@ -155,7 +176,7 @@ class Part:
     def __init__(self, history, head, is_strict):
         self.history, self.model = history, head.model
         self.jobs = [Job(history, run, is_strict) for run in jobs_beside(history, head)]
-        self.borrowed = [OfAnotherModel(history, job.head) for job in self.jobs if not job.peer]
+        self.borrowed = [BesideStandIn(history, job.head) for job in self.jobs if not job.peer]
         self.results = [result for job in self.jobs for result in job.head.results]
         self.compared = self.where(lambda job, case: True)
 
@@ -182,6 +203,16 @@ class Part:
             "removed": {case for job in self.jobs + self.borrowed for case in job.removed},
         }
 
+    def merged_prompts(self):
+        then, now = set(), set()
+        for job in self.jobs + self.borrowed:
+            for case, baseline in job.baselines.items():
+                pair = [*passes(flat(baseline))[-1:], job.head.cases[case][0]]
+                if len(pair) == 2 and all("prompt_hash" in result for result in pair):
+                    for side, r in zip((then, now), pair, strict=True):
+                        side.add((r["tool"], r["persona"], r["prompt_hash"]))
+        return max(0, len(then) - len(now))
+
     def objections(self, options):
         """Why the part fails. It passes if there is nothing."""
         head, lists = self.jobs[0].head, self.lists(options)
@@ -204,14 +235,27 @@ class Part:
         found = {"regressed": lists["regressed"]}
         found["unfinished"] = not all(job.head.is_finished for job in self.jobs)
         if "allow_removed" not in options:
-            found["removed"] = len(lost) > len(fresh - kept)
+            found["removed"] = len(lost) + self.merged_prompts() > len(fresh - kept)
             found["changed"] = self.where(
                 lambda job, case: job.has_changed(case) and passes(flat(job.baselines[case])),
                 self.borrowed,
             )
         if "allow_new" not in options and not head.is_main and not self.compared:
             found["new"] = fails(self.results) and has_another_branch
+        if "allow_new" not in options:
+            found["stand-in"] = any(
+                case not in job.baselines and fails(results) and passes(other.cases.get(case, []))
+                for job in self.jobs
+                if not job.peer and (other := stand_in(self.history, job.head))
+                for case, results in job.head.cases.items()
+            )
         if "strict" in options:
+            found["silent job"] = {
+                run.job
+                for job in self.jobs
+                for run in (jobs_beside(self.history, job.peer) if job.peer else ())
+                if run.job != job.peer.job
+            } - {job.head.job for job in self.jobs}
             found["partial"] = head.scope == "partial"
             found["strict"] = lists["new_failing"] or passing or not self.compared
         return {name for name, holds in found.items() if holds}

@@ -202,7 +202,7 @@ class Line:
     def is_left_out(self, job):
         latest = [run for run in self.runs if run.job == job][-1]
         full = [run for run in self.runs if run.is_finished_and_full]
-        return bool(full) and full[-1].began - latest.began >= FORTNIGHT
+        return bool(full) and full[-1].job != job and full[-1].began - latest.began >= FORTNIGHT
 
     def after(self, run):
         return [other for other in self.runs if self.place(other) > self.place(run)]

@@ -121,13 +121,16 @@ def milestone(history, model, now, *, min_cases=10, runs=5, persona=None, thresh
                 result for case, found in run.seen.items() if is_asked(case) for result in found
             ]
 
-        last, fresh = [], []
+        last, fresh, most = [], [], runs
         for line in lines:
             own = [run for run in line.runs if asked(run)]
-            own = ([run for run in own if not line.is_left_out(run.job)] or own)[-runs:]
+            own = [run for run in own if not line.is_left_out(run.job)] or own
+            full = [run for run in own if run.is_finished_and_full][-1:]
+            own = [run for run in own if run in full + own[-runs:]]
+            most = max(most, len(own))
             last += own
             fresh += [r["time"] for run in own if run.commit == own[-1].commit for r in asked(run)]
-        last = sorted(last, key=lambda run: run.began)[-runs:]
+        last = sorted(last, key=lambda run: run.began)[-most:]
         results = [result for run in last for result in asked(run)]
         cases = [
             case
@@ -171,6 +174,10 @@ def proof(cases, tools):
             or (result.get("tools_in_context") == 1 and has_rivals)
         )
 
-    fresh = [case for case in cases if newest - case.latest["time"] < FORTNIGHT]
+    def was_left_out(case):
+        later = [run for run in case.line.after(case.run) if run.is_finished_and_full]
+        return case.job and any(run.job == case.job and case.key[:3] in run.tools for run in later)
+
+    fresh = [c for c in cases if newest - c.latest["time"] < FORTNIGHT and not was_left_out(c)]
     shown = {prompt(case) for case in fresh if any(map(proves, passes(case.run.seen[case.key])))}
     return shown - {prompt(case) for case in cases if case.fails}

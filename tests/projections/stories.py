@@ -20,7 +20,9 @@ CONTEXTS = [{}, {}, {"tools_in_context": 0}, {"tools_in_context": 1}]
 CONTEXTS += [{"tools_in_context": 7, "chunk_id": "t"}] * 2
 REPAIRED = {"outcome_raw": "fail", "outcome_post_repair": "pass"}
 REPAIRED |= {"applied_repairs": [{"rule_id": "quotes", "audit_reason": "they were curly"}]}
-EDITS = ["flip", "flip", "add", "drop", "case", "tool", "expect", "copy", "move"] + [None] * 5
+EDITS = ["flip", "flip", "add", "drop", "case", "tool", "expect", "copy", "move", "merge"] + [
+    None
+] * 5
 
 
 def record(kind, body, record_id, recorded_at, received_at):
@@ -92,6 +94,10 @@ class Story:
                 cases[key] = replace(maybe_broken, expects=new)
             elif edit == "copy":
                 cases[tool, new, persona] = case
+            elif edit == "merge":
+                cases[key] = replace(
+                    case, prompt=cases[min(c for c in cases if c[0] == tool)].prompt
+                )
             elif edit == "move":
                 cases[key] = replace(case, jobs=self.written().jobs)
             elif edit and len(cases) > 2:

@@ -127,6 +127,14 @@ async def test_figures_that_a_stuck_refresher_has_left_behind_say_so(floor):
     assert totals(floor, "slow") == ([2], None)
 
 
+async def test_one_stuck_stage_is_not_hidden_by_the_others_steps(floor):
+    floor.send([event(repo="slow")])
+    floor.settle()
+    async with holding(floor, "SELECT FROM floor_views.refreshes WHERE stage = 'judge' FOR UPDATE"):
+        floor.send([event(repo="slow", run_id="held")])
+        assert totals(floor, "slow") == ([2], "1")
+
+
 def test_what_breaks_the_refresher_is_skipped_and_stops_only_its_repos_gate(floor, postgres, cli):
     poison = "ALTER TABLE floor_views.cell_totals ADD CHECK (tool <> 'poison')"
     postgres.execute(poison, floor.database_url)

@@ -20,6 +20,21 @@ def test_running_one_case_again_renews_no_proof_of_the_others(send, tool):
     assert tool() == ("callable", False, 9)
 
 
+def test_cases_that_a_job_with_no_plan_has_renamed_count_once(send, tool):
+    send("before", 0, TEN[:5], **ONE, job="npm")
+    send("after", 1, TEN[5:], **TWO, job="npm")
+    assert tool() == ("callable", False, 5)
+
+
+def test_partial_runs_do_not_push_the_last_full_one_out_of_the_rate(send, tool):
+    send("unsteady", 0, "ABab", **ONE)
+    for number in range(1, 7):
+        send(f"only-{number}", number, "AB", **TWO, run_scope="partial")
+    assert tool()[0] == "unsteady"
+    send("full", 9, "AB", **TWO)
+    assert tool()[0] == "callable"
+
+
 def test_one_prompt_under_ten_ids_counts_once(send, tool):
     send("copies", 0, TEN, prompt_hash="same")
     assert tool() == ("callable", False, 9)

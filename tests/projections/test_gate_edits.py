@@ -4,7 +4,7 @@ import pytest
 
 from tests.projections.conftest import ONE, PR, TEN, TWO, at
 
-UNIT, E2E = {"job": "unit"}, {"job": "e2e"}
+UNIT, E2E, TRUNK = {"job": "unit"}, {"job": "e2e"}, {"branch": "trunk"}
 LOST = {
     "ten broken cases are deleted": [(TEN + "K", ONE), ("K", PR)],
     "a job with no plan dies after one case": [(TEN + "K", {}), ("A", {})],
@@ -22,7 +22,47 @@ LOST = {
     ],
     "the config is moved as well": [("ABC", ONE | UNIT), ("AB", PR | E2E)],
     "the model is renamed as well": [("AB", ONE | UNIT), ("A", PR | UNIT | {"model": "new"})],
+    "no catalog names the main line": [("AB", ONE | TRUNK), ("A", PR)],
+    "all are reworded to one prompt": [
+        ("ABC", ONE | {"prompt_hash": str}),
+        ("ABC", PR | {"prompt_hash": "a"}),
+    ],
 }
+UNCHECKED = {
+    "no catalog names the main line": [(TEN, ONE | TRUNK), (TEN.lower(), TWO | TRUNK)],
+    "that run is retried": [("A", ONE | TRUNK), ("a", TWO | TRUNK), ("a", TWO | TRUNK)],
+    "the commit is dated before all others": [
+        (TEN, ONE | {"commit_time": at(-1)}),
+        (TEN.lower(), TWO | {"commit_time": at(-9)}),
+    ],
+    "the main line has tried one case on the new model": [
+        ("ABC", ONE),
+        ("A", ONE | {"model": "new", "run_scope": "partial"}),
+        ("Abc", PR | {"model": "new"}),
+    ],
+}
+
+
+@pytest.mark.parametrize("story", UNCHECKED)
+def test_a_case_that_passed_fails_the_gate_without_a_baseline_when(send, judge, story):
+    for minute, (cases, fields) in enumerate(UNCHECKED[story]):
+        send(f"run-{minute}", minute, cases, **fields)
+    assert "run-0 passed" in judge(f"run-{minute}")["why"]
+    assert judge(f"run-{minute}", allow_new=True)["pass"]
+
+
+def test_the_first_commit_is_not_judged_by_later_ones_when_it_runs_again(send, judge):
+    for minute, (cases, commit) in enumerate([("a", ONE), ("A", TWO), ("a", ONE)]):
+        send(f"run-{minute}", minute, cases, **commit, commit_time=at(int(commit["commit"]) - 9))
+    assert judge("run-2")["pass"]
+
+
+def test_a_job_that_sent_nothing_is_named_and_fails_a_strict_gate(send, judge):
+    send("main", 0, "A", **ONE, **UNIT)
+    send("main", 0, "B", **ONE, **E2E)
+    send("head", 1, "A", **PR, **UNIT)
+    assert judge("head")["headline"].endswith("but 1 job of the peer's run sent nothing")
+    assert "run all jobs" in judge("head", strict=True)["why"]
 
 
 @pytest.mark.parametrize("story", LOST)

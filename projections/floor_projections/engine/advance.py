@@ -87,10 +87,10 @@ async def refresh(
                 f"SET LOCAL search_path = {schema}; LOCK checkpoint IN ACCESS SHARE MODE"
             )
             await _position(connection)
-            if not (oldest := await dirt.next_repos(connection, repos)):
-                return False
             sql = "UPDATE refreshes SET step = txid_current() WHERE stage = $1"
             await connection.execute(sql, stage)
+            if not (oldest := await dirt.next_repos(connection, repos)):
+                return False
             if stage == "count":
                 added = await cells.added(connection, await dirt.break_down(connection, oldest))
                 add, leave_out = partial(cells.add, connection), partial(_note_skipped, connection)

@@ -79,24 +79,28 @@ _BREAK_DOWN = f"""
                 FROM results WHERE slice = id AND cause <> 'rival' AND (on_line OR cause <> 'added')
                     AND position BETWEEN CASE WHEN cause = 'added' THEN since ELSE 0 END AND upto
                 GROUP BY 1
-                UNION ALL SELECT tool_key, tool, target_host, 10 FROM tool_days
-                WHERE day = -1 AND repo = run.repo AND model || '' = run.model AND cause = 'rival'
+                UNION ALL SELECT tool_key, tool, target_host, 10 FROM (
+                    SELECT tool_key, tool, target_host, repo, model FROM tool_days WHERE day = -1
+                    UNION ALL SELECT tool_key, tool, target_host, repo, model FROM dirty
+                    WHERE stage = 'judge'  -- The other stage may be judging it for the first time.
+                ) AS tools WHERE repo = run.repo AND model || '' = run.model AND cause = 'rival'
             ) AS part
         GROUP BY 1, 4, 9, 10, 11, 12
     )
     SELECT * FROM whole WHERE cause = 'added'
 """
-# All that the oldest tools have. Counting again must wait for all the repo's new results; judging
-# waits only for those that were there before, so that a steady sender cannot put it off for ever.
+# All that the oldest tools have, once their repo's dirt is broken down. Judging does not wait for
+# results that came later, or a steady sender could put it off for ever.
 _TAKE = f"""
     WITH oldest AS (
         SELECT tool_key, min(turn) AS turn FROM (
             SELECT tool_key, row_number() OVER () AS turn FROM unnest($1::text[]) AS name, LATERAL (
-                SELECT min(since) AS since FROM dirty WHERE repo = name AND stage = 'whole'
-            ) AS whole, LATERAL (
                 SELECT tool_key, upto FROM dirty WHERE repo = name AND stage = $2
                 ORDER BY since LIMIT 400
-            ) AS its WHERE whole.since IS NULL OR $2 = 'judge' AND upto < whole.since LIMIT 400
+            ) AS its WHERE NOT EXISTS (
+                SELECT FROM dirty WHERE repo = name AND stage = 'whole'
+                    AND (since <= its.upto OR cause <> 'added' OR $2 = 'count') OFFSET 0
+            ) LIMIT 400
         ) AS rows GROUP BY 1
     ), tools AS (
         SELECT rows, sum(size) OVER (ORDER BY turn) - size AS before FROM oldest, LATERAL (

@@ -40,6 +40,7 @@ class Changes:
     fixed: set[int] = field(default_factory=set)
     changed: set[int] = field(default_factory=set)
     new_failing: set[int] = field(default_factory=set)
+    unchecked: dict[int, str] = field(default_factory=dict)  # Of those, with a run that passed it.
     removed: dict[int, list[Outcome]] = field(default_factory=dict)
     removed_passing: bool = False
     weakened: int = 0  # How many of the changed ones passed before.
@@ -47,10 +48,18 @@ class Changes:
     lost: set[object] = field(default_factory=set)
     passing: set[object] = field(default_factory=set)
     kept: set[object] = field(default_factory=set)
+    reworded: set[tuple[object, object]] = field(default_factory=set)  # Passing ones: then, now.
+    jobs_not_run: set[str] = field(default_factory=set)  # Of those under the peer's run id.
     not_run: int = 0  # Of the `peer_cases` of a partial run.
     peer_cases: int = 0
     age: int = 0  # Of the oldest baseline.
     has_newer_baseline: bool = False
+
+    @property
+    def prompts_lost(self) -> int:
+        """Cases that now ask the same have lost all their prompts but one."""
+        then, now = ({pair[side] for pair in self.reworded} for side in (0, 1))
+        return len(self.lost) + max(0, len(then) - len(now))
 
 
 def by_case(outcomes: Iterable[Outcome]) -> dict[int, list[Outcome]]:
@@ -107,6 +116,8 @@ def compare(found: Changes, head: Slice, cases: ByCase, missing: ByCase, baselin
         clean = _clean_runs(before)
         best = max(before, key=lambda e: (e.run in clean, e.passed, e.run.rank, e.mark))
         found.baselines[case] = best
+        if best.passed and best.prompt_hash and now[0].prompt_hash:
+            found.reworded.add((_prompt(best), _prompt(now[0])))
         found.age = max(found.age, head.began - best.run.began)
         expected = [{each.expect_hash for each in its} - {None} for its in (now, before)]
         if all(expected) and (
@@ -130,16 +141,23 @@ def compare(found: Changes, head: Slice, cases: ByCase, missing: ByCase, baselin
     found.lost |= {_prompt(missing[case][0]) for case in passing if case not in takers}
 
 
-def compare_cases_only(
-    found: Changes, head: Slice, cases: ByCase, had: ByCase, now: ByCase
+def compare_stand_in(
+    found: Changes, head: Slice, cases: ByCase, had: ByCase, whole_run: ByCase | None
 ) -> None:
-    """Adds what was removed or changed since `had`, which another model ran."""
+    """`had` is no baseline, but shows what a job with no peer has broken, removed or changed."""
+    broken = [case for case in cases.keys() & found.new_failing if _any_passes(had.get(case, ()))]
+    found.unchecked |= {case: had[case][0].run.run_id for case in broken}
+    # With no job named, it may be another suite's.
+    is_its_own = head.job or any(not had[case][0].run.on_line for case in had.keys() & cases)
+    if whole_run is None or head.is_main or not is_its_own:
+        return
     its = Changes()
-    compare(its, head, cases, {case: had[case] for case in had.keys() - now.keys()}, had)
+    compare(its, head, cases, {case: had[case] for case in had.keys() - whole_run.keys()}, had)
     found.removed |= its.removed
     found.changed |= its.changed
     found.lost |= its.lost
     found.kept |= its.kept
+    found.reworded |= its.reworded
     found.weakened += its.weakened
 
 

@@ -91,7 +91,7 @@ def faults(part: Part, found: Changes, facts: Facts, query: GateQuery) -> list[s
     if part.regressed:
         said.append("; ".join(_of_regressions(part, facts)))
     if not query.allow_removed:
-        if (lost := len(found.lost)) > (gained := len(found.passing - found.kept)):
+        if (lost := found.prompts_lost) > (gained := len(found.passing - found.kept)):
             said.append(
                 f"{_some(lost, 'passing case')} removed, and {gained} new ones pass; "
                 "put them back, or once that is reviewed, give --allow-removed"
@@ -108,12 +108,19 @@ def faults(part: Part, found: Changes, facts: Facts, query: GateQuery) -> list[s
             f"nothing was compared, and {_some(len(part.new_failing), 'case')} failed; check the "
             "model's name and the main line's branch, or give --allow-new"
         )
+    elif found.unchecked and not query.allow_new:
+        said.append(
+            f"{_some(len(found.unchecked), 'case')} failed that {min(found.unchecked.values())} "
+            "passed, which is no baseline; check the model's name, the main line's branch and the "
+            "commit's time, or give --allow-new"
+        )
     if query.strict:
         strictly = {
             f"{_some(len(part.new_failing), 'new case')} failed; fix that": bool(part.new_failing),
             "a passing case was removed; put it back": found.removed_passing,
             "nothing was compared; run these cases on the main line first": not part.compared,
             "the run is partial; run all its cases": facts.is_partial,
+            "a job that ran beside its peer sent nothing; run all jobs": bool(found.jobs_not_run),
         }
         said += [fault for fault, holds in strictly.items() if holds]
     least = query.min_pass_rate
@@ -148,6 +155,8 @@ def remarks(part: Part, found: Changes) -> Iterator[str]:
         yield "nothing was compared"
     if found.not_run:
         yield f"{found.not_run} of the peer's {found.peer_cases} cases were not run"
+    if found.jobs_not_run:
+        yield f"{_some(len(found.jobs_not_run), 'job')} of the peer's run sent nothing"
     if found.age > FORTNIGHT:
         yield f"the baseline is {found.age // DAY} days old"
 

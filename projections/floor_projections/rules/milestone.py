@@ -84,7 +84,8 @@ def weigh(
     """Marks the cases that are gone by the end of that day, and sums up the rest."""
     cases = [case for case in cases if case.runs]
     runs = _latest_first({run for case in cases for run in case.runs}, slices)
-    full = next((run for run in runs if run.is_finished_and_full), None)
+    fulls = [run for run in runs if run.is_finished_and_full]
+    full = fulls[0] if fulls else None
     for case in cases:
         last = slices[case.runs[0]]
         is_superseded = last.superseded_on is not None and last.superseded_on <= day
@@ -103,17 +104,20 @@ def weigh(
         runs = _latest_first({run for case in cases for run in case.runs}, slices)
     # Running one case again must not renew the proof of all the others.
     old = max([case.last_at for case in cases], default=0) - FORTNIGHT
-    proofs = tuple(
-        [
-            (case.case_id, case.prompt_hash, case.is_failing, case.worth * (case.last_at > old))
-            for case in cases
-            if not case.is_gone
-        ]
-    )
-    return Weighed(
-        ([run for run in runs if run.job not in jobs_out] or runs)[: criteria.runs],
-        *_summed(proofs),
-    )
+    # With no plan, a case that its job has left out is not gone, but it may have been renamed.
+    since = {run.job: run.place for run in reversed(fulls) if run.job}
+    proofs = []
+    for case in cases:
+        if not case.is_gone:
+            place = slices[case.runs[0]].place or b""
+            worth = case.worth * (case.last_at > old and place >= (since.get(case.job) or b""))
+            proofs.append((case.case_id, case.prompt_hash, case.is_failing, worth))
+    runs = [run for run in runs if run.job not in jobs_out] or runs
+    last = runs[: criteria.runs]
+    # Running one case again and again must not push the others out of the rate.
+    if not any(run.is_finished_and_full for run in last):
+        last += [run for run in runs if run.is_finished_and_full][:1]
+    return Weighed(last, *_summed(tuple(proofs)))
 
 
 @lru_cache(maxsize=1)  # On most days, a tool's cases show what they did the day before.
@@ -138,7 +142,8 @@ def joined(
     repos: Sequence[tuple[str, Evidence, list[RunCount], list[str]]], criteria: Criteria
 ) -> tuple[Evidence, list[tuple[str, RunCount]]]:
     """A host tool's evidence, and its last runs. Takes each repo's evidence, runs and prompts."""
-    latest = nlargest(criteria.runs, [(run, repo) for repo, _, runs, _ in repos for run in runs])
+    most = max([criteria.runs, *(len(runs) for _, _, runs, _ in repos)])
+    latest = nlargest(most, [(run, repo) for repo, _, runs, _ in repos for run in runs])
     prompts = len({prompt for *_, its in repos for prompt in its})
     found = Evidence(
         max([each.last_run_at or 0 for _, each, _, _ in repos], default=None),

@@ -25,8 +25,7 @@ def cells_of(query: Filters, by_day: bool = False) -> tuple[str, Where]:
     where = query.on(*query.names())
     if not (query.since or query.until or by_day):
         return "(SELECT *, NULL::int AS day FROM cell_totals) AS cells", where
-    days = Where("cell = cell_totals.cell")
-    days.values = where.values
+    days = where.beside("cell = cell_totals.cell")
     days.add("day >= ?", query.since and day_number(query.since))
     days.add("day <= ?", query.until and day_number(query.until))
     table = f"""(

@@ -17,7 +17,6 @@ from floor_projections.views.queries import Filters, after_cursor, cut, in_order
 from floor_store import redaction
 from floor_store.database import Connection
 from floor_store.read import read_at
-from floor_store.where import Where
 
 FAILING = f"is_failing AND is_shown AND NOT is_gone AND {IS_CURRENT}"
 
@@ -128,8 +127,8 @@ class Diagnoses(Struct):
 
 async def diagnoses(connection: Connection, query: Filters) -> Diagnoses:
     """For each tool and model in `failures`: since when, why now, and the command to run next."""
-    where, later = where_cases(query).always(FAILING), Where()
-    later.values = where.values
+    where = where_cases(query).always(FAILING)
+    later = where.beside()
     order = {"-cases": "bigint"} | dict.fromkeys(("repo", "tool", "target_host", "model"), "text")
     rest = after_cursor(later, order, query)
     found = await connection.fetch(

@@ -11,7 +11,7 @@ from floor_contract.event_parsing import ParsedEvent, stored_event
 from floor_contract.records.parsing import parse_record
 from floor_projections.folds.histories import histories
 from floor_projections.items import key_of
-from floor_projections.rules.baselines import ByCase, Changes, Outcome, compare, compare_cases_only
+from floor_projections.rules.baselines import ByCase, Changes, Outcome, compare, compare_stand_in
 from floor_projections.rules.cases import WINDOW, flakiness
 from floor_projections.rules.gate import (
     ChangedCase,
@@ -106,11 +106,16 @@ async def _part(
         missing = missing if scope == "full" else {}
         baselines = had if query.base else await line.baselines([*own, *missing], own)
         compare(found, head, own, missing, baselines)
-        if scope == "full" and not peers and (other := await line.peer_of_another_model()):
-            compare_cases_only(found, head, own, await outcomes_of(connection, [other]), cases)
+        if not (peers or query.base) and (other := await line.stand_in()):
+            had = await outcomes_of(connection, [other])
+            compare_stand_in(found, head, own, had, cases if scope == "full" else None)
+        for peer in peers[:1]:
+            beside = await find_run(connection, peer.run_id, repo)
+            found.jobs_not_run |= {run.job for run in beside if run.model == model} - {peer.job}
         if not (found.baselines or head.is_main or query.base):
             is_unchecked = await line.has_another_branch()
 
+    found.jobs_not_run -= {run.job for run in slices}
     flaky = await _flaky(connection, query.run, found)
     ignored = flaky if query.ignore_flaky else set()
     regressed = found.regressed - ignored

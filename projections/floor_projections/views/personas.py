@@ -14,7 +14,6 @@ from floor_projections.tally import Stats
 from floor_projections.views.cells import cells_of, groups
 from floor_projections.views.queries import Filters, after_cursor, cut
 from floor_store.database import Connection
-from floor_store.where import Where
 
 # A `ci` case's latest result is on the last of its days, which spares reading its history.
 _LATEST = f"""
@@ -60,8 +59,8 @@ class Personas(Struct):
 async def personas(connection: Connection, query: Filters) -> Personas:
     """Tools tested as both, widest gap first, with Fisher's test on each case's latest result."""
     both = replace(query, persona=None, cursor=None, limit=MAX_COUNT)  # Every row is about both.
-    (table, where), later = cells_of(both), Where("gap IS NOT NULL")
-    later.values = where.values
+    table, where = cells_of(both)
+    later = where.beside("gap IS NOT NULL")
     rest = after_cursor(later, {"-abs(gap)": "float8", "repo": "text", "tool": "text"}, query)
     found = await connection.fetch(
         f"""

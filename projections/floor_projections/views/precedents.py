@@ -69,13 +69,24 @@ class MainLine:
         had = await outcomes_of(self._connection, [found] if found else [])
         return found if is_strict or 2 * len(had.keys() & cases) > len(had) else None
 
-    async def peer_of_another_model(self) -> Slice | None:
-        """A new name for the model must not hide the cases that were dropped with it either."""
+    async def stand_in(self) -> Slice | None:
+        """What a run with no peer may have been meant to follow: its job's run under another model,
+        on a commit whose time is later, or on a main line that no catalog names.
+        """
         head = self._head
-        if head.is_main or not head.job:
-            return None
-        where = self._earlier(False).always("mode = 'ci'").equal(repo=head.repo, job=head.job)
-        return await self._latest_full_run(where)
+
+        def of_job() -> Where:
+            where = self._before().always("mode = 'ci' AND NOT retracted")
+            return where.equal(repo=head.repo, job=head.job)
+
+        where = of_job().always("on_line")
+        if head.is_main:
+            where.add("id < (SELECT arrival FROM commits WHERE key = ?)", head.commit_key)
+            return await self._latest_full_run(where.equal(line=head.line))
+        first = "SELECT branch FROM slices WHERE repo = ? AND mode = 'ci' ORDER BY id LIMIT 1"
+        return await self._latest_full_run(where) or await self._latest_full_run(
+            of_job().add(f"branch = ({first})", head.repo).add("commit_key <> ?", head.commit_key)
+        )
 
     async def baselines(self, cases: Collection[int], now: ByCase) -> dict[int, list[Outcome]]:
         found = await self._baselines(cases, False)

@@ -17,7 +17,6 @@ from floor_projections.tally import SAMPLE, rate, stats_of
 from floor_projections.views.queries import Filters, numbered_cursor
 from floor_projections.views.rollups import ToolRow, tool_names
 from floor_store.database import Connection
-from floor_store.where import Where
 
 
 class RunFigures(Struct, kw_only=True):
@@ -61,8 +60,7 @@ async def runs(connection: Connection, query: RunsQuery) -> Runs:
     inside = f"{mode} AND EXISTS (SELECT FROM results WHERE slice = own.id AND {where} OFFSET 0)"
     model = f"model = {where.parameter(query.model)}" if query.model else "true"
     is_narrowed = query.tool or query.target_host or query.target_kind or query.persona
-    outer = Where(mode, f"NOT EXISTS ({own} AND {mode} AND id < first.id OFFSET 0)")
-    outer.values = where.values
+    outer = where.beside(mode, f"NOT EXISTS ({own} AND {mode} AND id < first.id OFFSET 0)")
     if is_narrowed or query.model:
         outer.always(f"EXISTS ({own} AND {model} AND {inside} OFFSET 0)")
     outer.equal(repo=query.repo, run_id=query.run_id).add("id < ?", numbered_cursor(query))
