@@ -113,11 +113,11 @@ def weigh(
             worth = case.worth * (case.last_at > old and place >= (since.get(case.job) or b""))
             proofs.append((case.case_id, case.prompt_hash, case.is_failing, worth))
     runs = [run for run in runs if run.job not in jobs_out] or runs
-    last = runs[: criteria.runs]
+    latest = runs[: criteria.runs]
     # Running one case again and again must not push the others out of the rate.
-    if not any(run.is_finished_and_full for run in last):
-        last += [run for run in runs if run.is_finished_and_full][:1]
-    return Weighed(last, *_summed(tuple(proofs)))
+    if not any(run.is_finished_and_full for run in latest):
+        latest += [run for run in runs if run.is_finished_and_full][:1]
+    return Weighed(latest, *_summed(tuple(proofs)))
 
 
 @lru_cache(maxsize=1)  # On most days, a tool's cases show what they did the day before.
