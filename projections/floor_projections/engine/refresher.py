@@ -11,7 +11,7 @@ import structlog
 
 from floor_projections.engine.advance import refresh
 from floor_projections.engine.follower import Follower, wait
-from floor_projections.folds.dirt import Stage
+from floor_projections.folds.dirt import RESULTS_A_STEP, Stage
 from floor_projections.tables import LIVE
 from floor_store.database import Database, DatabaseAway
 
@@ -43,7 +43,7 @@ class Refresher:
     async def make_room(self) -> None:
         """Holds back a bulk writer, or readers would wait ever longer."""
         await self._follower.make_room()
-        while self._is_far_behind() and not self.problem:
+        while self._behind() > _MOST_BEHIND and not self.problem:
             await self.hurry(None)
 
     async def run(self) -> None:
@@ -74,15 +74,21 @@ class Refresher:
                 await wait(self._woken, _LOOK_SECONDS)
 
     async def _step(self, deadline: float) -> None:
-        """One stage's Python runs while PostgreSQL works for the other."""
+        """After a flood, one stage's Python runs while PostgreSQL works for the other. Otherwise
+        they take turns, so that a large retraction leaves a core to the other repos.
+        """
 
         async def one(stage: Stage) -> None:
             async with self._database.connection(deadline) as connection:
                 await refresh(connection, LIVE, stage, list(filter(None, self._wanted)))
 
+        if self._behind() < RESULTS_A_STEP:
+            await one("count")
+            await one("judge")
+            return
         for error in await asyncio.gather(one("count"), one("judge"), return_exceptions=True):
             if error:
                 raise error
 
-    def _is_far_behind(self) -> bool:
-        return self._oldest is not None and self._follower.head - self._oldest > _MOST_BEHIND
+    def _behind(self) -> int:
+        return 0 if self._oldest is None else self._follower.head - self._oldest
