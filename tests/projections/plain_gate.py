@@ -22,16 +22,17 @@ def jobs_beside(history, head):
 class Job:
     """A run's results for one repo, model and job, beside their baselines."""
 
-    def __init__(self, history, head, is_strict=False):
+    def __init__(self, history, head, is_strict=False, peer_only=False):
         self.history, self.head, self.is_strict = history, head, is_strict
         earlier = [r for r in history.main if r.model == head.model and came_before(r, head)]
         self.own = [run for run in earlier if head.is_main and run.commit == head.commit]
         self.earlier = [run for run in earlier if run not in self.own and self.is_older(run)]
 
         self.peer = self.find_peer()
+        if peer_only:
+            return
         is_full = self.peer and head.scope == "full"
-        ran = {case for run in jobs_beside(history, head) for case in run.cases}
-        self.removed = self.peer.cases.keys() - ran if is_full else set()
+        self.removed = self.peer.cases.keys() - self.still_run() if is_full else set()
         self.baselines, self.taken = {}, {}
         for case, results in head.cases.items():
             baseline = self.baseline(case, fails(results))
@@ -39,6 +40,15 @@ class Job:
                 baseline, self.taken[case] = self.baseline(old, fails(results)), old
             if baseline:
                 self.baselines[case] = baseline
+
+    def still_run(self):
+        """Its cases, and those that have moved to another job."""
+        found = set(self.head.cases)
+        for run in jobs_beside(self.history, self.head):
+            peer = Job(self.history, run, self.is_strict, peer_only=True).peer
+            are_known = peer and (peer.job, self.peer.job) == (run.job, self.head.job)
+            found |= run.cases.keys() - (peer.cases if are_known and type(self) is Job else ())
+        return found
 
     def is_older(self, run):
         if not self.head.is_main:
@@ -104,6 +114,15 @@ class Job:
     def distinct(self, run, cases):
         return {(case[1:3], case[4], self.prompt(run, case)) for case in cases}
 
+    def merged_prompts(self):
+        then, now = set(), set()
+        for case, baseline in self.baselines.items():
+            pair = [*passes(flat(baseline))[-1:], self.head.cases[case][0]]
+            if len(pair) == 2 and all("prompt_hash" in result for result in pair):
+                for side, result in zip((then, now), pair, strict=True):
+                    side.add((result["tool"], result["persona"], result["prompt_hash"]))
+        return max(0, len(then) - len(now))
+
     def has_regressed(self, case):
         baseline, now = self.baselines[case], self.head.cases[case]
         was_steady = any(not fails(results) for results in baseline.values())
@@ -136,20 +155,26 @@ class Job:
         return is_confirmed_flaky(results[-20:])
 
 
-def stand_in(history, head):
-    def of_job(runs):
-        return [
-            r for r in runs if r.job == head.job and r.is_finished_and_full and came_before(r, head)
-        ]
+def stand_in(history, head, is_strict):
+    def full(runs):
+        return [run for run in runs if run.is_finished_and_full and came_before(run, head)]
 
-    runs = of_job(history.main)
+    def is_alike(run):
+        shared = len(run.cases.keys() & head.cases)
+        return run.model != head.model and shared > (0 if is_strict else len(run.cases) / 2)
+
+    runs = [run for run in full(history.main) if run.job == head.job]
     if head.is_main:
         arrived = history.commits[head.repo, head.commit].arrived
         runs = [run for run in runs if run.model == head.model and run.arrived < arrived]
-    elif not runs:
-        tested = [run for run in history.runs if (run.repo, run.mode) == (head.repo, "ci")]
-        first = min(tested, key=lambda run: run.arrived)
-        runs = [r for r in of_job(tested) if r.branch == first.branch and r.commit != head.commit]
+    elif not (runs := runs or list(filter(is_alike, full(history.main)[-20:]))):
+        tested = [r for r in history.runs if (r.job, r.mode) == (head.job, "ci")]
+        tested = [r for r in tested if came_before(r, head) and r.commit != head.commit]
+        by_arrival = sorted(tested, key=lambda run: run.arrived)
+        commits = Counter(branch for branch, _ in {(r.branch, r.commit): 1 for r in by_arrival})
+        for branch, _ in commits.most_common(1):
+            is_exempt = branch == head.branch and head.results[0]["made"]
+            runs = [run for run in full(tested) if run.branch == branch and not is_exempt]
     return runs[-1] if runs else None
 
 
@@ -157,8 +182,8 @@ class BesideStandIn(Job):
     """What a pull request's job that has no peer has removed or changed."""
 
     def find_peer(self):
-        head, other = self.head, stand_in(self.history, self.head)
-        if other and head.scope == "full" and not head.is_main:
+        head, other = self.head, stand_in(self.history, self.head, self.is_strict)
+        if other and head.scope == "full" and not head.is_main and other.branch != head.branch:
             return (
                 other
                 if head.job or (not other.is_main and other.cases.keys() & head.cases)
@@ -176,7 +201,9 @@ class Part:
     def __init__(self, history, head, is_strict):
         self.history, self.model = history, head.model
         self.jobs = [Job(history, run, is_strict) for run in jobs_beside(history, head)]
-        self.borrowed = [BesideStandIn(history, job.head) for job in self.jobs if not job.peer]
+        self.borrowed = [
+            BesideStandIn(history, job.head, is_strict) for job in self.jobs if not job.peer
+        ]
         self.results = [result for job in self.jobs for result in job.head.results]
         self.compared = self.where(lambda job, case: True)
 
@@ -204,14 +231,15 @@ class Part:
         }
 
     def merged_prompts(self):
-        then, now = set(), set()
-        for job in self.jobs + self.borrowed:
-            for case, baseline in job.baselines.items():
-                pair = [*passes(flat(baseline))[-1:], job.head.cases[case][0]]
-                if len(pair) == 2 and all("prompt_hash" in result for result in pair):
-                    for side, r in zip((then, now), pair, strict=True):
-                        side.add((r["tool"], r["persona"], r["prompt_hash"]))
-        return max(0, len(then) - len(now))
+        return max(job.merged_prompts() for job in self.jobs + self.borrowed)
+
+    def silent_jobs(self):
+        def of_run(one):
+            return [run for run in self.history.runs if (run.id, run.repo) == (one.id, one.repo)]
+
+        peers = [job.peer for job in self.jobs if job.peer]
+        usual = {run.job for peer in peers for run in of_run(peer) if run.is_main}
+        return usual - {run.job for run in peers + of_run(self.jobs[0].head)}
 
     def objections(self, options):
         """Why the part fails. It passes if there is nothing."""
@@ -246,16 +274,11 @@ class Part:
             found["stand-in"] = any(
                 case not in job.baselines and fails(results) and passes(other.cases.get(case, []))
                 for job in self.jobs
-                if not job.peer and (other := stand_in(self.history, job.head))
+                if not job.peer and (other := stand_in(self.history, job.head, job.is_strict))
                 for case, results in job.head.cases.items()
             )
         if "strict" in options:
-            found["silent job"] = {
-                run.job
-                for job in self.jobs
-                for run in (jobs_beside(self.history, job.peer) if job.peer else ())
-                if run.job != job.peer.job
-            } - {job.head.job for job in self.jobs}
+            found["silent job"] = self.silent_jobs()
             found["partial"] = head.scope == "partial"
             found["strict"] = lists["new_failing"] or passing or not self.compared
         return {name for name, holds in found.items() if holds}

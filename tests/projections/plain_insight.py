@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from itertools import takewhile
+from statistics import mean
 
 import pytest
 
@@ -121,16 +122,17 @@ def milestone(history, model, now, *, min_cases=10, runs=5, persona=None, thresh
                 result for case, found in run.seen.items() if is_asked(case) for result in found
             ]
 
-        last, fresh, most = [], [], runs
+        last, fresh = [], []
         for line in lines:
             own = [run for run in line.runs if asked(run)]
             own = [run for run in own if not line.is_left_out(run.job)] or own
-            full = [run for run in own if run.is_finished_and_full][-1:]
-            own = [run for run in own if run in full + own[-runs:]]
-            most = max(most, len(own))
+            full = {run.job: run for run in own if run.is_finished_and_full}
+            own = [run for run in own if run in [*full.values(), *own[-runs:]]]
             last += own
             fresh += [r["time"] for run in own if run.commit == own[-1].commit for r in asked(run)]
-        last = sorted(last, key=lambda run: run.began)[-most:]
+        if name[2]:
+            last.sort(key=lambda run: run.began)
+            last = {*last[-runs:], *[run for run in last if run.is_finished_and_full][-1:]}
         results = [result for run in last for result in asked(run)]
         cases = [
             case
@@ -138,7 +140,11 @@ def milestone(history, model, now, *, min_cases=10, runs=5, persona=None, thresh
             for case in line.cases
             if is_asked(case.key) and case.key[:3] in history.tools and not case.is_gone
         ]
-        raw = [result.get("outcome_raw", result["outcome"]) for result in results]
+        of_full = [result for run in last if run.is_finished_and_full for result in asked(run)]
+        rates = [
+            mean(result.get("outcome_raw", result["outcome"]) == "pass" for result in some)
+            for some in filter(None, (results, of_full))
+        ]
         if results and now - max(fresh) > FORTNIGHT:
             state = "stale"
         elif not cases:
@@ -146,7 +152,7 @@ def milestone(history, model, now, *, min_cases=10, runs=5, persona=None, thresh
         elif any(case.fails for case in cases):
             state = "failing"
         else:
-            state = "unsteady" if raw.count("pass") / len(raw) < threshold else "callable"
+            state = "unsteady" if min(rates) < threshold else "callable"
         proofs = [
             proof([c for c in line.cases if is_asked(c.key)], history.tools) for line in lines
         ]

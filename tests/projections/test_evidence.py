@@ -26,12 +26,30 @@ def test_cases_that_a_job_with_no_plan_has_renamed_count_once(send, tool):
     assert tool() == ("callable", False, 5)
 
 
-def test_partial_runs_do_not_push_the_last_full_one_out_of_the_rate(send, tool):
-    send("unsteady", 0, "ABab", **ONE)
+@pytest.mark.parametrize("host", [None, "shared-host"])
+def test_partial_runs_neither_push_out_nor_outweigh_the_last_full_one(
+    send, shared_floor, repo, host
+):
+    def state():
+        return shared_floor.get("milestone", tool=repo)["tools"][0]["state"]
+
+    send(
+        "unsteady", 0, "ABab", **ONE, tool=repo, **(hosted := {"target_host": host} if host else {})
+    )
     for number in range(1, 7):
-        send(f"only-{number}", number, "AB", **TWO, run_scope="partial")
+        send(f"only-{number}", number, "AB" * 9, **TWO, tool=repo, run_scope="partial", **hosted)
+    assert state() == "unsteady"
+    send("full", 9, "AB", **TWO, tool=repo, **hosted)
+    assert state() == "callable"
+
+
+def test_nor_do_another_jobs_runs(send, tool):
+    send("nightly", 0, "ABab", **ONE, job="nightly")
+    send("nightly", 1, "AB", **TWO, job="nightly", run_scope="partial", pass_id=2)
+    for number in range(2, 8):
+        send(f"smoke-{number}", number, "A", **TWO, job="smoke")
     assert tool()[0] == "unsteady"
-    send("full", 9, "AB", **TWO)
+    send("full", 9, "AB", **TWO, job="nightly")
     assert tool()[0] == "callable"
 
 

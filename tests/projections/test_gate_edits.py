@@ -23,6 +23,13 @@ LOST = {
     "the config is moved as well": [("ABC", ONE | UNIT), ("AB", PR | E2E)],
     "the model is renamed as well": [("AB", ONE | UNIT), ("A", PR | UNIT | {"model": "new"})],
     "no catalog names the main line": [("AB", ONE | TRUNK), ("A", PR)],
+    "the set-up ran before that line": [
+        ("A", {"branch": "set-up"}),
+        ("AB", ONE | TRUNK),
+        ("AB", TWO | TRUNK),
+        ("A", PR),
+    ],
+    "job and model are renamed": [("ABC", ONE | UNIT), ("AB", PR | E2E | {"model": "new"})],
     "all are reworded to one prompt": [
         ("ABC", ONE | {"prompt_hash": str}),
         ("ABC", PR | {"prompt_hash": "a"}),
@@ -57,9 +64,23 @@ def test_the_first_commit_is_not_judged_by_later_ones_when_it_runs_again(send, j
     assert judge("run-2")["pass"]
 
 
+def test_a_first_pull_request_of_the_runners_may_break_and_drop_its_own_cases(send, judge):
+    for minute, cases in enumerate(["AB", "a"]):
+        send(f"run-{minute}", minute, cases, branch="set-up", commit_time=at(minute - 1))
+    assert judge("run-1")["pass"]
+
+
+@pytest.mark.parametrize(("easy", "passes"), [("AB", False), ("A", True)])
+def test_a_case_may_move_to_another_job_but_not_leave_one_of_two(send, judge, easy, passes):
+    for run, fields, of_unit, of_e2e in (("main", ONE, easy, "AB"), ("head", PR, "AB", "A")):
+        send(run, 0, of_unit, **fields, **UNIT, pass_id=1)
+        send(run, 0, of_e2e, **fields, **E2E, pass_id=2)
+    assert judge("head")["pass"] == passes
+
+
 def test_a_job_that_sent_nothing_is_named_and_fails_a_strict_gate(send, judge):
     send("main", 0, "A", **ONE, **UNIT)
-    send("main", 0, "B", **ONE, **E2E)
+    send("main", 0, "B", **ONE, **E2E, model="another")
     send("head", 1, "A", **PR, **UNIT)
     assert judge("head")["headline"].endswith("but 1 job of the peer's run sent nothing")
     assert "run all jobs" in judge("head", strict=True)["why"]

@@ -43,7 +43,7 @@ async def advance(
     async def skip(row: Row, fault: str) -> None:
         if row.kind == EVENT_KIND:
             await _fault_in(connection, count(row))
-        await _note_skipped(connection, row, fault)
+        await _note_skipped(connection, row.position, fault)
 
     async with connection.transaction():
         await connection.execute(
@@ -78,7 +78,10 @@ async def refresh(
         await work(connection, [each for its in by_tool for each in its])
 
     async def skip(its: list[dirt.Dirt], fault: str) -> None:
-        await _note_skipped(connection, [its[0].since], fault, its[0].repo)
+        await _note_skipped(connection, its[0].since, fault, its[0].repo)
+
+    async def leave_out(result: Any, fault: str) -> None:
+        await _note_skipped(connection, result["position"], fault)
 
     # That error says that another refresher has taken this step since the snapshot.
     with suppress(asyncpg.SerializationError):
@@ -93,8 +96,7 @@ async def refresh(
                 return False
             if stage == "count":
                 added = await cells.added(connection, await dirt.break_down(connection, oldest))
-                add, leave_out = partial(cells.add, connection), partial(_note_skipped, connection)
-                await _halving(connection, added, add, leave_out)
+                await _halving(connection, added, partial(cells.add, connection), leave_out)
             await _halving(connection, await dirt.take(connection, oldest, stage), work_off, skip)
     return True
 
@@ -142,9 +144,8 @@ async def _fault_in(connection: Connection, attempt: Awaitable[None]) -> str | N
 
 
 async def _note_skipped(
-    connection: Connection, row: Sequence[Any], why: str, repo: str | None = None
+    connection: Connection, position: int, why: str, repo: str | None = None
 ) -> None:
-    """The row begins with a position."""
-    log.error("record skipped by the projections", position=row[0], cause=why)
+    log.error("record skipped by the projections", position=position, cause=why)
     sql = "INSERT INTO skipped SELECT position, coalesce($2, repo), $3 FROM floor.log"
-    await connection.execute(f"{sql} WHERE position = $1", row[0], repo, why)
+    await connection.execute(f"{sql} WHERE position = $1", position, repo, why)

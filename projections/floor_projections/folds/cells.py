@@ -100,7 +100,7 @@ Tallies = dict[Key, Tally]  # By the columns that come before the counts.
 
 
 async def added(connection: Connection, dirt: Iterable[Dirt]) -> list[Any]:
-    """The new results of these slices, for `add`. Each begins with its position."""
+    """The new results of these slices, for `add`."""
     asked = [(run, each.since, each.upto) for each in dirt for run in each.slices]
     return await fetch_each(connection, _ADDED, asked)
 

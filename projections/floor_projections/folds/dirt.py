@@ -29,7 +29,7 @@ class Dirt(NamedTuple):
     slices: list[int]
     size: int  # About how many results it touches.
     day: int | None = None  # The first whose judgements it changes, if any.
-    stage: Stage | Literal["whole"] = "whole"
+    stage: Stage | Literal["new"] = "new"
     tool_key: int = 0
     tool: str = ""
     target_host: str = ""
@@ -54,25 +54,25 @@ _NEXT = """
 # Only the first repo's may be cut short, so that most cells are written once.
 _BREAK_DOWN = f"""
     WITH next AS (
-        SELECT ctid, sum(size) OVER (ORDER BY turn) <= {RESULTS_A_STEP} OR turn = min(turn) OVER ()
-            AND sum(size) OVER (ORDER BY turn ROWS UNBOUNDED PRECEDING) - size < {RESULTS_A_STEP}
-            AS fits
+        SELECT ctid, {RESULTS_A_STEP} > CASE WHEN turn = min(turn) OVER ()
+            THEN sum(size) OVER (ORDER BY turn ROWS UNBOUNDED PRECEDING) - size
+            ELSE sum(size) OVER (ORDER BY turn) END AS fits
         FROM (
             SELECT * FROM unnest($1::text[]) WITH ORDINALITY AS repos (name, turn), LATERAL (
-                SELECT ctid, size FROM dirty WHERE repo = name AND stage = 'whole'
+                SELECT ctid, size FROM dirty WHERE repo = name AND stage = 'new'
                 ORDER BY since LIMIT 1000
             ) AS its LIMIT 1000
         ) AS oldest
-    ), whole AS (
+    ), noted AS (
         DELETE FROM dirty WHERE ctid = ANY(ARRAY(SELECT ctid FROM next WHERE fits)) RETURNING *
     ), parts AS (
         INSERT INTO dirty
-        SELECT whole.repo, min(since), (SELECT position FROM checkpoint), cause,
+        SELECT noted.repo, min(since), (SELECT position FROM checkpoint), cause,
             coalesce(array_agg(id) FILTER (WHERE cause <> 'rival'), '{{}}'), sum(part.size),
-            min(CASE WHEN cause = 'added' THEN run.day ELSE whole.day END),
+            min(CASE WHEN cause = 'added' THEN run.day ELSE noted.day END),
             CASE WHEN cause = 'retracted' THEN 'count' ELSE 'judge' END,
             part.tool_key, part.tool, part.target_host, run.model
-        FROM whole, unnest(slices) AS its_id,
+        FROM noted, unnest(slices) AS its_id,
             LATERAL (SELECT * FROM slices WHERE id = its_id OFFSET 0) AS run, LATERAL (
                 SELECT tool_key, min(tool) AS tool, min(target_host) AS target_host,
                     count(*) AS size
@@ -87,10 +87,10 @@ _BREAK_DOWN = f"""
             ) AS part
         GROUP BY 1, 4, 9, 10, 11, 12
     )
-    SELECT * FROM whole WHERE cause = 'added'
+    SELECT * FROM noted WHERE cause = 'added'
 """
 # All that the oldest tools have, once their repo's dirt is broken down. Judging does not wait for
-# results that came later, or a steady sender could put it off for ever.
+# what came later, unless that moves results, or a steady sender could put it off for ever.
 _TAKE = f"""
     WITH oldest AS (
         SELECT tool_key, min(turn) AS turn FROM (
@@ -98,8 +98,8 @@ _TAKE = f"""
                 SELECT tool_key, upto FROM dirty WHERE repo = name AND stage = $2
                 ORDER BY since LIMIT 400
             ) AS its WHERE NOT EXISTS (
-                SELECT FROM dirty WHERE repo = name AND stage = 'whole'
-                    AND (since <= its.upto OR cause <> 'added' OR $2 = 'count') OFFSET 0
+                SELECT FROM dirty WHERE repo = name AND stage = 'new'
+                    AND (since <= its.upto OR cause = 'moved' OR $2 = 'count') OFFSET 0
             ) LIMIT 400
         ) AS rows GROUP BY 1
     ), tools AS (

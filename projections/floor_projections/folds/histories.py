@@ -89,12 +89,18 @@ async def histories(
 
 
 async def counts_of(
-    connection: Connection, pairs: Iterable[Key], persona: str | None
+    connection: Connection, pairs: Iterable[Key], persona: str | None, runs: Mapping[int, Slice]
 ) -> dict[Key, RunCount]:
     """Takes and gives pairs of a slice and a tool."""
     sql = _COUNTED.format("its_slice, array_agg(mark), count(*) FILTER (WHERE passed_raw)")
     return {
-        (run, tool): RunCount(time_of(max(marks or [b""])), run, len(marks or ()), passed)
+        (run, tool): RunCount(
+            time_of(max(marks or [b""])),
+            run,
+            len(marks or ()),
+            passed,
+            runs[run].is_finished_and_full,
+        )
         for tool, run, marks, passed in await fetch_each(connection, sql, pairs, persona)
     }
 

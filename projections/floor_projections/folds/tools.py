@@ -131,7 +131,7 @@ async def judged(
 
     weighed = await in_thread(connection, sweep)
     pairs = {(run.id, key) for key, days in weighed.items() for _, w in days for run in w.runs}
-    counts = await counts_of(connection, pairs, criteria.persona)
+    counts = await counts_of(connection, pairs, criteria.persona, runs)
     last = {(run.id, key) for key, days in weighed.items() for run in days[-1][1].runs}
     samples = await samples_of(connection, last, criteria.persona)
 

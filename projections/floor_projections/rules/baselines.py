@@ -48,18 +48,12 @@ class Changes:
     lost: set[object] = field(default_factory=set)
     passing: set[object] = field(default_factory=set)
     kept: set[object] = field(default_factory=set)
-    reworded: set[tuple[object, object]] = field(default_factory=set)  # Passing ones: then, now.
+    merged: int = 0  # Those that were lost because several cases now ask the same.
     jobs_not_run: set[str] = field(default_factory=set)  # Of those under the peer's run id.
     not_run: int = 0  # Of the `peer_cases` of a partial run.
     peer_cases: int = 0
     age: int = 0  # Of the oldest baseline.
     has_newer_baseline: bool = False
-
-    @property
-    def prompts_lost(self) -> int:
-        """Cases that now ask the same have lost all their prompts but one."""
-        then, now = ({pair[side] for pair in self.reworded} for side in (0, 1))
-        return len(self.lost) + max(0, len(then) - len(now))
 
 
 def by_case(outcomes: Iterable[Outcome]) -> dict[int, list[Outcome]]:
@@ -105,6 +99,7 @@ def compare(found: Changes, head: Slice, cases: ByCase, missing: ByCase, baselin
     """Adds one job of the run. `missing` are the cases of its peer that the run lacks."""
     moved = _moves([case for case in cases.items() if not baselines.get(case[0])], missing)
     takers = Counter(moved.values())
+    asked, asks = set(), set()
     for case, now in cases.items():
         if not (before := baselines.get(moved.get(case, case))):
             if _all_pass(now):
@@ -117,7 +112,8 @@ def compare(found: Changes, head: Slice, cases: ByCase, missing: ByCase, baselin
         best = max(before, key=lambda e: (e.run in clean, e.passed, e.run.rank, e.mark))
         found.baselines[case] = best
         if best.passed and best.prompt_hash and now[0].prompt_hash:
-            found.reworded.add((_prompt(best), _prompt(now[0])))
+            asked.add(_prompt(best))
+            asks.add(_prompt(now[0]))
         found.age = max(found.age, head.began - best.run.began)
         expected = [{each.expect_hash for each in its} - {None} for its in (now, before)]
         if all(expected) and (
@@ -136,6 +132,7 @@ def compare(found: Changes, head: Slice, cases: ByCase, missing: ByCase, baselin
     passing = [case for case in missing if _any_passes(baselines.get(case, ()))]
     found.fixed -= found.regressed  # In another job.
     found.has_newer_baseline |= any(_is_newer(missing[case][0].run, head) for case in passing)
+    found.merged = max(found.merged, len(asked) - len(asks))
     found.removed |= missing
     found.removed_passing |= bool(passing)
     found.lost |= {_prompt(missing[case][0]) for case in passing if case not in takers}
@@ -147,9 +144,10 @@ def compare_stand_in(
     """`had` is no baseline, but shows what a job with no peer has broken, removed or changed."""
     broken = [case for case in cases.keys() & found.new_failing if _any_passes(had.get(case, ()))]
     found.unchecked |= {case: had[case][0].run.run_id for case in broken}
-    # With no job named, it may be another suite's.
-    is_its_own = head.job or any(not had[case][0].run.on_line for case in had.keys() & cases)
-    if whole_run is None or head.is_main or not is_its_own:
+    other = next(iter(had.values()))[0].run
+    # With no job named, it may be another suite's. And a branch is free to edit its own cases.
+    is_its_own = head.job or (not other.on_line and had.keys() & cases)
+    if whole_run is None or head.is_main or not is_its_own or other.branch == head.branch:
         return
     its = Changes()
     compare(its, head, cases, {case: had[case] for case in had.keys() - whole_run.keys()}, had)
@@ -157,7 +155,7 @@ def compare_stand_in(
     found.changed |= its.changed
     found.lost |= its.lost
     found.kept |= its.kept
-    found.reworded |= its.reworded
+    found.merged = max(found.merged, its.merged)
     found.weakened += its.weakened
 
 

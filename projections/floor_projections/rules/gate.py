@@ -91,7 +91,7 @@ def faults(part: Part, found: Changes, facts: Facts, query: GateQuery) -> list[s
     if part.regressed:
         said.append("; ".join(_of_regressions(part, facts)))
     if not query.allow_removed:
-        if (lost := found.prompts_lost) > (gained := len(found.passing - found.kept)):
+        if (lost := len(found.lost) + found.merged) > (gained := len(found.passing - found.kept)):
             said.append(
                 f"{_some(lost, 'passing case')} removed, and {gained} new ones pass; "
                 "put them back, or once that is reviewed, give --allow-removed"

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
-from heapq import nlargest
 from operator import attrgetter
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -42,6 +41,7 @@ class RunCount(NamedTuple):
     slice: int
     total: int
     passed_raw: int
+    is_full: bool
 
 
 class Evidence(NamedTuple):
@@ -113,10 +113,9 @@ def weigh(
             worth = case.worth * (case.last_at > old and place >= (since.get(case.job) or b""))
             proofs.append((case.case_id, case.prompt_hash, case.is_failing, worth))
     runs = [run for run in runs if run.job not in jobs_out] or runs
-    latest = runs[: criteria.runs]
     # Running one case again and again must not push the others out of the rate.
-    if not any(run.is_finished_and_full for run in latest):
-        latest += [run for run in runs if run.is_finished_and_full][:1]
+    kept = {run.job: run for run in reversed(runs) if run.is_finished_and_full}.values()
+    latest = runs[: criteria.runs] + [run for run in runs[criteria.runs :] if run in kept]
     return Weighed(latest, *_summed(tuple(proofs)))
 
 
@@ -132,8 +131,7 @@ def evidence(found: Weighed, counts: Sequence[RunCount]) -> Evidence:
     pairs = zip(found.runs, counts, strict=True)
     return Evidence(
         max([c.last_at for run, c in pairs if run.place == found.runs[0].place], default=None),
-        sum([each.total for each in counts]),
-        sum([each.passed_raw for each in counts]),
+        *_lower_rate(counts),
         *(found.cases, found.failing, len(found.proving), len(found.proving_alone)),
     )
 
@@ -142,18 +140,27 @@ def joined(
     repos: Sequence[tuple[str, Evidence, list[RunCount], list[str]]], criteria: Criteria
 ) -> tuple[Evidence, list[tuple[str, RunCount]]]:
     """A host tool's evidence, and its last runs. Takes each repo's evidence, runs and prompts."""
-    most = max([criteria.runs, *(len(runs) for _, _, runs, _ in repos)])
-    latest = nlargest(most, [(run, repo) for repo, _, runs, _ in repos for run in runs])
+    every = sorted([(run, repo) for repo, _, runs, _ in repos for run in runs], reverse=True)
+    full = [each for each in every if each[0].is_full]
+    latest = list(dict.fromkeys(every[: criteria.runs] + full[:1]))
     prompts = len({prompt for *_, its in repos for prompt in its})
     found = Evidence(
         max([each.last_run_at or 0 for _, each, _, _ in repos], default=None),
-        sum([run.total for run, _ in latest]),
-        sum([run.passed_raw for run, _ in latest]),
+        *_lower_rate([run for run, _ in latest]),
         sum([each.cases for _, each, _, _ in repos]),
         sum([each.failing for _, each, _, _ in repos]),
         *(prompts, prompts),
     )
     return found, [(repo, run) for run, repo in latest]
+
+
+def _lower_rate(runs: Sequence[RunCount]) -> tuple[int, int]:
+    """The total and the raw passes of all these runs, or of the full ones if they did worse."""
+    (total, passed), full = [
+        (sum([run.total for run in some]), sum([run.passed_raw for run in some]))
+        for some in (runs, [run for run in runs if run.is_full])
+    ]
+    return full if full[1] * total < passed * full[0] else (total, passed)
 
 
 def standing(found: Evidence, has_rivals: bool, criteria: Criteria, now: int) -> tuple[State, int]:
@@ -163,7 +170,7 @@ def standing(found: Evidence, has_rivals: bool, criteria: Criteria, now: int) ->
         return "stale", needed
     if not found.cases or found.failing:
         return "failing" if found.failing else "untested", needed
-    is_steady = found.passed_raw / found.total >= criteria.threshold
+    is_steady = found.passed_raw / (found.total or 1) >= criteria.threshold
     return "callable" if is_steady else "unsteady", needed
 
 

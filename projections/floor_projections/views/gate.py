@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from operator import attrgetter
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -34,6 +35,18 @@ from floor_store.rejects import conflicting_events
 
 class Outdated(Exception):
     """The results of this repo are being given new places. Ask again once they have them."""
+
+
+class _Job(NamedTuple):
+    """One job of the run that is judged, under one repo and model."""
+
+    head: Slice
+    scope: str
+    line: MainLine
+    cases: ByCase
+    peers: list[Slice]
+    had: ByCase  # The peers' cases.
+    is_known: bool  # The peers are its own job's.
 
 
 async def gate(
@@ -88,34 +101,26 @@ async def _part(
     repo, model = slices[0].repo, slices[0].model
     cases, found = await outcomes_of(connection, slices), Changes()
     problem, base = await _base(connection, query, repo, model)
+    jobs = [await _job(connection, query, its, cases, base) for _, its in _grouped(slices, "job")]
+    # A case may move to another job. Leaving one of two that ran it is a loss.
+    moved = {case for job in jobs for case in job.cases if not (job.is_known and case in job.had)}
     is_unchecked = False
-    for job, its in _grouped(slices, "job"):
-        latest, scope = max(its, key=attrgetter("first")), widest_scope(its)
-        head = replace(latest, first=min(run.first for run in its), id=min(run.id for run in its))
-        own = {c: some for c in cases if (some := [e for e in cases[c] if e.run.job == job])}
-        line = MainLine(connection, head)
-        if query.base:
-            peers = [run for run in base if run.job == job] or base
-        else:
-            peers = list(filter(None, [await line.peer(own, query.strict)]))
-        had = await outcomes_of(connection, peers)
-        missing = {case: had[case] for case in had.keys() - cases.keys()}
+    for head, scope, line, own, peers, had, is_known in jobs:
+        still_run = own.keys() | moved if is_known else cases
+        missing = {case: had[case] for case in had if case not in still_run}
         if scope == "partial":
             found.not_run += len(missing)
             found.peer_cases += len(had)
         missing = missing if scope == "full" else {}
         baselines = had if query.base else await line.baselines([*own, *missing], own)
         compare(found, head, own, missing, baselines)
-        if not (peers or query.base) and (other := await line.stand_in()):
+        if not (peers or query.base) and (other := await line.stand_in(own, query.strict)):
             had = await outcomes_of(connection, [other])
             compare_stand_in(found, head, own, had, cases if scope == "full" else None)
-        for peer in peers[:1]:
-            beside = await find_run(connection, peer.run_id, repo)
-            found.jobs_not_run |= {run.job for run in beside if run.model == model} - {peer.job}
         if not (found.baselines or head.is_main or query.base):
             is_unchecked = await line.has_another_branch()
+    found.jobs_not_run = await _silent_jobs(connection, query, [r for j in jobs for r in j.peers])
 
-    found.jobs_not_run -= {run.job for run in slices}
     flaky = await _flaky(connection, query.run, found)
     ignored = flaky if query.ignore_flaky else set()
     regressed = found.regressed - ignored
@@ -158,6 +163,31 @@ async def _part(
         ),
     )
     return part, found, facts
+
+
+async def _job(
+    connection: Connection, query: GateQuery, slices: list[Slice], cases: ByCase, base: list[Slice]
+) -> _Job:
+    latest = max(slices, key=attrgetter("first"))
+    head = replace(latest, first=min(run.first for run in slices), id=min(run.id for run in slices))
+    own = {c: some for c in cases if (some := [e for e in cases[c] if e.run.job == head.job])}
+    line = MainLine(connection, head)
+    if query.base:
+        peers = [run for run in base if run.job == head.job] or base
+    else:
+        peers = list(filter(None, [await line.peer(own, query.strict)]))
+    had, is_known = await outcomes_of(connection, peers), any(r.job == head.job for r in peers)
+    return _Job(head, widest_scope(slices), line, own, peers, had, is_known)
+
+
+async def _silent_jobs(connection: Connection, query: GateQuery, peers: list[Slice]) -> set[str]:
+    """Those that ran beside the peers, and have no result in this run."""
+    usual, ran = set(), {run.job for run in peers}
+    for run_id, repo in {(run.run_id, run.repo) for run in peers}:
+        beside = await find_run(connection, run_id, repo)
+        usual |= {run.job for run in beside if run.on_line and query.model in (None, run.model)}
+        ran |= {run.job for run in await find_run(connection, query.run, repo)}
+    return usual - ran
 
 
 async def _base(

@@ -36,6 +36,7 @@ _LATEST = f"""
     ) AS found WHERE its_series >= 0
 """
 _IS_FINISHED_AND_FULL = "finished AND scope = 'full'"
+_MOST_JOBS = 20
 
 
 async def outcomes_of(connection: Connection, runs: Collection[Slice]) -> dict[int, list[Outcome]]:
@@ -66,27 +67,35 @@ class MainLine:
             return None
         # Moving a config renames its job, and must not hide the cases that were dropped with it.
         found = rules.likeliest_peer(await self._baselines(cases, False, _IS_FINISHED_AND_FULL))
-        had = await outcomes_of(self._connection, [found] if found else [])
-        return found if is_strict or 2 * len(had.keys() & cases) > len(had) else None
+        return found if found and await self._is_much_alike(found, cases, is_strict) else None
 
-    async def stand_in(self) -> Slice | None:
-        """What a run with no peer may have been meant to follow: its job's run under another model,
-        on a commit whose time is later, or on a main line that no catalog names.
-        """
+    async def stand_in(self, cases: Collection[int], is_strict: bool) -> Slice | None:
+        """What a run with no peer may have been meant to follow."""
         head = self._head
 
-        def of_job() -> Where:
-            where = self._before().always("mode = 'ci' AND NOT retracted")
-            return where.equal(repo=head.repo, job=head.job)
+        def earlier(condition: str) -> Where:
+            where = self._before().always(f"mode = 'ci' AND NOT retracted AND {condition}")
+            return where.equal(repo=head.repo)
 
-        where = of_job().always("on_line")
-        if head.is_main:
+        if head.is_main:  # A commit that ran first, but is dated later.
+            where = earlier("on_line").equal(series=head.series)
             where.add("id < (SELECT arrival FROM commits WHERE key = ?)", head.commit_key)
-            return await self._latest_full_run(where.equal(line=head.line))
-        first = "SELECT branch FROM slices WHERE repo = ? AND mode = 'ci' ORDER BY id LIMIT 1"
-        return await self._latest_full_run(where) or await self._latest_full_run(
-            of_job().add(f"branch = ({first})", head.repo).add("commit_key <> ?", head.commit_key)
+            return await self._latest_full_run(where)
+        if found := await self._latest_full_run(earlier("on_line").equal(job=head.job)):
+            return found  # It is another model's.
+        for run in await self._full_runs(earlier("on_line"), _MOST_JOBS):
+            if run.model != head.model and await self._is_much_alike(run, cases, is_strict):
+                return run  # Another runtime renames the job and the model at once.
+        # A main line that no catalog names. The runner, which dates its commits, would name it.
+        where = earlier("true").equal(job=head.job).add("commit_key <> ?", head.commit_key)
+        where.always(
+            f"""branch = (
+                SELECT branch FROM slices WHERE {where} GROUP BY 1
+                ORDER BY count(DISTINCT commit_key) DESC, min(id) LIMIT 1
+            )"""
         )
+        found = await self._latest_full_run(where)
+        return None if found and found.branch == head.branch and head.commit_time else found
 
     async def baselines(self, cases: Collection[int], now: ByCase) -> dict[int, list[Outcome]]:
         found = await self._baselines(cases, False)
@@ -101,11 +110,17 @@ class MainLine:
         sql = f"SELECT true FROM slices WHERE mode = 'ci' AND NOT retracted AND {where} LIMIT 1"
         return bool(await self._connection.fetchval(sql, *where.values))
 
+    async def _is_much_alike(self, run: Slice, cases: Collection[int], is_strict: bool) -> bool:
+        had = await outcomes_of(self._connection, [run])
+        return 2 * len(had.keys() & cases) > (0 if is_strict else len(had))
+
     async def _latest_full_run(self, where: Where) -> Slice | None:
+        return next(iter(await self._full_runs(where, 1)), None)
+
+    async def _full_runs(self, where: Where, most: int) -> list[Slice]:
         where.always(_IS_FINISHED_AND_FULL)
-        sql = f"SELECT * FROM slices WHERE {where} ORDER BY place DESC, first DESC LIMIT 1"
-        row = await self._connection.fetchrow(sql, *where.values)
-        return Slice(*row) if row else None
+        sql = f"SELECT * FROM slices WHERE {where} ORDER BY place DESC, first DESC LIMIT {most}"
+        return [Slice(*row) for row in await self._connection.fetch(sql, *where.values)]
 
     async def _baselines(
         self, cases: Collection[int], is_own: bool, runs: str = "true"
