@@ -155,13 +155,12 @@ class Job:
         return is_confirmed_flaky(results[-20:])
 
 
-def stand_in(history, head, is_strict):
+def stand_in(history, head):
     def full(runs):
         return [run for run in runs if run.is_finished_and_full and came_before(run, head)]
 
     def is_alike(run):
-        shared = len(run.cases.keys() & head.cases)
-        return run.model != head.model and shared > (0 if is_strict else len(run.cases) / 2)
+        return run.model != head.model and run.cases.keys() & head.cases
 
     runs = [run for run in full(history.main) if run.job == head.job]
     if head.is_main:
@@ -170,7 +169,7 @@ def stand_in(history, head, is_strict):
     elif not (runs := runs or list(filter(is_alike, full(history.main)[-20:]))):
         tested = [r for r in history.runs if (r.job, r.mode) == (head.job, "ci")]
         tested = [r for r in tested if came_before(r, head) and r.commit != head.commit]
-        by_arrival = sorted(tested, key=lambda run: run.arrived)
+        by_arrival = sorted(tested, key=lambda run: -run.arrived)
         commits = Counter(branch for branch, _ in {(r.branch, r.commit): 1 for r in by_arrival})
         for branch, _ in commits.most_common(1):
             is_exempt = branch == head.branch and head.results[0]["made"]
@@ -182,7 +181,7 @@ class BesideStandIn(Job):
     """What a pull request's job that has no peer has removed or changed."""
 
     def find_peer(self):
-        head, other = self.head, stand_in(self.history, self.head, self.is_strict)
+        head, other = self.head, stand_in(self.history, self.head)
         if other and head.scope == "full" and not head.is_main and other.branch != head.branch:
             return (
                 other
@@ -274,7 +273,7 @@ class Part:
             found["stand-in"] = any(
                 case not in job.baselines and fails(results) and passes(other.cases.get(case, []))
                 for job in self.jobs
-                if not job.peer and (other := stand_in(self.history, job.head, job.is_strict))
+                if not job.peer and (other := stand_in(self.history, job.head))
                 for case, results in job.head.cases.items()
             )
         if "strict" in options:

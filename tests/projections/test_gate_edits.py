@@ -26,10 +26,9 @@ LOST = {
     "the set-up ran before that line": [
         ("A", {"branch": "set-up"}),
         ("AB", ONE | TRUNK),
-        ("AB", TWO | TRUNK),
         ("A", PR),
     ],
-    "job and model are renamed": [("ABC", ONE | UNIT), ("AB", PR | E2E | {"model": "new"})],
+    "job and model are renamed": [("ABC", ONE | UNIT), ("A", PR | E2E | {"model": "new"})],
     "all are reworded to one prompt": [
         ("ABC", ONE | {"prompt_hash": str}),
         ("ABC", PR | {"prompt_hash": "a"}),

@@ -114,7 +114,7 @@ async def _part(
         missing = missing if scope == "full" else {}
         baselines = had if query.base else await line.baselines([*own, *missing], own)
         compare(found, head, own, missing, baselines)
-        if not (peers or query.base) and (other := await line.stand_in(own, query.strict)):
+        if not (peers or query.base) and (other := await line.stand_in(own)):
             had = await outcomes_of(connection, [other])
             compare_stand_in(found, head, own, had, cases if scope == "full" else None)
         if not (found.baselines or head.is_main or query.base):

@@ -67,9 +67,10 @@ class MainLine:
             return None
         # Moving a config renames its job, and must not hide the cases that were dropped with it.
         found = rules.likeliest_peer(await self._baselines(cases, False, _IS_FINISHED_AND_FULL))
-        return found if found and await self._is_much_alike(found, cases, is_strict) else None
+        had = await self._cases_of(found) if found else set()
+        return found if is_strict or 2 * len(had.intersection(cases)) > len(had) else None
 
-    async def stand_in(self, cases: Collection[int], is_strict: bool) -> Slice | None:
+    async def stand_in(self, cases: Collection[int]) -> Slice | None:
         """What a run with no peer may have been meant to follow."""
         head = self._head
 
@@ -84,14 +85,14 @@ class MainLine:
         if found := await self._latest_full_run(earlier("on_line").equal(job=head.job)):
             return found  # It is another model's.
         for run in await self._full_runs(earlier("on_line"), _MOST_JOBS):
-            if run.model != head.model and await self._is_much_alike(run, cases, is_strict):
+            if run.model != head.model and (await self._cases_of(run)).intersection(cases):
                 return run  # Another runtime renames the job and the model at once.
         # A main line that no catalog names. The runner, which dates its commits, would name it.
         where = earlier("true").equal(job=head.job).add("commit_key <> ?", head.commit_key)
         where.always(
             f"""branch = (
                 SELECT branch FROM slices WHERE {where} GROUP BY 1
-                ORDER BY count(DISTINCT commit_key) DESC, min(id) LIMIT 1
+                ORDER BY count(DISTINCT commit_key) DESC, max(id) DESC LIMIT 1
             )"""
         )
         found = await self._latest_full_run(where)
@@ -110,9 +111,8 @@ class MainLine:
         sql = f"SELECT true FROM slices WHERE mode = 'ci' AND NOT retracted AND {where} LIMIT 1"
         return bool(await self._connection.fetchval(sql, *where.values))
 
-    async def _is_much_alike(self, run: Slice, cases: Collection[int], is_strict: bool) -> bool:
-        had = await outcomes_of(self._connection, [run])
-        return 2 * len(had.keys() & cases) > (0 if is_strict else len(had))
+    async def _cases_of(self, run: Slice) -> set[int]:
+        return set(await outcomes_of(self._connection, [run]))
 
     async def _latest_full_run(self, where: Where) -> Slice | None:
         return next(iter(await self._full_runs(where, 1)), None)
