@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from floor_contract.times import DAY, format_day, now
 from tests.dashboard.visitor import recent
-from tests.suites.toolcalls.configs import obeys
+from tests.suites.plugin.configs import obeys
 from tests.support.scripted_model import ScriptedModel
 
 CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from floor_suites.runtimes import Message, RuntimeFault, Tool, connect
-from tests.suites.toolcalls.configs import EXAMPLE
+from tests.suites.plugin.configs import EXAMPLE
 from tests.support.floor import COMMAND
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.suites.toolcalls.configs import entry, obeys
+from tests.suites.plugin.configs import entry, obeys
 from tests.support.scripted_floor import ScriptedFloor, reply, stores
 from tests.support.scripted_model import ScriptedModel
 

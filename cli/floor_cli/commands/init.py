@@ -8,8 +8,8 @@ from pathlib import Path
 from floor_cli import options
 from floor_cli.options.suite import settings_from
 from floor_cli.render import output
+from floor_suites.plugin import starter
 from floor_suites.reporting import Outlets
-from floor_suites.toolcalls import starter
 
 DEFAULT_MODEL = "granite4:350m"
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from floor_contract.calls.limits import children
 from floor_suites.cases.writing import Writer
-from floor_suites.toolcalls.samples import sample
-from floor_suites.toolcalls.toolbox import Offer
-from floor_suites.toolcalls.wording import free_texts
+from floor_suites.plugin.samples import sample
+from floor_suites.plugin.toolbox import Offer
+from floor_suites.plugin.wording import free_texts
 
 _THEMES = (
     "bakery billing chess clinic cycling football garden hotel library museum music payroll "

@@ -7,9 +7,9 @@ from typing import Any
 
 from floor_contract.calls.limits import children
 from floor_contract.calls.names import plain_name
-from floor_suites.toolcalls.quoting import Quotes, texts_in, words
-from floor_suites.toolcalls.toolbox import Offer
-from floor_suites.toolcalls.wording import free_texts, stems
+from floor_suites.plugin.quoting import Quotes, texts_in, words
+from floor_suites.plugin.toolbox import Offer
+from floor_suites.plugin.wording import free_texts, stems
 
 _LONGEST_PROMPT = 1_000
 _NEAR_COPY = 0.85

@@ -18,17 +18,17 @@ from floor_suites.cases.appending import append
 from floor_suites.cases.checks import flaw
 from floor_suites.cases.writing import Writer
 from floor_suites.files.writing import check_outputs
+from floor_suites.plugin.config import Case, Entry, cases_files
+from floor_suites.plugin.hashes import prompt_hash
+from floor_suites.plugin.opening import Plugin, open_plugin
+from floor_suites.plugin.plan import picks
+from floor_suites.plugin.quoting import words
+from floor_suites.plugin.toolbox import BoundCase, Offer, Step
+from floor_suites.plugin.wording import free_texts, is_deprecated
 from floor_suites.reporting import Outlets
 from floor_suites.runtimes import MAX_TOKENS, Runtime
 from floor_suites.runtimes.model_server import ModelServer
-from floor_suites.toolcalls.config import Case, Entry, cases_files
-from floor_suites.toolcalls.hashes import prompt_hash
-from floor_suites.toolcalls.plan import picks
-from floor_suites.toolcalls.plugin import Plugin, open_plugin
-from floor_suites.toolcalls.quoting import words
 from floor_suites.toolcalls.runner import converse
-from floor_suites.toolcalls.toolbox import BoundCase, Offer, Step
-from floor_suites.toolcalls.wording import free_texts, is_deprecated
 
 _DROPS_IN_A_ROW = 10  # After these, the writer is given up on for that kind of case of that tool.
 

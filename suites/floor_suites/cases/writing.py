@@ -6,8 +6,8 @@ from contextlib import suppress
 from random import Random
 from typing import Any
 
+from floor_suites.plugin.quoting import texts_in
 from floor_suites.runtimes import Message, Runtime, Tool
-from floor_suites.toolcalls.quoting import texts_in
 
 _MOST_TOKENS = 2_048  # Room for a model that thinks first.
 _TONES = (

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from floor_contract.proof import CASES_TO_PROVE
 from floor_suites.clipping import shown
 from floor_suites.lint.finding import Finding, found
-from floor_suites.toolcalls.matching import readings
-from floor_suites.toolcalls.plan import Job
-from floor_suites.toolcalls.plugin import Plugin
+from floor_suites.plugin.matching import readings
+from floor_suites.plugin.opening import Plugin
+from floor_suites.plugin.plan import Job
+from floor_suites.plugin.quoting import texts_in, words
+from floor_suites.plugin.wording import free_texts
 from floor_suites.toolcalls.proof import at_best
-from floor_suites.toolcalls.quoting import texts_in, words
-from floor_suites.toolcalls.wording import free_texts
 
 # A time, a date or a time zone, which a model is expected to work out from other words.
 _WORKED_OUT = re.compile(r"\d\d?:\d\d.*|\d{4}-\d\d-\d\d.*|[A-Z][a-z]+(/[A-Z][\w+-]+)+|UTC")

@@ -8,8 +8,8 @@ from itertools import combinations
 from floor_contract.calls.names import LONGEST_NAME, plain_name
 from floor_suites.clipping import shown
 from floor_suites.lint.finding import Finding, found, some
+from floor_suites.plugin.wording import is_deprecated, stems
 from floor_suites.runtimes import Tool
-from floor_suites.toolcalls.wording import is_deprecated, stems
 
 # The share of two tools' stems that both have.
 _ALIKE = 0.75

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from floor_suites.toolcalls.config import LintRule
+from floor_suites.plugin.config import LintRule
 
 _ERRORS = ("bad-name", "breaks-runtime")
 _MOST_NAMES = 8

@@ -12,7 +12,7 @@ from typing import Any
 from floor_contract.calls.limits import children
 from floor_suites.clipping import shown
 from floor_suites.lint.finding import Finding, found, some
-from floor_suites.toolcalls.quoting import words
+from floor_suites.plugin.quoting import words
 
 _FLOORS = ("minimum", "exclusiveMinimum", "minLength", "minItems")
 _VALUES = (*_FLOORS, "maximum", "exclusiveMaximum", "maxLength", "maxItems", "multipleOf", "const")

@@ -16,13 +16,13 @@ from floor_suites.lint.definitions import of_context, of_each
 from floor_suites.lint.finding import Finding, found
 from floor_suites.lint.llama_cpp import breaks_runtime
 from floor_suites.lint.ollama import dropped_keywords
+from floor_suites.plugin.config import USUAL_CAP, JsonObject, LintRule
+from floor_suites.plugin.opening import Plugin, open_plugin
+from floor_suites.plugin.plan import cut
+from floor_suites.plugin.toolbox import Offer, make_offer
+from floor_suites.plugin.wording import is_deprecated
 from floor_suites.reporting import Outlets
 from floor_suites.runtimes import Tool
-from floor_suites.toolcalls.config import USUAL_CAP, JsonObject, LintRule
-from floor_suites.toolcalls.plan import cut
-from floor_suites.toolcalls.plugin import Plugin, open_plugin
-from floor_suites.toolcalls.toolbox import Offer, make_offer
-from floor_suites.toolcalls.wording import is_deprecated
 
 
 @dataclass(frozen=True)

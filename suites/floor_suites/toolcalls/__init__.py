@@ -1,1 +1,1 @@
-"""The tool-call suite: config, then toolbox, plan, conversation, grading and events."""
+"""The tool-call suite: puts a plugin's cases to the model, grades the replies, and makes events."""

@@ -9,9 +9,9 @@ from floor_contract.event import EVENT_KIND, Scope
 from floor_contract.limits import MAX_EVENT_BYTES, MAX_FAIL_DETAIL, MAX_NAME
 from floor_contract.times import format_time
 from floor_suites.clipping import clipped
+from floor_suites.plugin.hashes import expect_hash, prompt_hash
 from floor_suites.runtimes import Reply
 from floor_suites.toolcalls.grading import called_instead
-from floor_suites.toolcalls.hashes import expect_hash, prompt_hash
 from floor_suites.toolcalls.runner import Measured
 
 

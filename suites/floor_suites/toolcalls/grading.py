@@ -10,12 +10,12 @@ from typing import Final
 from floor_contract.calls.violations import argument_at_fault
 from floor_contract.event import FailCategory
 from floor_suites.clipping import shown
+from floor_suites.plugin.matching import differences
+from floor_suites.plugin.plan import Job
+from floor_suites.plugin.schemas import describe
+from floor_suites.plugin.toolbox import Offer, Step
 from floor_suites.runtimes import Reply, ToolCall
 from floor_suites.runtimes.tool_wire import Aliases
-from floor_suites.toolcalls.matching import differences
-from floor_suites.toolcalls.plan import Job
-from floor_suites.toolcalls.schemas import describe
-from floor_suites.toolcalls.toolbox import Offer, Step
 
 # Each kind of fault with its category. Where several are found, the earliest here stands.
 KINDS: Final[dict[str, FailCategory]] = {

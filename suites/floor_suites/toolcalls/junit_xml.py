@@ -7,7 +7,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from floor_contract.errors import FloorError
-from floor_suites.toolcalls.plan import Job
+from floor_suites.plugin.plan import Job
 
 _FIELDS = (
     "fail_category", "case_source", "expect", "run_scope", "tools_in_context", "called_tool",

@@ -8,9 +8,9 @@ from floor_contract.event_parsing import stored_event
 from floor_contract.proof import CASES_TO_PROVE, NO_PROOF, CaseProof, proving, worth
 from floor_contract.records.catalog import CatalogTool
 from floor_emitter.lines import encode
+from floor_suites.plugin.hashes import prompt_hash
+from floor_suites.plugin.plan import Job
 from floor_suites.toolcalls.events import RunFields, to_event
-from floor_suites.toolcalls.hashes import prompt_hash
-from floor_suites.toolcalls.plan import Job
 from floor_suites.toolcalls.runner import Measured
 
 

@@ -10,9 +10,9 @@ from queue import SimpleQueue
 from floor_contract.calls.limits import Unchecked
 from floor_contract.errors import BadInput
 from floor_contract.times import now
+from floor_suites.plugin.plan import Context, Job
 from floor_suites.runtimes import Message, Reply, Runtime, RuntimeFault, SchemaRefused, Tool
 from floor_suites.toolcalls.grading import Fault, grade
-from floor_suites.toolcalls.plan import Context, Job
 
 WARM_UP_PROMPT = "Hello."
 _FAULTS_IN_A_ROW = 3

@@ -15,15 +15,15 @@ from floor_contract.limits import MAX_NAME
 from floor_contract.records.catalog import CATALOG_KIND, Catalog
 from floor_suites.files.writing import check_outputs, write
 from floor_suites.origin import catalog_branch, checkout_of, commit_time, find_origin, repo_name
+from floor_suites.plugin.config import cases_files
+from floor_suites.plugin.opening import config_path, open_plugin
+from floor_suites.plugin.overlay import NO_OVERLAY, load_overlay
+from floor_suites.plugin.plan import Job, Plan, shard_of
 from floor_suites.reporting import Outlets, Reporter
 from floor_suites.runtimes import MAX_TOKENS
 from floor_suites.runtimes.model_server import ModelServer
-from floor_suites.toolcalls.config import cases_files
 from floor_suites.toolcalls.events import RunFields, to_event
 from floor_suites.toolcalls.junit_xml import junit_xml
-from floor_suites.toolcalls.overlay import NO_OVERLAY, load_overlay
-from floor_suites.toolcalls.plan import Job, Plan, shard_of
-from floor_suites.toolcalls.plugin import config_path, open_plugin
 from floor_suites.toolcalls.proof import Evidence, weigh
 from floor_suites.toolcalls.runner import Measured, config_errors, run_jobs
 

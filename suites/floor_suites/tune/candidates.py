@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import filterfalse, islice
 
 from floor_suites.clipping import clipped
+from floor_suites.plugin.overlay import Change, Overlay
+from floor_suites.plugin.toolbox import BoundCase, Offer
+from floor_suites.plugin.wording import is_deprecated
 from floor_suites.runtimes import Message, Reply
-from floor_suites.toolcalls.overlay import Change, Overlay
-from floor_suites.toolcalls.toolbox import BoundCase, Offer
-from floor_suites.toolcalls.wording import is_deprecated
 from floor_suites.tune.search import Search
 
 _LONGEST_EXAMPLE = 200

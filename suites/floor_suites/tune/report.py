@@ -9,8 +9,8 @@ from floor_contract.records.reports.tune import (
     verdict_of,
 )
 from floor_contract.statistics import mcnemar
-from floor_suites.toolcalls.overlay import Change
-from floor_suites.toolcalls.toolbox import Offer
+from floor_suites.plugin.overlay import Change
+from floor_suites.plugin.toolbox import Offer
 from floor_suites.tune.search import Faults, Search
 
 

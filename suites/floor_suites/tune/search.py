@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
+from floor_suites.plugin.opening import Plugin
+from floor_suites.plugin.overlay import NO_OVERLAY, Change, Overlay
+from floor_suites.plugin.plan import Job
+from floor_suites.plugin.toolbox import BoundCase
 from floor_suites.toolcalls.grading import Fault
-from floor_suites.toolcalls.overlay import NO_OVERLAY, Change, Overlay
-from floor_suites.toolcalls.plan import Job
-from floor_suites.toolcalls.plugin import Plugin
-from floor_suites.toolcalls.toolbox import BoundCase
 
 Faults = dict[BoundCase, Fault | None]
 

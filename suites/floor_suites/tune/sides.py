@@ -5,9 +5,9 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from floor_suites.toolcalls.plan import Job
-from floor_suites.toolcalls.quoting import Quotes, words
-from floor_suites.toolcalls.toolbox import BoundCase
+from floor_suites.plugin.plan import Job
+from floor_suites.plugin.quoting import Quotes, words
+from floor_suites.plugin.toolbox import BoundCase
 
 
 class Sides(NamedTuple):

@@ -12,18 +12,18 @@ from floor_contract.records.reports.tune import TuneReport
 from floor_suites.files.writing import check_outputs, write
 from floor_suites.files.yaml_file import to_yaml
 from floor_suites.origin import repo_name
+from floor_suites.plugin.config import cases_files
+from floor_suites.plugin.opening import Plugin, config_path, open_plugin
+from floor_suites.plugin.overlay import NO_OVERLAY, Overlay, load_overlay, misfits
+from floor_suites.plugin.plan import Job
+from floor_suites.plugin.toolbox import BoundCase
+from floor_suites.plugin.wording import is_deprecated
 from floor_suites.reporting import Outlets, Reporter
 from floor_suites.runtimes import MAX_TOKENS, Reply, RuntimeFault, SchemaRefused
 from floor_suites.runtimes.model_server import ModelServer
-from floor_suites.toolcalls.config import cases_files
 from floor_suites.toolcalls.grading import Fault
-from floor_suites.toolcalls.overlay import NO_OVERLAY, Overlay, load_overlay, misfits
-from floor_suites.toolcalls.plan import Job
-from floor_suites.toolcalls.plugin import Plugin, config_path, open_plugin
 from floor_suites.toolcalls.runner import config_errors, converse
 from floor_suites.toolcalls.suite import listed
-from floor_suites.toolcalls.toolbox import BoundCase
-from floor_suites.toolcalls.wording import is_deprecated
 from floor_suites.tune.candidates import candidates
 from floor_suites.tune.memory import FOLDER, Memory, OutOfBudget
 from floor_suites.tune.report import make_report

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from floor_suites.cases.checks import flaw
 from floor_suites.files import read_data
 from floor_suites.files.yaml_file import parse_yaml, to_yaml
+from floor_suites.plugin.toolbox import make_offer
 from floor_suites.runtimes import Tool
-from floor_suites.toolcalls.toolbox import make_offer
 from tests.support.scripted_model import Raw, ScriptedModel, call
 
 FILE = Path("granite-test.cases.yaml")

@@ -8,7 +8,7 @@ from floor_cli.main import main
 from floor_suites.runtimes.transport import Transport
 from floor_suites.toolcalls.runner import WARM_UP_PROMPT
 from tests.model import servers
-from tests.suites.toolcalls.configs import CABLE
+from tests.suites.plugin.configs import CABLE
 from tests.support.scripted_model import Raw, ScriptedModel
 
 RECORDED = Path(__file__).with_name("recorded.json")

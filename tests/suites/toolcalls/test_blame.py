@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.suites.toolcalls.configs import cable, entry, obeys, shared_cases
+from tests.suites.plugin.configs import cable, entry, obeys, shared_cases
 from tests.support.scripted_model import Raw, Says, call
 
 ROOM = {"room": {"type": "string"}, "level": {"type": "integer"}}

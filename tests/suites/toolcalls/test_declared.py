@@ -6,9 +6,9 @@ import pytest
 
 from floor_cli.main import main
 from floor_suites.origin import CatalogBranch, find_origin
-from floor_suites.toolcalls.hashes import prompt_hash
+from floor_suites.plugin.hashes import prompt_hash
+from tests.suites.plugin.configs import cable, entry, obeys
 from tests.suites.test_origin import checkout, git
-from tests.suites.toolcalls.configs import cable, entry, obeys
 from tests.suites.toolcalls.test_proof import obeys_first_word, tool
 from tests.support.scripted_model import call
 

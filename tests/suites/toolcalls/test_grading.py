@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from floor_contract.calls.schema import Schema
-from floor_suites.toolcalls.matching import differences
-from floor_suites.toolcalls.schemas import infer
-from tests.suites.toolcalls.configs import cable
+from floor_suites.plugin.matching import differences
+from floor_suites.plugin.schemas import infer
+from tests.suites.plugin.configs import cable
 from tests.support.scripted_model import OVERFLOW, Says, call
 
 PASS = (None, None)

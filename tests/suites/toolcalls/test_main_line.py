@@ -3,8 +3,8 @@
 import json
 
 from floor_emitter import Client
+from tests.suites.plugin.configs import entry, obeys
 from tests.suites.test_origin import checkout
-from tests.suites.toolcalls.configs import entry, obeys
 
 
 def test_the_summary_says_whether_the_run_counts_and_why(run_test, tmp_path):

@@ -5,7 +5,7 @@ import json
 import pytest
 from scipy.stats import binomtest
 
-from tests.suites.toolcalls.configs import entry, serve
+from tests.suites.plugin.configs import entry, serve
 from tests.support.scripted_model import Raw, call
 
 

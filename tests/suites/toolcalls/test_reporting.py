@@ -8,7 +8,7 @@ import pytest
 from floor_cli.main import main
 from floor_contract.errors import Refused
 from floor_emitter import Client
-from tests.suites.toolcalls.configs import PAGED_SERVER, entry, obeys
+from tests.suites.plugin.configs import PAGED_SERVER, entry, obeys
 from tests.support.scripted_model import Raw, call
 
 HOST_TOOL = entry("image.generate", target_kind="host-tool", target_host="v8")

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from floor_suites.toolcalls.matching import differences, readings
-from tests.suites.toolcalls.configs import CABLE, cable, entry, obeys
+from floor_suites.plugin.matching import differences, readings
+from tests.suites.plugin.configs import CABLE, cable, entry, obeys
 from tests.support.scripted_model import Says, call
 
 NO_CALL = {"expected_tool_args": None, "expect": "no-call"}

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from floor_contract.limits import MAX_EVENT_BYTES
-from tests.suites.toolcalls.configs import cable, entry, obeys
+from tests.suites.plugin.configs import cable, entry, obeys
 from tests.support.scripted_model import HANG, Raw
 
 THREE = [entry("a"), entry("b"), entry("c")]

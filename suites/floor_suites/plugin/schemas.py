@@ -9,7 +9,7 @@ from jsonschema import ValidationError
 from floor_contract.calls.limits import children
 from floor_contract.calls.violations import place_of
 from floor_suites.clipping import shown
-from floor_suites.toolcalls.matching import is_pattern
+from floor_suites.plugin.matching import is_pattern
 
 _TYPES = {bool: "boolean", int: "number", float: "number", str: "string", type(None): "null"}
 

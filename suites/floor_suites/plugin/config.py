@@ -14,9 +14,9 @@ from floor_contract.errors import BadInput
 from floor_contract.event import Persona
 from floor_contract.limits import MAX_CASE_ID, MAX_NAME
 from floor_suites.files import Strict, load, read_data, read_text, validate
+from floor_suites.plugin.matching import check_operators
+from floor_suites.plugin.script_config import SCRIPT_SUFFIXES, evaluate
 from floor_suites.reporting import Tell
-from floor_suites.toolcalls.matching import check_operators
-from floor_suites.toolcalls.script_config import SCRIPT_SUFFIXES, evaluate
 
 _DATA_SUFFIXES = (".yaml", ".yml", ".json")
 CONFIG_NAMES = tuple(f"granite-test.config{end}" for end in (*_DATA_SUFFIXES, *SCRIPT_SUFFIXES))

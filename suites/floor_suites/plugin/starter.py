@@ -17,13 +17,13 @@ from floor_suites.files import validate
 from floor_suites.files.writing import write
 from floor_suites.files.yaml_file import to_yaml
 from floor_suites.origin import git, origin_head, repo_name
+from floor_suites.plugin.config import CONFIG_NAMES, USUAL_CAP, Config, Policy, find_config
+from floor_suites.plugin.expectations import obstacle
+from floor_suites.plugin.plan import cut
+from floor_suites.plugin.samples import sample
+from floor_suites.plugin.toolbox import Offer, make_offer, served_tools
 from floor_suites.reporting import Outlets
 from floor_suites.runtimes import Tool
-from floor_suites.toolcalls.config import CONFIG_NAMES, USUAL_CAP, Config, Policy, find_config
-from floor_suites.toolcalls.expectations import obstacle
-from floor_suites.toolcalls.plan import cut
-from floor_suites.toolcalls.samples import sample
-from floor_suites.toolcalls.toolbox import Offer, make_offer, served_tools
 
 AUTH_VARIABLE = "MCP_AUTH_HEADER"
 _HEADER = """\

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from floor_contract.calls.schema import Schema
-from floor_suites.toolcalls.expectations import obstacle as found_obstacle
-from tests.suites.toolcalls.configs import cable, entry, obeys
+from floor_suites.plugin.expectations import obstacle as found_obstacle
+from tests.suites.plugin.configs import cable, entry, obeys
 
 POINT = {"type": "object", "properties": {"x": {"type": "integer"}, "y": {}}, "required": ["x"]}
 SCHEMA = Schema(

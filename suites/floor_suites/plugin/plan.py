@@ -8,12 +8,12 @@ from functools import cached_property
 from itertools import pairwise
 
 from floor_contract.limits import MAX_NAME
+from floor_suites.plugin.config import Config, Policy
+from floor_suites.plugin.hashes import prompt_hash
+from floor_suites.plugin.overlay import NO_OVERLAY, Overlay
+from floor_suites.plugin.quoting import Quotes
+from floor_suites.plugin.toolbox import BoundCase, Offer, Toolbox
 from floor_suites.runtimes.tool_wire import Aliases
-from floor_suites.toolcalls.config import Config, Policy
-from floor_suites.toolcalls.hashes import prompt_hash
-from floor_suites.toolcalls.overlay import NO_OVERLAY, Overlay
-from floor_suites.toolcalls.quoting import Quotes
-from floor_suites.toolcalls.toolbox import BoundCase, Offer, Toolbox
 
 _NO_PREFIX = "(none)"
 

@@ -10,8 +10,8 @@ from pydantic import Field, StrictBool
 from floor_contract.errors import BadInput
 from floor_suites.clipping import clipped
 from floor_suites.files import Strict, Words, load
+from floor_suites.plugin.toolbox import Offer, Toolbox
 from floor_suites.reporting import Tell
-from floor_suites.toolcalls.toolbox import Offer, Toolbox
 
 
 class Change(Strict):

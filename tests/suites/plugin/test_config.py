@@ -6,10 +6,10 @@ import re
 import pytest
 
 from floor_cli.main import main
-from floor_suites.toolcalls.config import load_config
-from floor_suites.toolcalls.plan import make_plan
-from floor_suites.toolcalls.toolbox import assemble
-from tests.suites.toolcalls.configs import EXAMPLE, cable, entry, obeys
+from floor_suites.plugin.config import load_config
+from floor_suites.plugin.plan import make_plan
+from floor_suites.plugin.toolbox import assemble
+from tests.suites.plugin.configs import EXAMPLE, cable, entry, obeys
 from tests.support.npm import npm_project  # noqa: F401
 from tests.support.scripted_model import call
 

@@ -9,8 +9,8 @@ from jsonschema import ValidationError
 from floor_contract.calls.limits import children
 from floor_contract.calls.patterns import matches
 from floor_contract.calls.schema import Node, Schema
-from floor_suites.toolcalls.matching import MOST_READINGS, is_pattern, readings
-from floor_suites.toolcalls.schemas import describe
+from floor_suites.plugin.matching import MOST_READINGS, is_pattern, readings
+from floor_suites.plugin.schemas import describe
 
 # A call that breaks one of these breaks it whatever keys it adds.
 _OF_SHAPE = {"type", "additionalProperties", "maxProperties", "minItems", "maxItems", "items", None}

@@ -6,10 +6,10 @@ import math
 from hypothesis import given
 from hypothesis import strategies as st
 
-from floor_suites.toolcalls.config import Config
-from floor_suites.toolcalls.plan import make_plan
-from floor_suites.toolcalls.toolbox import assemble
-from tests.suites.toolcalls.configs import cable, entry, obeys
+from floor_suites.plugin.config import Config
+from floor_suites.plugin.plan import make_plan
+from floor_suites.plugin.toolbox import assemble
+from tests.suites.plugin.configs import cable, entry, obeys
 from tests.support.scripted_model import call
 
 NAMES = ["b.z", "a.x", "b.y", "b.x", "c"]

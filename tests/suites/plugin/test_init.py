@@ -13,8 +13,8 @@ import yaml
 
 from floor_cli.local.fetch import from_conda_forge
 from floor_cli.main import main
-from floor_suites.toolcalls.config import load_config
-from tests.suites.toolcalls.configs import EXAMPLE, PAGED_SERVER, serve
+from floor_suites.plugin.config import load_config
+from tests.suites.plugin.configs import EXAMPLE, PAGED_SERVER, serve
 from tests.support.scripted_floor import ScriptedFloor, reply
 from tests.support.scripted_model import Raw, ScriptedModel, call
 

@@ -9,8 +9,8 @@ import unicodedata
 from hashlib import sha256
 from typing import Any
 
-from floor_suites.toolcalls.matching import operator
-from floor_suites.toolcalls.toolbox import BoundCase, Step
+from floor_suites.plugin.matching import operator
+from floor_suites.plugin.toolbox import BoundCase, Step
 
 _CLOSING = ".!?,;:\u3002\u3001\u061f\u0964"  # With the Chinese, Arabic and Hindi marks.
 

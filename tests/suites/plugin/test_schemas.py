@@ -6,8 +6,8 @@ import pytest
 
 from floor_contract.calls import limits
 from floor_contract.calls.schema import Schema
-from floor_suites.toolcalls.inlining import inline
-from tests.suites.toolcalls.configs import cable, entry, obeys, serve, shared_cases
+from floor_suites.plugin.inlining import inline
+from tests.suites.plugin.configs import cable, entry, obeys, serve, shared_cases
 from tests.support.scripted_model import Raw, Says, call
 
 SENTENCE = "Please dim the hall lamp and then turn off the light on the porch, if it is on."

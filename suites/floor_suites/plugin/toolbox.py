@@ -13,12 +13,12 @@ from floor_contract.calls.limits import Unchecked
 from floor_contract.calls.schema import Schema
 from floor_contract.errors import BadInput
 from floor_contract.records.catalog import CatalogTool
+from floor_suites.plugin.config import Case, Config, Entry
+from floor_suites.plugin.expectations import obstacle
+from floor_suites.plugin.inlining import inline
+from floor_suites.plugin.matching import readings
+from floor_suites.plugin.schemas import infer, outline
 from floor_suites.runtimes import Tool
-from floor_suites.toolcalls.config import Case, Config, Entry
-from floor_suites.toolcalls.expectations import obstacle
-from floor_suites.toolcalls.inlining import inline
-from floor_suites.toolcalls.matching import readings
-from floor_suites.toolcalls.schemas import infer, outline
 
 
 @dataclass(frozen=True, eq=False)

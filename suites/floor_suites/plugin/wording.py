@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from floor_contract.calls.limits import children
+from floor_suites.plugin.matching import is_pattern
+from floor_suites.plugin.quoting import texts_in, words
 from floor_suites.runtimes import Tool
-from floor_suites.toolcalls.matching import is_pattern
-from floor_suites.toolcalls.quoting import texts_in, words
 
 _FILLER = re.compile(r"an?|the|this|that|of|for|in|on|to|from|and|or|by|with|is|are|it|its|your?")
 # Of the tool itself, and not of an argument or of the things that it works on.

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from floor_contract.errors import BadInput
+from floor_suites.plugin.config import Config, find_config, load_config, more_cases
+from floor_suites.plugin.overlay import NO_OVERLAY, Overlay
+from floor_suites.plugin.plan import Plan, make_plan
+from floor_suites.plugin.toolbox import BoundCase, Toolbox, assemble, served_tools
 from floor_suites.reporting import Outlets
-from floor_suites.toolcalls.config import Config, find_config, load_config, more_cases
-from floor_suites.toolcalls.overlay import NO_OVERLAY, Overlay
-from floor_suites.toolcalls.plan import Plan, make_plan
-from floor_suites.toolcalls.toolbox import BoundCase, Toolbox, assemble, served_tools
 
 
 @dataclass(frozen=True)

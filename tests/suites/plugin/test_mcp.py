@@ -12,8 +12,8 @@ import trustme
 import uvicorn
 from mcp.server.mcpserver import MCPServer
 
-from floor_suites.toolcalls.mcp_tools import tools_over_stdio
-from tests.suites.toolcalls.configs import PAGED_SERVER, entry, obeys, serve
+from floor_suites.plugin.mcp_tools import tools_over_stdio
+from tests.suites.plugin.configs import PAGED_SERVER, entry, obeys, serve
 from tests.support.scripted_model import Raw, ScriptedModel, call
 
 

@@ -9,7 +9,7 @@ from operator import contains
 import pytest
 import yaml
 
-from floor_suites.toolcalls.starter import workflow
+from floor_suites.plugin.starter import workflow
 
 SOURCE = "git+https://git.example/granite-floor@v1"
 VARS = {"GRANITE_FLOOR_URL": "floor", "GRANITE_ENDPOINT": "ours", "GRANITE_FLOOR_SOURCE": "newer"}

@@ -1,0 +1,1 @@
+"""A plugin's config, cases, overlay and MCP tools: what `test`, `lint`, `cases` and `tune` read."""
