@@ -1,4 +1,7 @@
-"""Fetches a small Granite model from Hugging Face and converts it to a Q8_0 GGUF, once."""
+"""Fetches a small Granite model from Hugging Face and converts it to a Q8_0 GGUF, once.
+
+llama.cpp's own converter needs PyTorch, and is not in `gguf`, the package that its makers publish.
+"""
 
 import json
 import os

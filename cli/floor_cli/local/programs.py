@@ -73,6 +73,7 @@ def find_nats() -> Program:
     if found := first_fit(_folders(_NATS_PLACES) + cached):
         return found
     reasons = []
+    # Debian stays as a second source, since some mirrors of conda-forge have no nats-server.
     for fetch in (from_conda_forge, lambda package: from_debian(package, "trixie")):
         try:
             prefix = fetch("nats-server")
