@@ -8,12 +8,9 @@ from email.utils import formatdate
 
 import pytest
 import trustme
-from hypothesis import given
-from hypothesis import strategies as st
 
 from floor_contract.errors import Refused, Unreachable
 from floor_emitter import Client, Emitter
-from floor_emitter.transport.retries import wait_before
 from tests.support.events import event
 from tests.support.scripted_floor import HANG_UP, ScriptedFloor, answer, reply, stores
 
@@ -83,9 +80,11 @@ def test_a_retry_after_beyond_its_patience_spools_at_once(waits):
     assert (waits, len(floor.requests)) == ([], 1)
 
 
-@given(st.integers(0, 10**6), st.floats(0, 100), st.floats(0, 1))
-def test_a_wait_is_never_shorter_than_asked_nor_much_longer(retry, asked, chance):
-    assert asked < wait_before(retry, asked, chance) <= asked + 8
+def test_a_wait_is_never_shorter_than_asked_nor_much_longer(waits):
+    with ScriptedFloor(then=reply(503, Retry_After=2)) as floor:
+        send(floor.url, retries=12)
+    assert len(waits) == 12
+    assert all(2 < wait < 10 for wait in waits)
 
 
 def test_an_outage_costs_one_round_of_retries_however_many_batches():

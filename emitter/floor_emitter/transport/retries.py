@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from email.utils import mktime_tz, parsedate_tz
-from random import SystemRandom
-from time import monotonic, sleep, time
-from typing import TypeVar
+from itertools import count
+from time import sleep, time
+from typing import Any, TypeVar
+
+import tenacity
 
 from floor_contract.errors import Unreachable
 
 T = TypeVar("T")
 
-_FIRST_WAIT = 0.25
-_LONGEST_WAIT = 8.0
+_BACKOFF = tenacity.wait_exponential(multiplier=0.15, max=4) + tenacity.wait_random(0, 0.15)
 
 
 class Transient(Unreachable):
@@ -34,12 +35,6 @@ def asked_wait(headers: Mapping[str, str]) -> float:
         return 0.0
 
 
-def wait_before(retry: int, retry_after: float, chance: float) -> float:
-    """Seconds to wait before retry 0, 1, ... `chance`, from 0 to 1, spreads a crowd of clients."""
-    ceiling = min(_FIRST_WAIT * 2.0 ** min(retry, 16), _LONGEST_WAIT)
-    return retry_after + ceiling * (1 + chance) / 2
-
-
 def persist(
     attempt: Callable[[], T],
     retries: int,
@@ -50,13 +45,18 @@ def persist(
 
     A server that `is_busy`, such as one that is loading a model, uses up none of the `retries`.
     """
-    deadline, used = monotonic() + patience, 0
-    while True:
-        try:
-            return attempt()
-        except Transient as failure:
-            wait = wait_before(used, failure.retry_after, SystemRandom().random())
-            used += not is_busy(failure)
-            if used > max(retries, 0) or monotonic() + wait > deadline:
-                raise
-            sleep(wait)
+    failures = count(1)
+
+    def is_spent(state: Any) -> bool:
+        return not is_busy(state.outcome.exception()) and next(failures) > retries
+
+    def wait(state: Any) -> float:
+        return float(state.outcome.exception().retry_after + _BACKOFF(state))
+
+    return tenacity.Retrying(
+        retry=tenacity.retry_if_exception_type(Transient),
+        stop=lambda state: is_spent(state) or tenacity.stop_before_delay(patience)(state),
+        wait=wait,
+        sleep=sleep,
+        reraise=True,
+    )(attempt)
