@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
@@ -9,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from cachelib import FileSystemCache
+from cachelib.serializers import JSONSerializer
 
 from floor_suites.files.writing import writing_to
 from floor_suites.runtimes import Message, Reply, Runtime
@@ -20,11 +23,16 @@ class OutOfBudget(Exception):
     pass
 
 
+class _Cache(FileSystemCache):
+    # The folder may come with a repo, so nothing in it is ever unpickled.
+    serializer: Any = JSONSerializer()
+
+
 class Memory:
     """A remembered reply counts against `budget` too, so a second start ends as the first would.
 
     Weights with no digest may change unseen. Their replies are kept only to resume a search, in a
-    file that goes when the run ends, and never for the final test.
+    folder that goes when the run ends, and never for the final test.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -33,7 +41,7 @@ class Memory:
         self.is_searching = True
         self._folder = folder
         self._unfinished: set[Path] = set()
-        self._replies: dict[str, Reply] = {}
+        self._unkept: dict[str, Reply] = {}
         with writing_to(folder):
             folder.mkdir(exist_ok=True)
             (folder / ".gitignore").write_text("*\n")
@@ -43,35 +51,30 @@ class Memory:
         model = _hash(
             runtime.endpoint, runtime.model, digest, runtime.version(), runtime.template()
         )
-        path = self._folder / ("replies.jsonl" if digest else f"unfinished-{model[:16]}.jsonl")
+        path = self._folder / ("replies" if digest else f"unfinished-{model[:16]}")
         if not digest:
             self._unfinished.add(path)
         with writing_to(path):
-            path.touch()
-            for line in path.read_bytes().splitlines():
-                with suppress(ValueError, RecursionError):  # A crash tore it.
-                    key, reply = msgspec.convert(json.loads(line), tuple[str, Reply])
-                    self._replies[key] = reply
+            kept = _Cache(str(path), threshold=0, default_timeout=0)  # No limit, and no expiry.
 
         def chat(messages: list[Message], **options: Any) -> Reply:
             key = _hash(model, messages, sampling | options)
             if key not in self.used and len(self.used) == self.budget:
                 raise OutOfBudget
             self.used.add(key)
-            if key not in self._replies:
-                reply = self._replies[key] = runtime.chat(messages, **sampling | options)
-                if digest or self.is_searching:
-                    with writing_to(path), path.open("a") as file:
-                        # The line end comes first, to close a line that a crash tore.
-                        file.write("\n" + json.dumps([key, asdict(reply)]))
-            return self._replies[key]
+            with suppress(msgspec.ValidationError):  # There is none, or it is damaged.
+                return self._unkept.get(key) or msgspec.convert(kept.get(key), Reply)
+            reply = runtime.chat(messages, **sampling | options)
+            if not ((digest or self.is_searching) and kept.set(key, asdict(reply))):
+                self._unkept[key] = reply
+            return reply
 
         return chat
 
     def finish(self) -> None:
         for path in self._unfinished:
-            with writing_to(path):
-                path.unlink(missing_ok=True)
+            with writing_to(path), suppress(FileNotFoundError):
+                shutil.rmtree(path)
 
 
 def _hash(*parts: object) -> str:

@@ -1,6 +1,7 @@
 """`tune` says BETTER only of a gain on cases that the search never saw."""
 
 import json
+import pickle
 import re
 from pathlib import Path
 
@@ -191,8 +192,6 @@ def test_a_second_start_goes_on_where_the_first_stopped(tune):
     with ScriptedModel([*[call("read")] * 9, Raw(404)]) as model:
         assert tune("", "--writer", "writer", model=model)[0].status == 3
         answered = [request.body for request in model.asked[:9]]
-        for kept in Path(".granite-test-cache").glob("*.jsonl"):
-            kept.write_text(kept.read_text() + '\n["torn')
         model.script, model.asked = needs_the_word, []
         ended, asked = tune("", "--writer", "writer", model=model)
         assert ended.status == 0
@@ -221,6 +220,15 @@ def test_replies_are_kept_for_as_long_as_the_weights_and_the_template_are(tune):
         first = len(tune("", tries=MAGIC, model=model)[1])
         assert len(tune("", tries=MAGIC, model=model)[1]) == first
         model.routes["/api/show"] = Raw(200, {"modelfile": f"FROM sha256-{DIGEST}\nTEMPLATE new"})
+        assert len(tune("", tries=MAGIC, model=model)[1]) == 2 * first
+
+
+@pytest.mark.parametrize("content", [b'{"text": "tor', b"[1]", pickle.dumps({"text": "Mine."})])
+def test_a_kept_reply_that_is_torn_or_pickled_is_asked_for_again(tune, content):
+    with ScriptedModel(needs_the_word, "ollama") as model:
+        first = len(tune("", tries=MAGIC, model=model)[1])
+        for kept in Path(".granite-test-cache/replies").iterdir():
+            kept.write_bytes(bytes(4) + content)  # It starts with the time when it expires.
         assert len(tune("", tries=MAGIC, model=model)[1]) == 2 * first
 
 
