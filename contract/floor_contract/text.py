@@ -1,7 +1,10 @@
 """Users' text: how it was encoded, and how it is shown without becoming anything but text."""
 
+import codecs
 import json
 import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from floor_contract.errors import Refused
 
@@ -20,12 +23,17 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def decoded(
+    head: bytes, rest: Iterable[bytes] = (), errors: str = "strict", encoding: str | None = None
+) -> Iterator[str]:
+    """Users' bytes as text, a piece at a time, with no byte order mark. Raises `UnicodeError`."""
+    return codecs.iterdecode(chain([head], rest), encoding or json.detect_encoding(head), errors)
+
+
 def as_utf8(body: bytes) -> bytes:
     """A body in UTF-8, with no byte order mark. Bytes that are no UTF-8 are left for its parser."""
     try:
-        text = body.decode(json.detect_encoding(body), "surrogateescape")
-    except UnicodeDecodeError as error:
-        raise Refused(
-            "malformed", f"the text starts as {error.encoding}, but does not go on so; send UTF-8"
-        ) from None
+        text = "".join(decoded(body, errors="surrogateescape"))
+    except UnicodeError:
+        raise Refused("malformed", "the text is broken UTF-16 or UTF-32; send UTF-8") from None
     return text.encode(errors="surrogateescape")

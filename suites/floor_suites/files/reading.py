@@ -9,6 +9,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from floor_contract.calls.limits import TOO_DEEP
 from floor_contract.errors import BadInput
+from floor_contract.text import decoded
 from floor_suites.clipping import shown
 from floor_suites.files.yaml_file import CutText, parse_yaml
 
@@ -16,8 +17,7 @@ from floor_suites.files.yaml_file import CutText, parse_yaml
 def read_text(path: Path) -> str:
     """The file's text, without a byte order mark and with `\\n` for every kind of line end."""
     try:
-        raw = path.read_bytes()
-        text = raw.decode(json.detect_encoding(raw))
+        text = "".join(decoded(path.read_bytes()))
     except OSError as error:
         raise BadInput(f"{path}: cannot be read: {error.strerror}") from None
     except UnicodeDecodeError as error:

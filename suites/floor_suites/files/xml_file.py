@@ -1,7 +1,5 @@
 """Reads an XML file as it was saved, a piece at a time, and expands no entity."""
 
-import io
-import json
 import re
 from pathlib import Path
 from xml.parsers.expat import ErrorString
@@ -10,6 +8,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
 from floor_contract.errors import BadInput
+from floor_contract.text import decoded
 
 _CHUNK = 256 * 1024
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!(?i:utf|ucs|unicode))([\w.-]+)""")
@@ -27,12 +26,13 @@ def parse_xml(path: Path, listener: object) -> None:
         with path.open("rb") as raw:
             # Only a declaration can name a charset such as Latin-1. Among the Unicode encodings
             # the bytes decide, since saving a file in another one leaves its declaration wrong.
-            declared = _DECLARED.match(head := raw.peek(200)[:200])
-            encoding = declared[1].decode() if declared else json.detect_encoding(head)
-            file = io.TextIOWrapper(raw, encoding, newline="")
+            declared = _DECLARED.match(head := raw.read(_CHUNK))
+            charset = declared[1].decode() if declared else None
+            "<".encode(charset or "ascii")  # Refuses a codec that is no charset, such as `zlib`.
+            pieces = decoded(head, iter(lambda: raw.read(_CHUNK), b""), encoding=charset)
             # Blank lines move behind the declaration, which keeps the line numbers right.
-            text = re.sub(r"\A\ufeff*(\s*)(<\?xml[^>]*>)", r"\2\1", file.read(_CHUNK))
-            while more := file.read(_CHUNK):
+            text = re.sub(r"\A\ufeff*(\s*)(<\?xml[^>]*>)", r"\2\1", next(pieces, ""))
+            for more in pieces:
                 # A character reference at the end may be unfinished.
                 cut = at if (at := text.rfind("&", -12)) >= 0 else len(text)
                 parser.feed(_CONTROL.sub("\ufffd", text[:cut]))
