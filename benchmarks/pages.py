@@ -23,7 +23,7 @@ def run(rounds):
             return read_afresh(floor, route, news)
 
         for everyone, after in enumerate(["after one repo has sent", "after all repos have"]):
-            for route in ("cases", "failures", "flaky", "personas"):
+            for route in ("cases", "failures", "flaky"):
                 measure = partial(read, f"{route}?limit=50", everyone)
                 times = side_by_side(3 * rounds, measure, (many, few))
                 work = f"a page of `{route}` at {MANY * workload.TOOLS:,} tools, {after}"

@@ -14,7 +14,7 @@ SMALL, LARGE = 100_000, 1_000_000
 _BESIDE = f"itself at {SMALL:,}"
 _ROLLUPS = ["health", "tools", "host-tools", "runs?limit=500"]
 _INSIGHT = [
-    *("milestone", "milestone/history", "badge.svg", "repos", "failures", "flaky", "personas"),
+    *("milestone", "milestone/history", "badge.svg", "repos", "failures", "flaky", "persona-gaps"),
     *("tool-count", "chunks", "models", "trend", "compare"),
 ]
 

@@ -7,10 +7,16 @@ log, an export, a spool and the gateway's queue, it is kept and read as absent.
 from functools import lru_cache
 from typing import Any
 
-from floor_contract.limits import MAX_NAME
+import msgspec
+
+from floor_contract.event import Event
+from floor_contract.text import storable
 from floor_contract.times import parse_time
 
-DECLARED = ("job", "commit_time", "prompt_hash", "expect_hash")
+DECLARED = (
+    *("job", "commit_time", "prompt_hash", "expect_hash"),
+    *("case_source", "expect", "called_tool", "wrong_argument"),
+)
 
 
 def without_misfits(fields: dict[str, Any]) -> dict[str, Any]:
@@ -22,7 +28,10 @@ def is_commit_time(text: str | None) -> bool:
     return text is None or parse_time(text) is not None
 
 
-def _fits(name: str, value: object) -> bool:
-    if not isinstance(value, str):
-        return value is None
-    return is_commit_time(value) if name == "commit_time" else len(value) <= MAX_NAME
+def _fits(name: str, value: Any) -> bool:
+    value = storable(value) if isinstance(value, str) else value
+    try:
+        msgspec.convert(value, Event.__annotations__[name])
+    except msgspec.ValidationError:
+        return False
+    return name != "commit_time" or is_commit_time(value)

@@ -30,8 +30,6 @@ FailCategory = Literal[
 ]
 
 MAIN_BRANCHES = (None, "", "main", "master")
-KNOWN_VALUES = {"case_source": ("starter", "generated", "trained"), "expect": ("no-call",)}
-"""For the fields that take any value: those that mean something. The others are ignored."""
 
 
 def persona_label(persona: str) -> str:
@@ -101,8 +99,7 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     commit_time: str | None = None
     prompt_hash: Label | None = None
     expect_hash: Label | None = None
-    # Senders were free to use these names before they had a meaning, so any value is valid.
-    case_source: Annotated[Any, Meta(description="starter, generated or trained")] = None
-    expect: Annotated[Any, Meta(description="no-call")] = None
-    called_tool: Annotated[Any, Meta(description="the tool that was called instead")] = None
-    wrong_argument: Annotated[Any, Meta(description="the path of the argument at fault")] = None
+    case_source: Literal["starter", "generated", "trained"] | None = None
+    expect: Literal["no-call"] | None = None
+    called_tool: str | None = None
+    wrong_argument: str | None = None

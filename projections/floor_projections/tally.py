@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct, msgpack
 
-from floor_contract.statistics import by_case, wilson
+from floor_contract.statistics import by_case
 from floor_contract.times import format_time
 
 _CARRY = 2**62  # A state holds 64-bit numbers, and 2,048 of the largest latency would not fit.
@@ -111,8 +111,6 @@ class Stats(Struct, kw_only=True):
     passed: int
     failed: int
     pass_rate: float | None
-    pass_rate_low: float | None
-    pass_rate_high: float | None
     cases: int
     by_case_low: float | None
     by_case_high: float | None
@@ -133,15 +131,12 @@ def stats_of(samples: Sequence[Any], mode: str = "ci") -> dict[str, Any]:
 def stats(tally: Tally, cases: int) -> dict[str, Any]:
     """The fields of `Stats`, to make a row with."""
     total = tally.total
-    low, high = wilson(tally.passed, total) if total else (None, None)
     by_case_low, by_case_high = by_case(tally.passed, total, cases) if total else (None, None)
     return {
         "total": total,
         "passed": tally.passed,
         "failed": total - tally.passed,
         "pass_rate": rate(tally.passed, total),
-        "pass_rate_low": low,
-        "pass_rate_high": high,
         "cases": cases,
         "by_case_low": by_case_low,
         "by_case_high": by_case_high,

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from floor_contract.declared import DECLARED, without_misfits
-from floor_contract.event import EVENT_KIND, KNOWN_VALUES, Event, Multiturn
+from floor_contract.event import EVENT_KIND, Event, Multiturn
 from floor_contract.event_parsing import ParsedEvent, stored_event
 from floor_contract.json.values import load
 from floor_contract.proof import called_another
@@ -24,8 +24,7 @@ _ERASED = {
     "strengthen_recipes_applied", "runtime",
 }  # fmt: skip
 _KEPT = set(Event.__struct_fields__) - _ERASED
-_MARKERS = KNOWN_VALUES | {"fail_sub_category": ("unknown-cause",)}
-_FREE = ("applied_repairs", "multiturn", *DECLARED, *_MARKERS, *_ERASED)
+_FREE = ("applied_repairs", "multiturn", "fail_sub_category", *DECLARED, *_ERASED)
 _PLAIN = "|".join(sorted(_KEPT.difference(_FREE)))
 _VALUE = r'"(?:[^"\\]|\\.)*+"|[-+.\w]++'
 # An object's first members, as far as each is null or a known field with one plain value.
@@ -43,10 +42,10 @@ def erased(raw: bytes) -> bytes:
     event = {
         key: value
         for key, value in without_misfits(load(raw)).items()
-        if key in _KEPT and value in _MARKERS.get(key, [value])
+        if key in _KEPT and (key != "fail_sub_category" or value == "unknown-cause")
     }
     if event["outcome"] == "pass" and called_another(stored_event(raw)):
-        event["called_tool"] = True  # The name goes, and the pass still proves nothing.
+        event["called_tool"] = "[redacted]"  # The name goes, and the pass still proves nothing.
     if chain := event.get("multiturn"):
         known = {key: chain[key] for key in Multiturn.__struct_fields__ if key in chain}
         event["multiturn"] = known | {"expected_tools": []}

@@ -14,7 +14,7 @@ from tests.support.floor import wait_for
 LISTS = {
     "tools": "tools_summary", "host-tools": "host_tools", "runs": "runs", "events": "events",
     "rejects": "rejects", "repos": "repos", "failures": "failures", "flaky": "flaky",
-    "cases": "cases", "personas": "personas", "tool-count": "points", "chunks": "chunks",
+    "cases": "cases", "tool-count": "points", "chunks": "chunks",
     "models": "models", "trend": "points", "confusions": "confusions", "diagnoses": "diagnoses",
     "persona-gaps": "gaps",
 }  # fmt: skip

@@ -1,4 +1,4 @@
-"""`job`, `commit_time` and the hashes: checked in what is new, and harmless in what is old."""
+"""The fields whose names were once free: checked in what is new, and harmless in what is old."""
 
 import json
 
@@ -20,7 +20,9 @@ from floor_emitter.spool import Batch, Spool
 from floor_store.redaction import erased
 from tests.support.events import event
 
-MISFITS = [(name, value) for name in DECLARED for value in (7, 0.5, True, [], {"a": 1}, "x" * 257)]
+MISFITS = [(name, value) for name in DECLARED for value in (7, 0.5, True, [], {"a": 1})]
+MISFITS += [(name, "x" * 257) for name in ("job", "commit_time", "prompt_hash", "expect_hash")]
+MISFITS += [("case_source", "Starter"), ("case_source", "\ud800"), ("expect", "no call")]
 MISFITS += [("commit_time", text) for text in ("", "today", "2026-05-24T11:30:00")]
 
 
@@ -44,11 +46,11 @@ def test_a_catalog_that_declares_nothing_is_written_as_it_always_was():
     assert encode(Catalog("r", [], None)) == b'{"repo":"r","tools":[],"branch":null}'
 
 
-@pytest.mark.parametrize("called", ["secret", {"name": "secret"}, "notes.create", "", None])
+@pytest.mark.parametrize("called", ["secret", "notes.create", "", None])
 def test_a_redaction_does_not_change_what_a_pass_proves(called):
     raw = encode(event(called_tool=called))
     assert worth(stored_event(erased(raw))) == worth(stored_event(raw))
-    assert (worth(stored_event(raw)) == NO_PROOF) == ("secret" in str(called))
+    assert (worth(stored_event(raw)) == NO_PROOF) == (called == "secret")
     assert b"secret" not in erased(raw)
     assert erased(erased(raw)) == erased(raw)
 

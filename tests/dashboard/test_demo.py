@@ -50,7 +50,7 @@ def test_the_demo_tells_its_story_once_however_often_and_late_it_is_run(floor, c
     history = [point["share"] for point in floor.get("milestone/history")["points"]]
     assert 0.6 < history[0] < history[-1] - 0.1
     assert [row["tool"] for row in floor.get("flaky")["flaky"]] == ["meeting.find"]
-    gap = floor.get("personas")["personas"][0]
+    gap = floor.get("persona-gaps")["gaps"][0]
     assert (gap["tool"], gap["p_value"] < 0.05) == ("ticket.update", True)
     suites = {row["suite"] for row in floor.get("reports")["reports"]}
     assert suites == {"smoke", "eval-gate", "bench", "probe", "tune"}

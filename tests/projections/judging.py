@@ -43,7 +43,6 @@ def assert_counts(floor, name, history):
     by_tool = ("repo", "tool", "persona", "mode")
     for chosen, span in ((events, {}), (inside, {"since": since, "until": until})):
         check("tools", "tools_summary", by_tool, rollup(chosen, *by_tool), **span)
-        check("personas", "personas", ("repo", "tool"), plain_fold.personas(chosen), **span)
     check("runs", "runs", ("run_id", "repo"), plain_fold.runs(history))
     check("chunks", "chunks", ("chunk_id", "repo"), rollup(events, "chunk_id", "repo"))
     hosts = floor.get("host-tools", target_host=f"{name}-host")["host_tools"]

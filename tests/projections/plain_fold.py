@@ -33,7 +33,6 @@ def stats(events):
         return {"total": 0, "pass_rate": None, "last_seen": None}
     passed = len(passes(events))
     latencies = sorted(event["latency_ms"] for event in events)
-    interval = scipy.binomtest(passed, total).proportion_ci(method="wilson")
     cases = len(grouped([e for e in events if e["mode"] == "ci"], *CASE))
     cases += sum(event["mode"] == "wild" for event in events)
     share, z = passed / total, scipy.norm.ppf(0.975)
@@ -51,8 +50,6 @@ def stats(events):
         "passed": passed,
         "failed": total - passed,
         "pass_rate": rate("outcome"),
-        "pass_rate_low": pytest.approx(interval.low, abs=1e-9),
-        "pass_rate_high": pytest.approx(interval.high, abs=1e-9),
         "cases": cases,
         "by_case_low": pytest.approx(by_case[0], abs=1e-9),
         "by_case_high": pytest.approx(by_case[1], abs=1e-9),
@@ -98,17 +95,3 @@ def p_value(*sides):
     """Each side has one truth value for each of its cases."""
     table = [[side.count(True), side.count(False)] for side in sides]
     return pytest.approx(scipy.fisher_exact(table).pvalue)
-
-
-def personas(events):
-    rows = {}
-    for key, found in grouped(events, "repo", "tool").items():
-        sides = [[e for e in found if e["persona"] == who] for who in ("user", "admin")]
-        if all(sides):
-            latest = [
-                [each[-1]["outcome"] == "pass" for each in grouped(side, *CASE).values()]
-                for side in sides
-            ]
-            user, admin = (len(passes(side)) / len(side) for side in sides)
-            rows[key] = {"gap": pytest.approx(admin - user), "p_value": p_value(*latest)}
-    return rows

@@ -14,7 +14,7 @@ MARKS = [{}] * 12 + [
     {"case_source": "trained"},
     {"expect": "no-call"},
     {"called_tool": "t.other"},
-    {"case_source": [1], "expect": 0.5},
+    {"case_source": "generated"},
 ]
 CONTEXTS = [{}, {}, {"tools_in_context": 0}, {"tools_in_context": 1}]
 CONTEXTS += [{"tools_in_context": 7, "chunk_id": "t"}] * 2

@@ -94,7 +94,6 @@ def test_confusions_add_up_the_cases_that_fail_now(shared_floor):
             result("fixed", "old", called_tool="decoy"),
             result("fixed", outcome="pass"),
             result("elsewhere", "pr", called_tool="decoy", branch="feature"),
-            result("odd", called_tool={"name": "decoy"}, wrong_argument=7),
         ]
     )
     assert confusions() == [("decoy", None, 2), (None, "day", 1)]
@@ -227,7 +226,6 @@ def test_a_redaction_erases_the_text_everywhere_and_changes_no_figure(start_floo
         fail_detail="SECRET",
         replay_bundle={"x": "SECRET"},
         own="SECRET",
-        expect={"SECRET": 0.5},
         case_source="starter",
         multiturn=chain,
     )

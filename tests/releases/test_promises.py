@@ -12,6 +12,10 @@ from tests.support.programs import Nats
 
 pytestmark = pytest.mark.parametrize("release", sorted(HERE.glob("[0-9]*")), ids=lambda p: p.name)
 
+# Each has its upgrade step in the changelog.
+REMOVED_ROUTE = "/api/granite-floor/personas"
+REMOVED_KEYS = ("pass_rate_low", "pass_rate_high")
+
 
 def as_far_as(new, old):
     """The new value, less the keys that have been added since the old one."""
@@ -25,14 +29,18 @@ def as_far_as(new, old):
 def test_every_public_name_argument_flag_and_route_is_still_there(release, floor):
     offered = set((release / "surface.txt").read_text().splitlines())
     assert {line.split()[0] for line in offered} == {"name", "call", "command", "route"}
-    assert offered - surface(floor.url) == set()
+    gone = offered - surface(floor.url)
+    assert [line for line in gone if REMOVED_ROUTE not in line.split()] == []
 
 
 def test_its_database_opens_and_gives_the_answers_that_it_gave(release, postgres, start_floor, cli):
     database = postgres.create_database()
     postgres.execute((release / "database.sql").read_text(), database)
     floor = start_floor(database_url=database)
-    old = json.loads((release / "answers.json").read_text())
+    old = json.loads(
+        (release / "answers.json").read_text(),
+        object_pairs_hook=lambda pairs: {k: v for k, v in pairs if k not in REMOVED_KEYS},
+    )
     assert as_far_as(answers(floor), old) == old
     health = floor.get("health")
     counts = [health[f"{name}_total"] for name in ("duplicates", "conflicts", "rejected")]

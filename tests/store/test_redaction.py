@@ -18,7 +18,7 @@ SECRET = "sk-SECRET"
 REPAIR = {"rule_id": SECRET, "audit_reason": f"saw {SECRET}", "own": SECRET}
 TEXTS = [
     *("fail_detail", "fail_sub_category", "prompt_version_hash", "pass_predecessor_event_id"),
-    *("domain_kind", "runtime", "case_source", "expect", "called_tool", "wrong_argument", "own"),
+    *("domain_kind", "runtime", "called_tool", "wrong_argument", "own"),
 ]
 FREE_TEXT = dict.fromkeys(TEXTS, SECRET) | {
     "fail_sub_categories": [SECRET],
@@ -39,8 +39,10 @@ STAYING = event(outcome="fail") | {
     "outcome_raw": "fail",
     "outcome_post_repair": "pass",
     "run_scope": "partial",
+    "case_source": "starter",
+    "expect": "no-call",
 }
-MARKERS = {"fail_sub_category": "unknown-cause", "case_source": "starter", "expect": "no-call"}
+MARKERS = {"fail_sub_category": "unknown-cause"}
 
 
 @pytest.mark.parametrize("markers", [{}, MARKERS])
@@ -65,6 +67,7 @@ def rejected_copies():
         {"fail_detail": SECRET, "padding": "x" * 3_000} | bad,
         {"applied_repairs": [REPAIR]} | bad,
         {"expect": SECRET} | bad,
+        {"case_source": SECRET} | LEAK,
         {"fail_sub_category": SECRET} | bad,
         {"multiturn": SECRET} | bad,
         LEAK | {"applied_repairs": SECRET},

@@ -6,7 +6,6 @@ from msgspec import Struct
 
 from floor_contract.event import Event, FailCategory
 from floor_contract.limits import MAX_NAME
-from floor_contract.text import storable
 
 Remedy = Literal["lint", "tune", "test"]
 
@@ -29,5 +28,5 @@ def remedy_for(cause: Cause) -> Remedy:
     return "lint" if cause.fail_category == "schema-issue" and not cause.called_tool else "tune"
 
 
-def _as_name(value: object) -> str | None:
-    return storable(value[:MAX_NAME]) if value and isinstance(value, str) else None
+def _as_name(value: str | None) -> str | None:
+    return value[:MAX_NAME] if value else None

@@ -42,12 +42,11 @@ async def groups(
     by: str,
     having: str = "true",
     blending: str = "model",
-    tools: list[int] | None = None,
 ) -> tuple[list[Group], str | None]:
     """A page of the cells that meet `having`, grouped `by` columns, with their `blending`s."""
     table, where = cells_of(query)
     order = {name: "bigint" if name in _NUMBERS else "text" for name in by.split(", ")}
-    rest = after_cursor(where.always(having).add("tool_key = ANY(?)", tools), order, query)
+    rest = after_cursor(where.always(having), order, query)
     rows = await connection.fetch(
         f"""
         SELECT {by}, blended, wild + (
