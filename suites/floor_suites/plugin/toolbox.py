@@ -79,7 +79,7 @@ def served_tools(config: Config, path: Path) -> tuple[list[Tool] | None, str]:
     """The tools of the config's MCP server, or None if it names none, and its instructions."""
     if not (config.mcp_command or config.mcp_endpoint):
         return None, ""
-    from floor_suites.toolcalls import mcp_tools  # The SDK takes a second to import.
+    from floor_suites.plugin import mcp_tools  # The SDK takes a second to import.
 
     try:
         if config.mcp_command:
