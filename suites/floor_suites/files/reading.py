@@ -17,11 +17,11 @@ from floor_suites.files.yaml_file import CutText, parse_yaml
 def read_text(path: Path) -> str:
     """The file's text, without a byte order mark and with `\\n` for every kind of line end."""
     try:
-        text = "".join(decoded(path.read_bytes()))
+        text = "".join(decoded(raw := path.read_bytes()))
     except OSError as error:
         raise BadInput(f"{path}: cannot be read: {error.strerror}") from None
     except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
+        line = raw.removesuffix(error.object[error.start :]).count(b"\n") + 1
         raise BadInput(f"{path}:{line}: this is not Unicode text; save it as UTF-8") from None
     return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff"))
 
