@@ -1,6 +1,5 @@
 """Reading the log back, a bounded page at a time."""
 
-from collections.abc import AsyncIterator
 from typing import NamedTuple
 
 from floor_contract.identity import run_prefix
@@ -73,18 +72,6 @@ async def read_page(
 def is_full(page: list[Row], limit: int, size: int = PAGE_BYTES) -> bool:
     """Whether more rows may follow this page."""
     return len(page) >= limit or sum(len(row.body) for row in page) >= size
-
-
-async def read_pages(
-    connection: Connection, where: Where, limit: int = 5_000
-) -> AsyncIterator[list[Row]]:
-    """Every row that matches, in log order."""
-    after = 0
-    while page := await read_page(connection, where.copy().add("position > ?", after), limit):
-        yield page
-        if not is_full(page, limit):
-            return
-        after = page[-1].position
 
 
 async def read_at(connection: Connection, positions: list[int]) -> dict[int, Row]:
