@@ -1,14 +1,15 @@
 """Cuts text into JSON values: JSON Lines, arrays, or pretty-printed values one after another.
 
-Python's JSON parser finds where each value ends. A value that it cannot parse becomes one frame,
-for the validator to refuse, and reading goes on where the layout shows the next value to begin.
+Python's JSON parser finds where each value ends. What it cannot parse becomes one frame, for the
+validator to refuse, up to where the next value opens. A streaming parser such as ijson will not
+do: it gives no value's text, and cannot go on after a fault.
 """
 
 import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import msgspec
@@ -17,9 +18,9 @@ from floor_contract.limits import MAX_RECORD_BYTES
 
 _MAX_FRAME = MAX_RECORD_BYTES + 8_192  # The largest body, and the record around it.
 _GLANCE = 2_048
-_MARGIN = 32  # This near to the end of what has been read, what comes next may change the answer.
+_MARGIN = 32  # No pattern looks further ahead than this.
 _VALUE_START = re.compile(r"(?=[^\s,\ufeff])")
-_CLEAN_END = re.compile(r"[^\S\n]*(\n|,|\{|\ufeff|\Z)")
+_VALUE_END = re.compile(r"[^\S\n]*[\n,{\]\ufeff]")
 _UNINDENTED = re.compile(r'\{\r?\n"')
 _parse = json.JSONDecoder(parse_int=str).raw_decode
 _one_value = msgspec.json.Decoder(msgspec.Raw).decode
@@ -46,19 +47,19 @@ def split(body: bytes, most: int) -> list[bytes]:
 
 def frames(chunks: Iterable[str]) -> Iterator[Frame]:
     """Takes text in chunks of any size, in bounded memory. Lone surrogates stand for bad bytes."""
-    source = _Source(chunks)
+    source = _Source(chain(chunks, ["\n"]))
     source.take_through(_VALUE_START)
     is_arrays, array_line = source.peek(1, 1) == "[", 0  # The line where the open array began.
     while first := source.peek(1, 1):
         line = source.line
-        if is_arrays and first == ("]" if array_line else "["):
-            array_line = 0 if array_line else line
+        if is_arrays and (first == "]" or (first == "[" and not array_line)):
+            array_line = line if first == "[" else 0
             source.take(1)
         else:
             text, is_whole = _take_value(source, is_arrays)
             yield Frame(line, text.encode(errors="surrogateescape"))
-            if not (is_whole or source.peek(1, 1)):
-                return
+            if not is_whole and (text.endswith("]") or not source.peek(1, 1)):
+                array_line = 0  # The array's end, or the lack of one, is in this frame.
         source.take_through(_VALUE_START)
     if array_line:  # It was cut off between two values, and must not pass for whole.
         yield Frame(array_line, b"[")
@@ -66,41 +67,29 @@ def frames(chunks: Iterable[str]) -> Iterator[Frame]:
 
 def _take_value(source: "_Source", in_array: bool) -> tuple[str, bool]:
     """The next value's text, and whether it could be parsed."""
-    seen, text, end, is_whole = 0, "", 0, False
+    seen, text, end = 0, "", 0
     while seen < _MAX_FRAME and len(more := source.peek(seen + 1, 2 * seen + _GLANCE)) > seen:
         seen = len(more)
         # A line that opens with a brace begins a value, so a line that was cut off cannot swallow
         # it. The exception is pretty print with no indent.
-        text, next_value, _ = (more, "", "") if _UNINDENTED.match(more) else more.partition("\n{")
+        cut = 0 if _UNINDENTED.match(more) else more.find("\n{") + 1
+        text = more[: cut or seen]
         try:
-            end, is_whole = _parse(text)[1], True
+            if _VALUE_END.match(text, end := _parse(text)[1]):
+                return source.take(end), True
         except json.JSONDecodeError as error:
-            end, is_whole = len(text) if "Unterminated" in error.msg else error.pos, False
+            end = error.pos
         except RecursionError:
-            is_whole = False
             break
-        if next_value or "\n" in text[end:] or len(text[end:].strip()) > _MARGIN:
+        if cut or "\n" in text[end:]:  # More text would not change the answer.
             break
-    if is_whole and (in_array or _CLEAN_END.match(text, end)):
-        return source.take(end), True
-    boundary = _after_broken(text, source.column, in_array)
-    broken = source.take(max(len(text[:end].rstrip()) - 1, 0)) + source.take_through(boundary)
+    # The next opens a line that is indented no further, or stands right behind this one.
+    indent = rf"\ufeff?[ \t]{{0,{min(source.column, 16)}}}"
+    below = rf"\n(?={indent}[{{\[])" if text[0] in "{[" else r"\n"
+    beside = r'.(?=, ?\{")' if in_array else r'\}(?=\{")'
+    broken = source.take(max(len(text[:end].rstrip()) - 1, 0))
+    broken += source.take_through(re.compile(f"{below}|{beside}"))
     return broken[:_MAX_FRAME] if len(broken) >= _MAX_FRAME else broken.rstrip(), False
-
-
-def _after_broken(text: str, column: int, in_array: bool) -> re.Pattern[str]:
-    """What ends a broken value that starts with this text, in this column."""
-    if text[0] not in "{[":
-        return re.compile(r"\n|.(?=[,\]])" if in_array else r"\n")
-    ends = [rf"\n(?=[ \t]{{0,{min(column, 16)}}}\{{)"]  # A value that is indented no further.
-    if in_array:
-        ends.append(r"\n(?=\])")
-    if not re.match(
-        r"\{\r?\n", text
-    ):  # It is not pretty-printed, so may have a neighbour close by.
-        ends.append(r'\n(?=[^\s"}\],])')
-        ends.append(r'[}\]](?=, ?\{"|\]\r?\n)' if in_array else r'\}(?=\{")')
-    return re.compile("|".join(ends))
 
 
 class _Source:
