@@ -1,7 +1,8 @@
-"""A tool's JSON Schema: whether it is one, and where a call's arguments break it.
+"""A JSON Schema: whether it is one, and where a call's arguments, or a reply, break it.
 
-jsonschema-rs checks formats and the schema itself. The slower jsonschema checks the arguments,
-since it can be stopped, and can be given patterns that are ECMA-262's.
+No one library will do. jsonschema walks the value, since jsonschema-rs cannot be stopped. But it
+takes `ida@` for an email address and reads patterns as Python does, so jsonschema-rs checks formats
+and the schema itself, and a JavaScript engine runs the patterns.
 """
 
 import json
@@ -37,7 +38,7 @@ _MOST_FRAMES = 700
 class Schema:
     """Raises `ValueError` for a document that arguments could not be checked against."""
 
-    def __init__(self, document: Any) -> None:
+    def __init__(self, document: Any, *, of_tool: bool = True) -> None:
         if is_too_deep(document):
             raise ValueError(f"the schema is {TOO_DEEP}")
         if sum(1 for _ in _values(document)) > limits.MAX_SCHEMA_VALUES:
@@ -48,6 +49,8 @@ class Schema:
         self._targets: dict[int, Any] = {}
         try:
             self._dialect = _dialect(self.document)
+            if of_tool:
+                _check_as_arguments(self.document, self._dialect)
             self._explore()
         except RecursionError:
             raise ValueError(f"the schema is {TOO_DEEP}") from None
@@ -69,9 +72,13 @@ class Schema:
             return [ValidationError(TOO_DEEP, instance=None)]
         _DEADLINE.set(thread_time() + limits.CHECK_SECONDS)
         try:
-            return list(self._validator(self._for_keys_of(arguments)).iter_errors(arguments))
+            found = list(self._validator(self._for_keys_of(arguments)).iter_errors(arguments))
         except (RecursionError, Unresolvable):
             raise Unchecked(f"the schema's references lead nowhere, or are {TOO_DEEP}") from None
+        for each in found:
+            if each.validator == "additionalProperties":  # Those regexes are not the schema's own.
+                each.message = re.sub("any of the regexes.*", "its patterns", each.message)
+        return found
 
     def _validator(self, document: Node) -> Any:
         # The registry is empty, so that no reference is ever fetched.
@@ -142,7 +149,10 @@ def _dialect(document: Any) -> Any:
         raise ValueError("not a valid JSON Schema, at $schema: it must be a draft's URL")
     # Zod's older output lists a tuple under `items` without naming its draft.
     drafts = (Draft202012Validator, Draft7Validator)
-    dialect = _first_to_accept(document, *(validators.validator_for(document, d) for d in drafts))
+    return _first_to_accept(document, *(validators.validator_for(document, d) for d in drafts))
+
+
+def _check_as_arguments(document: Node, dialect: Any) -> None:
     if document.get("type", "object") != "object":
         raise ValueError("a tool's arguments are an object, so its type must be object")
     # JSON Schema ignores a key that it does not know, so this slip would check nothing.
@@ -150,7 +160,6 @@ def _dialect(document: Any) -> Any:
         for key, value in document.items():
             if isinstance(value, dict) and "type" in value:
                 raise ValueError(f'put the argument "{key}" under properties, or in z.object')
-    return dialect
 
 
 def _first_to_accept(node: Any, *dialects: Any) -> Any:

@@ -1,16 +1,10 @@
 """Extraction: is the reply JSON of the shape that was asked for?"""
 
 import json
-from collections.abc import Iterator
 from typing import Any
 
-from jsonschema import Draft202012Validator, SchemaError
-from jsonschema.protocols import Validator
-from jsonschema.validators import validator_for
-from referencing import Registry, Resource
-from referencing.exceptions import Unresolvable
-from referencing.jsonschema import DRAFT202012, SchemaResource
-
+from floor_contract.calls.limits import Unchecked
+from floor_contract.calls.schema import Schema
 from floor_suites.bench.fences import fenced
 from floor_suites.bench.grade import Grade
 
@@ -29,21 +23,8 @@ def prompt(text: str, schema: dict[str, Any]) -> str:
 
 def check(schema: dict[str, Any]) -> None:
     """Raises ValueError for a schema that could not judge a reply."""
-    if not isinstance(schema.get("$schema", ""), str):
-        raise ValueError("is no JSON Schema: $schema must be the address of a draft")
-    try:
-        validator_for(schema, Draft202012Validator).check_schema(schema)
-        root = Resource.from_contents(schema, DRAFT202012)
-        resolver = Registry().resolver_with_root(root)
-        for reference in _references(root):
-            resolver.lookup(reference)
-        _validator(schema).is_valid(None)
-    except RecursionError:
-        raise ValueError("its $ref leads in a circle") from None
-    except SchemaError as error:
-        raise ValueError(f"is no JSON Schema: at {error.json_path}, {error.message}") from None
-    except Unresolvable as error:
-        raise ValueError(f"its $ref {error.ref} must point inside the schema") from None
+    if unreadable := Schema(schema, of_tool=False).unreadable_patterns():
+        raise ValueError(f"the pattern /{unreadable[0]}/ cannot be read")
 
 
 def grade(schema: dict[str, Any], reply: str) -> Grade:
@@ -57,7 +38,9 @@ def grade(schema: dict[str, Any], reply: str) -> Grade:
 
 def _problem(schema: dict[str, Any], text: str) -> tuple[str, str] | None:
     try:
-        errors = list(_validator(schema).iter_errors(json.loads(text, parse_constant=_refuse)))
+        errors = Schema(schema, of_tool=False).violations(json.loads(text, parse_constant=_refuse))
+    except Unchecked as error:
+        return "other", str(error)
     except (ValueError, RecursionError, OverflowError) as error:
         return "syntax", str(error)
     for keyword, fault in _FAULTS.items():
@@ -67,17 +50,5 @@ def _problem(schema: dict[str, Any], text: str) -> tuple[str, str] | None:
     return ("other", f"{errors[0].json_path}: {errors[0].message}") if errors else None
 
 
-def _validator(schema: dict[str, Any]) -> Validator:
-    # With an empty registry no $ref is ever fetched.
-    return validator_for(schema, Draft202012Validator)(schema, registry=Registry())
-
-
 def _refuse(constant: str) -> None:
     raise ValueError(f"{constant} is not JSON")
-
-
-def _references(resource: SchemaResource) -> Iterator[str]:
-    if isinstance(schema := resource.contents, dict):
-        yield from (schema[key] for key in ("$ref", "$dynamicRef") if key in schema)
-    for inner in resource.subresources():
-        yield from _references(inner)

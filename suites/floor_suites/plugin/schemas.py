@@ -17,8 +17,6 @@ _TYPES = {bool: "boolean", int: "number", float: "number", str: "string", type(N
 def describe(violation: ValidationError) -> str:
     place = place_of(violation) or "arguments"
     message = violation.message.replace(repr(violation.instance), shown(violation.instance))
-    if violation.validator == "additionalProperties":  # Those regexes are not the schema's own.
-        message = message.partition("the regexes")[0].replace("match any of ", "match its patterns")
     return f"{place}: {message}"
 
 

@@ -1,5 +1,6 @@
 """Faulty scripted models, whose figures are worked out beside each test."""
 
+import json
 import re
 
 import pytest
@@ -96,6 +97,20 @@ def test_json_is_counted_strictly_and_leniently_at_each_temperature(bench):
 )
 def test_a_json_reply_has_one_fault(reply, fault):
     assert json_schema.grade(SCHEMA, reply).fault == fault
+
+
+@pytest.mark.parametrize(
+    ("item", "right", "wrong"),
+    [
+        ({"pattern": r"^\p{L}+$"}, "küche", "hall\n"),
+        ({"format": "date"}, "2026-05-04", "tomorrow"),
+        ({"pattern": "^(a+)+$"}, "aa", "a" * 60 + "!"),
+    ],
+)
+def test_a_reply_of_any_type_is_held_to_a_schema_as_a_call_is(item, right, wrong):
+    schema = {"type": "array", "items": item}
+    faults = [json_schema.grade(schema, json.dumps([each])).fault for each in (right, wrong)]
+    assert faults == [None, "other"]
 
 
 @pytest.mark.parametrize(
