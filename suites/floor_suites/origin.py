@@ -15,7 +15,6 @@ from floor_contract.errors import FloorError, Refused
 from floor_contract.event import MAIN_BRANCHES
 from floor_contract.times import parse_time
 from floor_emitter import Client
-from floor_emitter.address import named_url
 from floor_suites.ci_systems import default_branch, is_ci, read_build
 
 # For its other events, such as workflow_run and issue_comment, GitHub names the default branch
@@ -115,7 +114,7 @@ def ci_branch(
 
 
 def catalog_branch(repo: str, url: str | None, token: str | None) -> CatalogBranch:
-    if not named_url(url):
+    if url is None:
         return _UNNAMED
     try:
         catalog = Client(url, token, timeout=10, retries=0).get("catalog", repo)

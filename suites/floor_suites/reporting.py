@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO, Self
 
 from floor_contract.errors import Refused, Unreachable
+from floor_contract.records.catalog import CATALOG_KIND, Catalog
 from floor_contract.records.record import new_record
 from floor_contract.records.reports import REPORT_KIND, Report
-from floor_emitter import Emitter, Receipt
-from floor_emitter.address import named_url, resolve
+from floor_emitter import Client, Emitter, Receipt
+from floor_emitter.address import resolve
 from floor_emitter.lines import checked
 from floor_suites.files.writing import writing_to
 
@@ -18,13 +18,79 @@ Tell = Callable[[str], None]
 Progress = Callable[[str, int], AbstractContextManager[Callable[[int], None]]]
 
 
-@dataclass
-class Delivery:
-    """What became of all that was reported through one `Outlets`, once each `Reporter` closed."""
+class Reporter:
+    """Sends to the floor at `url`, if there is one. In an outage it warns, and spools.
 
-    receipt: Receipt = field(default_factory=Receipt)
-    # Something is neither on the floor nor in the spool, though the floor did not reject it.
-    is_lost: bool = False
+    `receipt` and what follows from it are final after `close`.
+    """
+
+    def __init__(
+        self, url: str | None = None, token: str | None = None, warn: Tell = lambda line: None
+    ) -> None:
+        self._emitter = Emitter(url, token, warn=warn) if url else None
+        self._is_bus = bool(url) and resolve(url, token).is_bus
+        self._warn = warn
+        self.url = self._emitter.url if self._emitter else None
+        self.token = token
+        self.receipt = Receipt()
+        # Something is neither on the floor nor in the spool, though the floor did not reject it.
+        self.is_lost = False
+
+    @contextmanager
+    def streaming(self, copy: Path | None) -> Iterator[Callable[[Mapping[str, object]], None]]:
+        """Yields `send(event)`. Events leave as they come, so that a killed run keeps them.
+
+        An invalid one raises `Refused`, with or without a floor.
+        """
+        file = None
+        if copy:
+            with writing_to(copy):
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                file = copy.open("wb")
+
+        def send(event: Mapping[str, object]) -> None:
+            _, raw = checked(event)
+            if file:
+                with writing_to(file.name):
+                    file.write(raw + b"\n")
+                    file.flush()
+            self._emit(raw, f"case {event.get('case_id')} of {event.get('tool')}")
+
+        with file or nullcontext():
+            yield send
+
+    def send(self, body: Report | Catalog) -> None:
+        kind, record_id = CATALOG_KIND, None
+        if isinstance(body, Report):
+            kind, record_id = REPORT_KIND, body.report_id
+        if self._is_bus:
+            self._warn(f"{kind} was not sent: {self.url} is a bus, and only events travel on it")
+            self.is_lost |= kind == REPORT_KIND
+        elif self.url:
+            try:
+                self._emit(checked(new_record(kind, body, record_id))[1], kind)
+            except Refused as error:
+                self._warn(f"{kind} was not sent: {error}")
+                self.is_lost = True
+
+    def reader(self, timeout: float = 30) -> Client | None:
+        """A client, if the floor can be asked. What waits in the spool is sent to it first."""
+        if self._emitter is None or self._is_bus:
+            return None
+        with self._despite_outage():
+            self.receipt = self._emitter.flush()
+        if self.receipt.problem:
+            return None
+        return Client(self.url, self.token, timeout=timeout, retries=0)
+
+    def close(self) -> None:
+        if self._emitter is not None:
+            with self._despite_outage():
+                try:
+                    self.receipt = self._emitter.close()
+                except BaseException:
+                    self.is_lost = True
+                    raise
 
     @property
     def is_refused(self) -> bool:
@@ -48,85 +114,6 @@ class Delivery:
             return f"the floor kept earlier results in place of {conflicts:,} (conflicts)"
         return "a dry run sends nothing" if self.receipt.withheld else self.failure
 
-
-@dataclass(frozen=True)
-class Outlets:
-    """Where a suite sends things as it runs: results to the floor at `url`, the rest to callbacks.
-
-    `tell` takes a line for the user. `progress(label, total)` yields `advance(steps)`.
-    """
-
-    url: str | None = None
-    token: str | None = None
-    tell: Tell = lambda line: None
-    progress: Progress = lambda label, total: nullcontext(lambda steps: None)
-    delivery: Delivery = field(default_factory=Delivery)
-
-    def warn(self, warning: str) -> None:
-        self.tell(f"warning: {warning}")
-
-
-class Reporter:
-    """Use it in a `with` block, so that an interrupted suite keeps what it had measured.
-
-    A server that is away costs a warning and the results go to the spool. Safe between threads.
-    `url` is None when no server is named. `receipt` is final after the block.
-    """
-
-    def __init__(self, outlets: Outlets, events_file: Path | None = None) -> None:
-        url, token, self._warn = outlets.url, outlets.token, outlets.warn
-        self._emitter = Emitter(url, token, warn=self._warn) if named_url(url) else None
-        self._takes_records = self._emitter is not None and not resolve(url, token).is_bus
-        self._file: BinaryIO | None = None
-        self._delivery = outlets.delivery
-        self.url = self._emitter.url if self._emitter else None
-        self.receipt = Receipt()
-        if events_file is not None:
-            with writing_to(events_file):
-                events_file.parent.mkdir(parents=True, exist_ok=True)
-                self._file = events_file.open("wb")
-
-    def event(self, event: Mapping[str, object]) -> None:
-        """Raises `Refused` for an invalid event, with or without a server."""
-        _, raw = checked(event)
-        if self._file is not None:
-            with writing_to(self._file.name):
-                self._file.write(raw + b"\n")
-                self._file.flush()
-        self._emit(raw, f"case {event.get('case_id')} of {event.get('tool')}")
-
-    def record(self, kind: str, body: object, record_id: str | None = None) -> None:
-        """Sends a catalog, report or ruling. `body` is plain values or a msgspec struct."""
-        if self._takes_records:
-            self._emit(checked(new_record(kind, body, record_id))[1], kind)
-        elif self.url is not None:
-            self._warn(f"{kind} was not sent: {self.url} is a bus, and only events travel on it")
-
-    def report(self, report: Report) -> None:
-        self.record(REPORT_KIND, report, report.report_id)
-        if self.url is not None and not self._takes_records:
-            self._delivery.is_lost = True
-
-    def flush(self) -> Receipt:
-        """Sends what is pending or spooled now, for a suite that reads from the server next."""
-        if self._emitter is not None:
-            with self._despite_outage():
-                self.receipt = self._emitter.flush()
-        return self.receipt
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        with self._file or nullcontext(), self._despite_outage():
-            if self._emitter is not None:
-                try:
-                    self.receipt = self._emitter.close()
-                except BaseException:
-                    self._delivery.is_lost = True
-                    raise
-                self._delivery.receipt += self.receipt
-
     def _emit(self, raw: bytes, origin: str) -> None:
         if self._emitter is not None:
             with self._despite_outage():
@@ -141,3 +128,18 @@ class Reporter:
             if self.receipt.problem is None:
                 self._warn(str(error))
             self.receipt += Receipt(problem=error)
+
+
+@dataclass(frozen=True)
+class Outlets:
+    """Where a suite sends things while it runs.
+
+    `tell` takes a line for the user. `progress(label, total)` yields `advance(steps)`.
+    """
+
+    tell: Tell = lambda line: None
+    progress: Progress = lambda label, total: nullcontext(lambda steps: None)
+    reporter: Reporter = field(default_factory=Reporter)
+
+    def warn(self, warning: str) -> None:
+        self.tell(f"warning: {warning}")

@@ -8,25 +8,41 @@ import msgspec
 from floor_contract.errors import BadInput, FloorError, Refused
 from floor_contract.records.reports import Judgement
 from floor_contract.records.reports.smoke import SmokeReport
-from floor_emitter import Client
-from floor_emitter.address import resolve
-from floor_suites.reporting import Outlets, Reporter
+from floor_emitter import Client, Emitter
+from floor_suites.reporting import Outlets, Tell
 from floor_suites.runtimes.model_server import ModelServer
 
 
 def run(
-    report_id: str, judgement: Judgement | None, outlets: Outlets, *, to_deploy: bool
+    report_id: str,
+    judgement: Judgement | None,
+    url: str | None,
+    token: str | None,
+    warn: Tell,
+    *,
+    to_deploy: bool,
 ) -> dict[str, Any]:
     """Gives the report as it stands after the judgement, if there is one."""
-    client = Client(outlets.url, outlets.token)
+    client = Client(url, token)
+
+    def sent_on_demand(call: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+        """Makes the call. A report that the floor lacks may still be waiting in the spool."""
+        try:
+            return call()
+        except Refused as error:
+            if error.code != "not-found":
+                raise
+        Emitter(url, token, warn=warn).close()
+        return call()
+
     if judgement is None or (to_deploy and judgement.decision is None):
-        report = _sent_on_demand(outlets, lambda: client.get("reports", report_id))
+        report = sent_on_demand(lambda: client.get("reports", report_id))
         if to_deploy:
             _promoted(report)
     if judgement is not None:
         route = ("reports", report_id, "rulings")
         try:
-            report = _sent_on_demand(outlets, lambda: client.post(*route, body=judgement))
+            report = sent_on_demand(lambda: client.post(*route, body=judgement))
         except Refused as error:
             if error.code == "invalid":
                 raise BadInput(error.message) from None
@@ -53,18 +69,6 @@ def deploy(ruled: dict[str, Any], server: ModelServer, outlets: Outlets) -> str:
         outlets.tell(f"The ruling stands, but nothing was tagged. Retry: {retry}")
         raise
     return tag
-
-
-def _sent_on_demand(outlets: Outlets, call: Callable[[], dict[str, Any]]) -> dict[str, Any]:
-    """Makes the call. A report that the floor lacks may still be waiting in the spool."""
-    try:
-        return call()
-    except Refused as error:
-        if error.code != "not-found":
-            raise
-    with Reporter(Outlets(resolve(outlets.url).url, outlets.token, outlets.tell)) as reporter:
-        reporter.flush()
-    return call()
 
 
 def _promoted(report: dict[str, Any]) -> SmokeReport:

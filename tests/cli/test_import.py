@@ -68,7 +68,7 @@ def test_the_leaderboards_totals_and_statistics_come_out_of_the_api(floor, impor
         assert {(row["scope"], row["complete"]) for row in rows} == {("benchmark", True)}
 
     (granite,) = client.rows("models", repo="bfcl/simple", model=GRANITE)
-    assert [round(granite[f"pass_rate_{end}"], 4) for end in ("low", "high")] == [0.8695, 0.9279]
+    assert [round(granite[f"by_case_{end}"], 4) for end in ("low", "high")] == [0.8695, 0.9279]
     assert granite["latency_ms"]["p50"] is None
     changes = client.get("compare", base=runs[MINI], head=runs[GRANITE], repo="bfcl/simple")
     assert [len(changes[name]) for name in ("regressed", "fixed", "added")] == [30, 25, 0]

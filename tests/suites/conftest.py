@@ -1,5 +1,4 @@
 import json
-import signal
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -31,9 +30,7 @@ def command(tmp_path, capsys, monkeypatch):
             (tmp_path / "granite-test.config.json").write_text(json.dumps(config))
         return Ended(main(list(map(str, arguments))), *capsys.readouterr())
 
-    handler = signal.getsignal(signal.SIGTERM)
-    yield run
-    signal.signal(signal.SIGTERM, handler)
+    return run
 
 
 @dataclass

@@ -1,11 +1,12 @@
 import json
+from contextlib import closing
 
 import pytest
 
 from floor_contract.errors import Refused
-from floor_contract.records.catalog import CATALOG_KIND
+from floor_contract.records.catalog import Catalog
 from floor_emitter import Emitter
-from floor_suites.reporting import Outlets, Reporter
+from floor_suites.reporting import Reporter
 from tests.support.events import event
 from tests.support.scripted_floor import ScriptedFloor, reply, stores
 
@@ -14,11 +15,10 @@ AWAY = reply(503, Retry_After=3600)
 
 def test_with_no_server_named_events_are_still_checked_and_written(tmp_path):
     sent = event()
-    with Reporter(Outlets(), events_file=tmp_path / "out" / "events.jsonl") as reporter:
-        reporter.event(sent)
+    with Reporter().streaming(tmp_path / "out" / "events.jsonl") as send:
+        send(sent)
         with pytest.raises(Refused):
-            reporter.event(event(mode="?"))
-    assert reporter.url is None
+            send(event(mode="?"))
     assert json.loads((tmp_path / "out" / "events.jsonl").read_text()) == sent
 
 
@@ -27,10 +27,11 @@ def test_a_suite_interrupted_in_an_outage_keeps_its_events_and_records():
     with ScriptedFloor(then=AWAY) as floor:
         with (
             pytest.raises(KeyboardInterrupt),
-            Reporter(Outlets(floor.url, tell=told.append)) as reporter,
+            closing(Reporter(floor.url, warn=told.append)) as reporter,
+            reporter.streaming(None) as send,
         ):
-            reporter.event(event())
-            reporter.record(CATALOG_KIND, {"repo": "r", "tools": []})
+            send(event())
+            reporter.send(Catalog("r", []))
             raise KeyboardInterrupt
         assert "2 kept in" in "".join(told)
         floor.then = stores
@@ -48,8 +49,9 @@ def test_with_no_spool_either_the_suite_goes_on_and_is_warned(tmp_path, monkeypa
     monkeypatch.setattr("atexit.register", lambda _: None)
     with (
         ScriptedFloor(then=AWAY) as floor,
-        Reporter(Outlets(floor.url, tell=told.append)) as reporter,
+        closing(Reporter(floor.url, warn=told.append)) as reporter,
+        reporter.streaming(None) as send,
     ):
-        reporter.event(event())
+        send(event())
     assert "cannot be written" in "".join(told)
     assert (reporter.receipt.spooled, reporter.receipt.delivered) == (0, 0)

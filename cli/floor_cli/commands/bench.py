@@ -2,18 +2,22 @@
 
 import argparse
 import re
+from functools import partial
 from pathlib import Path
 
 from floor_cli import options
+from floor_cli.concluding import conclude, reporter_from
 from floor_cli.options import suite as flags
 from floor_cli.render import bench_tables
 from floor_cli.render.bench_progress import progress
-from floor_cli.render.output import print_json, warn
+from floor_cli.render.output import caution, print_json, warn
 from floor_contract.errors import BadInput
 from floor_suites.bench import journal, suite
+from floor_suites.bench.carry import with_earlier_scores
 from floor_suites.bench.questions import PROFILES, Settings
 from floor_suites.bench.tasks import OUR_PACK
-from floor_suites.reporting import Outlets
+from floor_suites.ending import Ending
+from floor_suites.reporting import Reporter
 from floor_suites.runtimes import SEED
 
 _MOST_REPETITIONS = 100
@@ -54,23 +58,34 @@ def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_floor(parser)
 
 
-@flags.delivers
-def run(args: argparse.Namespace, outlets: Outlets) -> int:
+def run(args: argparse.Namespace) -> int:
     settings, setup = _settings(args), flags.settings_from(args, suite.BenchSetup)
-    server = flags.server_from(args)
-    reports, out, status = suite.run(_models(args), settings, setup, server, outlets, progress)
-    if reports:
-        summary = bench_tables.summary(reports, markdown=True)
-        journal.save(out / "summary.md", "\n".join(summary).encode())
-        if args.json:
-            for report in reports:
-                print_json(report)
-        else:
-            bench_tables.show(reports)
-        warn(f"The reports, raw replies and summary are in {out}")
-        if status:
-            warn("The run is incomplete. The same command with --resume goes on from here.")
-    return status
+    bench = partial(suite.run, _models(args), settings, setup, flags.server_from(args), progress)
+    reporter = reporter_from(args)
+    return conclude(args, bench, partial(_show, reporter), reporter)
+
+
+def _show(reporter: Reporter, ending: Ending[suite.Benched], args: argparse.Namespace) -> None:
+    reports, out = ending.found
+    if not reports:
+        return
+    if args.resume and reporter.url:  # People's scores can be copied only to what has been sent.
+        reports = [
+            suite.save(out, with_earlier_scores(each, reporter, caution))
+            if each in ending.to_send
+            else each
+            for each in reports
+        ]
+    summary = bench_tables.summary(reports, markdown=True)
+    journal.save(out / "summary.md", "\n".join(summary).encode())
+    if args.json:
+        for report in reports:
+            print_json(report)
+    else:
+        bench_tables.show(reports)
+    warn(f"The reports, raw replies and summary are in {out}")
+    if ending.unfinished:
+        warn("The run is incomplete. The same command with --resume goes on from here.")
 
 
 def _settings(args: argparse.Namespace) -> Settings:

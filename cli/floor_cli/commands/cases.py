@@ -1,12 +1,14 @@
 """`granite-floor cases`: has a model write more cases for each tool."""
 
 import argparse
+from functools import partial
 
 from floor_cli import options
+from floor_cli.concluding import conclude
 from floor_cli.options import suite as flags
 from floor_cli.render import output
 from floor_suites.cases import suite
-from floor_suites.reporting import Outlets
+from floor_suites.ending import Ending
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,9 +30,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    outlets = Outlets(tell=output.warn, progress=flags.progress_until_cancelled)
     settings = flags.settings_from(args, suite.CasesSettings)
-    written = suite.run(settings, flags.server_from(args), outlets)
+    return conclude(args, partial(suite.run, settings, flags.server_from(args)), _show)
+
+
+def _show(ending: Ending[suite.WrittenCases], args: argparse.Namespace) -> None:
+    written = ending.found
     tools = []
     for tool in written.tools:
         calls = sum("expect" not in case for case in tool.kept)
@@ -42,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
         output.print_json(summary | {"tools": tools})
     elif not needed:
         output.say(f"Each tool has {args.per_tool} cases already. Next: granite-floor test")
-    elif kept or not written.stopped:
+    elif kept or not ending.stopped:
         page = output.Page()
         page.table(
             ["tool", "new calls", "new no-calls", "still short"], map(list, map(dict.values, tools))
@@ -56,6 +61,3 @@ def run(args: argparse.Namespace) -> int:
             else "No file was changed. Next: try a larger --writer."
         )
         output.print_lines(page.lines)
-    if written.stopped:
-        raise written.stopped
-    return int(needed and not kept)

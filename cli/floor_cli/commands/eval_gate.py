@@ -4,10 +4,12 @@ import argparse
 from pathlib import Path
 
 from floor_cli import options
-from floor_cli.options.suite import add_floor, delivers, repeatable, show
+from floor_cli.concluding import conclude, reporter_from
+from floor_cli.options.suite import add_floor, repeatable, settings_from, show
 from floor_cli.render.eval_gate_table import show_deltas
+from floor_contract.records.reports.eval_gate import EvalGateReport
+from floor_suites.ending import Ending
 from floor_suites.eval_gate import suite
-from floor_suites.reporting import Outlets
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,9 +26,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_json(parser)
 
 
-@delivers
-def run(args: argparse.Namespace, outlets: Outlets) -> int:
-    files = args.scores, args.baseline, args.candidate_id, args.gate_dir
-    report = suite.run(*files, args.sacred, args.strict, outlets)
-    show(args, report, show_deltas)
-    return 0 if report.passed else 1
+def run(args: argparse.Namespace) -> int:
+    settings = settings_from(args, suite.EvalGateSettings)
+    with suite.failing_closed(settings):  # A bad --url must not leave an earlier pass either.
+        reporter = reporter_from(args)
+    return conclude(args, lambda outlets: suite.run(settings), _show, reporter)
+
+
+def _show(ending: Ending[EvalGateReport], args: argparse.Namespace) -> None:
+    show(args, ending.found, show_deltas)

@@ -1,10 +1,12 @@
 """`granite-floor import`: turns other tools' result files into events."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from floor_cli import options
-from floor_cli.options.suite import add_floor, outlets_from, require_delivery, settings_from
+from floor_cli.concluding import conclude, reporter_from
+from floor_cli.options.suite import add_floor, settings_from
 from floor_cli.render import import_tables
 from floor_contract.times import parse_time
 from floor_suites.importers import FORMATS, suite
@@ -29,19 +31,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    outlets = outlets_from(args)
-    runs, url, receipt = suite.run(settings_from(args, suite.ImportSettings), outlets)
-    delivery = outlets.delivery
-    if why := delivery.not_stored:
-        runs = [one | {"main_line": False, "why": why} if one["main_line"] else one for one in runs]
-    if args.json:
-        import_tables.show_json(runs, url, receipt)
-    else:
-        import_tables.show(runs, url, receipt, args.events)
-    if delivery.is_refused and not delivery.is_lost:
-        return 1
-    require_delivery(args, delivery)
-    return 0
+    settings, reporter = settings_from(args, suite.ImportSettings), reporter_from(args)
+    show = partial(import_tables.show, reporter)
+    return conclude(args, partial(suite.run, settings), show, reporter, only_sends=True)
 
 
 def _time(text: str) -> str:

@@ -1,15 +1,17 @@
 """`granite-floor lint`: what is wrong with a plugin's definitions and cases."""
 
 import argparse
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
 from floor_cli import options
+from floor_cli.concluding import conclude
 from floor_cli.options import suite as flags
 from floor_cli.render import output
+from floor_suites.ending import Ending
 from floor_suites.lint import suite
 from floor_suites.lint.finding import Finding
-from floor_suites.reporting import Outlets
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,18 +20,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--tools", type=Path, metavar="FILE", help="a saved tools/list answer, instead of a config")
     runtimes = ("auto", "ollama", "llama.cpp", "openai")
     add("--runtime", choices=runtimes, default="auto", help="only this one's rules (default: all)")
-    # It calls no model, but one set of flags can then be given to all of a plugin's commands.
-    for flag in ("--model", "--endpoint", "--api-key", "--timeout", "--context-size"):
-        add(flag, help=argparse.SUPPRESS)
     options.add_formats(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    findings = suite.run(flags.settings_from(args, suite.LintSettings), Outlets(tell=output.warn))
+    return conclude(args, partial(suite.run, flags.settings_from(args, suite.LintSettings)), _show)
+
+
+def _show(ending: Ending[list[Finding]], args: argparse.Namespace) -> None:
+    findings = ending.found
     errors = sum(each.severity == "error" for each in findings)
     if args.json:
         output.print_json({"findings": findings})
-        return int(errors > 0)
+        return
     page = output.Page(args.markdown)
     for (rule, severity, fix), group in groupby(findings, lambda f: (f.rule, f.severity, f.fix)):
         page.heading(f"{rule} ({severity}). To fix it, {fix}.")
@@ -37,7 +40,6 @@ def run(args: argparse.Namespace) -> int:
     warnings = output.plural(len(findings) - errors, "warning")
     page.text(f"{output.plural(errors, 'error')} and {warnings}.")
     output.print_lines(page.lines)
-    return int(errors > 0)
 
 
 def _place(finding: Finding) -> str | None:

@@ -1,16 +1,18 @@
 """`granite-floor probe`: checks that a model obeys the protocol in its prompt."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from floor_cli import options
+from floor_cli.concluding import conclude, reporter_from
 from floor_cli.options import suite as flags
 from floor_cli.render.output import say
 from floor_cli.render.probe_lines import show_claims, show_test
-from floor_contract.records.reports.probe import ProbeTest
+from floor_contract.records.reports.probe import ProbeReport, ProbeTest
+from floor_suites.ending import Ending
 from floor_suites.probe import suite
 from floor_suites.probe.probe_file import PACKS
-from floor_suites.reporting import Outlets
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,19 +30,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_json(parser)
 
 
-@flags.delivers
-def run(args: argparse.Namespace, outlets: Outlets) -> int:
+def run(args: argparse.Namespace) -> int:
     def on_test(test: ProbeTest) -> None:
         if not args.json:
             show_test(test, args.verbose)
 
     settings, server = flags.settings_from(args, suite.ProbeSettings), flags.server_from(args)
     try:
-        report, stopped = suite.run(settings, server, outlets, on_test)
+        probe = partial(suite.run, settings, server, on_test)
+        return conclude(args, probe, _show, reporter_from(args))
     except suite.SpecUnavailable as error:
         say(f"SOURCE_FILE_UNAVAILABLE {error.name}")
         raise
-    flags.show(args, report, show_claims)
-    if stopped:
-        raise stopped
-    return 1 if report.failed else 0
+
+
+def _show(ending: Ending[ProbeReport], args: argparse.Namespace) -> None:
+    flags.show(args, ending.found, show_claims)

@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 
 from floor_cli import options
-from floor_cli.options.suite import outlets_from, repeatable, server_from, show
+from floor_cli.options.suite import repeatable, server_from, show
 from floor_cli.render import bench_tables
-from floor_cli.render.output import print_table, say, warn
+from floor_cli.render.output import caution, print_table, say, warn
 from floor_cli.render.smoke_tables import show_report
 from floor_contract.errors import BadInput, Refused
 from floor_contract.records.reports import Judgement
@@ -17,6 +17,7 @@ from floor_contract.records.reports.parsing import parse_judgement
 from floor_contract.records.reports.smoke import SmokeReport
 from floor_contract.text import storable
 from floor_suites import rulings
+from floor_suites.reporting import Outlets
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -44,11 +45,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    outlets = outlets_from(args)
-    report = rulings.run(args.report_id, _judgement(args), outlets, to_deploy=args.deploy)
+    judgement, floor = _judgement(args), (args.url, args.token)
+    report = rulings.run(args.report_id, judgement, *floor, caution, to_deploy=args.deploy)
     show(args, report, _show)
     if args.deploy:
-        tag = rulings.deploy(report, server_from(args), outlets)
+        tag = rulings.deploy(report, server_from(args), Outlets(warn))
         (warn if args.json else say)(f"Tagged {report['model']} as {tag}.")
     return 0
 

@@ -1,17 +1,18 @@
 """`granite-floor smoke`: the five promotion tests. It recommends, and a person decides."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from floor_cli import options
-from floor_cli.options.suite import add_floor, add_model_options, delivers, server_from, show
+from floor_cli.concluding import conclude, reporter_from
+from floor_cli.options.suite import add_floor, add_model_options, server_from
 from floor_cli.render import smoke_tables
 from floor_cli.render.output import print_json, say
-from floor_contract.errors import BadInput, Unreachable
-from floor_contract.records.reports.smoke import SmokeTest, shortfall
+from floor_contract.errors import BadInput
 from floor_emitter import Client
 from floor_emitter.address import named_url
-from floor_suites.reporting import Outlets
+from floor_suites.ending import Ending
 from floor_suites.smoke import suite
 from floor_suites.smoke.smoke_file import write_starter
 
@@ -28,8 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_json(parser)
 
 
-@delivers
-def run(args: argparse.Namespace, outlets: Outlets) -> int:
+def run(args: argparse.Namespace) -> int:
     if args.init is not None:
         path = write_starter(args.init, args.file)
         say(f"Wrote {path}. Edit it, then give it to granite-floor smoke.")
@@ -37,7 +37,8 @@ def run(args: argparse.Namespace, outlets: Outlets) -> int:
     if (args.file is None) == (args.history is None):
         raise BadInput("give a FILE to run, or --history, or --init NAME for a starter file")
     if args.file is not None:
-        return _smoke(args, outlets)
+        smoke = partial(suite.run, args.file, args.model, server_from(args))
+        return conclude(args, smoke, _show, reporter_from(args))
     rows = suite.versions(Client(args.url, args.token), args.history or None)
     if args.json:
         print_json({"reports": rows})
@@ -48,17 +49,14 @@ def run(args: argparse.Namespace, outlets: Outlets) -> int:
     return 0
 
 
-def _smoke(args: argparse.Namespace, outlets: Outlets) -> int:
-    asked: list[SmokeTest] = []
-    try:
-        report = suite.run(args.file, args.model, server_from(args), outlets, asked.append)
-    except Unreachable:
-        for test in [] if args.json else asked:
-            smoke_tables.show_exchange(test)
-        raise
-    show(args, report, smoke_tables.show_report)
-    if not args.json:
+def _show(ending: Ending[suite.Smoked], args: argparse.Namespace) -> None:
+    asked, report = ending.found
+    if args.json:
+        if report:
+            print_json(report)
+    elif report:
+        smoke_tables.show_report(report)
         smoke_tables.show_next_step(report, reported=bool(named_url(args.url)))
-    if not all(test.asked for test in report.tests):
-        raise KeyboardInterrupt
-    return 1 if shortfall(report.tests) else 0
+    else:
+        for test in asked:
+            smoke_tables.show_exchange(test)

@@ -2,13 +2,15 @@
 
 import argparse
 import re
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from floor_cli import options
+from floor_cli.concluding import conclude, reporter_from
 from floor_cli.options import suite as flags
 from floor_cli.render import toolcall_tables
-from floor_suites.reporting import Outlets
+from floor_suites.ending import Ending
+from floor_suites.reporting import Reporter
 from floor_suites.toolcalls import suite
 
 
@@ -38,15 +40,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_test_options(parser)
 
 
-@flags.delivers
-def run(args: argparse.Namespace, outlets: Outlets) -> int:
+def run(args: argparse.Namespace) -> int:
     settings = flags.settings_from(args, suite.ToolcallSettings)
-    outlets = replace(outlets, progress=flags.progress_until_cancelled)
-    ran = suite.run(settings, flags.server_from(args), outlets)
-    toolcall_tables.show(ran, as_json=args.json, markdown=args.markdown)
-    if ran.stopped:
-        raise ran.stopped
-    return int(any(event["outcome"] == "fail" for event in ran.events.values()))
+    reporter = Reporter() if args.dry_run else reporter_from(args)
+
+    def show(ending: Ending[suite.ToolcallRun], args: argparse.Namespace) -> None:
+        toolcall_tables.show(ending.found, reporter.not_stored, args.json, args.markdown)
+
+    return conclude(args, partial(suite.run, settings, flags.server_from(args)), show, reporter)
 
 
 def _sizes(text: str) -> list[int]:

@@ -1,12 +1,13 @@
 """`granite-floor tune`: searches for better definitions, and says whether the gain is real."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from floor_cli import options
+from floor_cli.concluding import conclude, reporter_from
 from floor_cli.options import suite as flags
 from floor_cli.render import tune_lines
-from floor_suites.reporting import Outlets
 from floor_suites.tune import suite
 
 
@@ -24,9 +25,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_json(parser)
 
 
-@flags.delivers
-def run(args: argparse.Namespace, outlets: Outlets) -> int:
-    settings = flags.settings_from(args, suite.TuneSettings)
-    tuned = suite.run(settings, flags.server_from(args), outlets)
-    flags.show(args, tuned.report, lambda _: tune_lines.show(tuned))
-    return int(tuned.report.verdict == "NO_GAIN")
+def run(args: argparse.Namespace) -> int:
+    settings, server = flags.settings_from(args, suite.TuneSettings), flags.server_from(args)
+    return conclude(
+        args, partial(suite.run, settings, server), tune_lines.show, reporter_from(args)
+    )

@@ -1,19 +1,14 @@
-"""The flags that the suites' commands share, and the settings and callbacks made from them."""
+"""The flags that the suites' commands share, and the settings made from them."""
 
 import argparse
 import dataclasses
 import math
-import os
-import signal
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 from floor_cli.options import add_server, count, name
 from floor_cli.render import output
-from floor_contract.errors import Unreachable
-from floor_suites.ci_systems import is_ci
-from floor_suites.reporting import Delivery, Outlets
 from floor_suites.runtimes import MAX_TOKENS
 from floor_suites.runtimes.model_server import ModelServer
 
@@ -59,31 +54,10 @@ def add_test_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_floor(parser: argparse.ArgumentParser) -> None:
-    """For a command that `delivers`."""
+    """For a command that reports to a floor, if one is named."""
     add_server(parser, otherwise="none, and nothing is reported")
     text = "do not exit 3 when the floor is away and the results are safe in the spool"
     parser.add_argument("--spool-ok", action="store_true", help=text)
-
-
-def delivers(
-    command: Callable[[argparse.Namespace, Outlets], int],
-) -> Callable[[argparse.Namespace], int]:
-    """Makes a suite's `run`, which in CI must deliver: there the spool goes with the runner."""
-
-    def run(args: argparse.Namespace) -> int:
-        status = command(args, outlets := outlets_from(args))
-        if status in (0, 1) and is_ci(os.environ):
-            require_delivery(args, outlets.delivery)
-        return status
-
-    return run
-
-
-def require_delivery(args: argparse.Namespace, delivery: Delivery) -> None:
-    only_waits = not (delivery.is_lost or delivery.is_refused)
-    if delivery.failure and not (only_waits and args.spool_ok):
-        advice = "; if the spool will be kept and sent later, give --spool-ok" * only_waits
-        raise Unreachable(f"the run was not delivered: {delivery.failure}{advice}")
 
 
 def add_writer(parser: argparse.ArgumentParser, meaning: str, *, required: bool = False) -> None:
@@ -109,16 +83,6 @@ def settings_from(args: argparse.Namespace, kind: type[T]) -> T:
 
 def server_from(args: argparse.Namespace) -> ModelServer:
     return settings_from(args, ModelServer)
-
-
-def outlets_from(args: argparse.Namespace) -> Outlets:
-    return Outlets(args.url, args.token, output.warn, output.progress)
-
-
-def progress_until_cancelled(label: str, total: int) -> Any:
-    """From here on, the SIGTERM that cancels a CI job keeps its results as Ctrl-C does."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    return output.progress(label, total)
 
 
 def show(args: argparse.Namespace, result: T, as_text: Callable[[T], None]) -> None:

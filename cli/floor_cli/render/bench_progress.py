@@ -1,6 +1,5 @@
 """A benchmark's progress and time left: a bar on a terminal, else a line a minute."""
 
-import signal
 import sys
 import time
 from collections.abc import Iterator
@@ -55,10 +54,5 @@ def progress(total: float) -> Iterator[Advance]:
             last_line = now
             warn(f"bench: {words}")
 
-    # A CI job that is cancelled keeps what it had, as Ctrl-C does.
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with bar if on_terminal else nullcontext():
-            yield advance
-    finally:
-        signal.signal(signal.SIGTERM, before)
+    with bar if on_terminal else nullcontext():
+        yield advance

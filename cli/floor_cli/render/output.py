@@ -29,6 +29,10 @@ def warn(text: str) -> None:
     print(printable(text), file=sys.stderr)
 
 
+def caution(warning: str) -> None:
+    warn(f"warning: {warning}")
+
+
 def print_json(value: object) -> None:
     """Prints plain values or msgspec structs on one line, in ASCII."""
     print(json.dumps(msgspec.to_builtins(value)))

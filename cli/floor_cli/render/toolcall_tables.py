@@ -8,7 +8,7 @@ from typing import Any
 from floor_cli.render.output import Page, percent, plural, print_json, print_lines
 from floor_contract.event import persona_label
 from floor_contract.proof import CASES_TO_PROVE
-from floor_contract.statistics import by_case, wilson
+from floor_contract.statistics import by_case
 from floor_suites.toolcalls.suite import ToolcallRun
 
 Event = dict[str, Any]
@@ -43,12 +43,13 @@ def _show_plan(ran: ToolcallRun, as_json: bool, markdown: bool) -> None:
     print_lines(page.lines)
 
 
-def show(ran: ToolcallRun, *, as_json: bool, markdown: bool) -> None:
+def show(ran: ToolcallRun, not_stored: str | None, as_json: bool, markdown: bool) -> None:
+    """`not_stored` says why the floor that was named does not hold these results."""
     run, events = ran.fields, list(ran.events.values())
     if run is None:
         _show_plan(ran, as_json, markdown)
         return
-    why_not = "it is a sweep" if ran.settings.sweep else ran.off_main_line or ran.not_stored
+    why_not = "it is a sweep" if ran.settings.sweep else ran.off_main_line or not_stored
     why = why_not or (f"its branch is {run.branch}" if run.branch else "it names no branch")
     by_size = _grouped(events, "tools_in_context")
     if as_json:
@@ -231,7 +232,6 @@ def _grouped(events: Sequence[Event], *keys: str) -> dict[tuple[Any, ...], list[
 
 def _figures(events: Sequence[Event]) -> dict[str, Any]:
     total, passed = len(events), sum(event["outcome"] == "pass" for event in events)
-    low, high = wilson(passed, total) if total else (None, None)
     cases = len({(e["tool"], e.get("target_host"), e["case_id"], e["persona"]) for e in events})
     case_low, case_high = by_case(passed, total, cases) if total else (None, None)
     return {
@@ -239,8 +239,6 @@ def _figures(events: Sequence[Event]) -> dict[str, Any]:
         "passed": passed,
         "failed": total - passed,
         "pass_rate": passed / total if total else None,
-        "pass_rate_low": low,
-        "pass_rate_high": high,
         "cases": cases,
         "by_case_low": case_low,
         "by_case_high": case_high,

@@ -1,15 +1,20 @@
 """What `granite-floor tune` prints: each change, and the verdict."""
 
+import argparse
 import json
 from collections.abc import Iterator
 
-from floor_cli.render.output import Page, print_lines
+from floor_cli.render.output import Page, print_json, print_lines
 from floor_contract.records.reports.tune import ToolChange
+from floor_suites.ending import Ending
 from floor_suites.tune.suite import Tuned
 
 
-def show(tuned: Tuned) -> None:
-    report, out, is_cut_short = tuned
+def show(ending: Ending[Tuned], args: argparse.Namespace) -> None:
+    report, out = ending.found
+    if args.json:
+        print_json(report)
+        return
     page, held, tuning = Page(), report.held_out, report.tuning
     for change in report.changes:
         page.heading(change.tool)
@@ -32,7 +37,9 @@ def show(tuned: Tuned) -> None:
         )
     else:
         why = counted if report.changes else "NO_GAIN: no change fixed more cases than it broke."
-        step = "raise --budget" if is_cut_short else "--try your own changes, or a larger --writer"
+        step = (
+            "raise --budget" if ending.stopped else "--try your own changes, or a larger --writer"
+        )
         page.text(f"{why} No overlay was written. Next: {step}.")
     print_lines(page.lines)
 

@@ -10,26 +10,26 @@ from floor_contract.records.record import new_record
 from floor_contract.records.reports import RULING_KIND, Ruling
 from floor_contract.records.reports.bench import BenchReport
 from floor_emitter import Client
-from floor_suites.reporting import Outlets
+from floor_suites.reporting import Reporter, Tell
 
 
-def with_earlier_scores(report: BenchReport, outlets: Outlets) -> BenchReport:
+def with_earlier_scores(report: BenchReport, reporter: Reporter, warn: Tell) -> BenchReport:
     """Copies the rulings to a report that was just sent, and gives it as it then stands."""
     try:
-        client = Client(outlets.url, outlets.token)
+        client = Client(reporter.url, reporter.token)
         earlier = list(_earlier(client, report))
         if records := [record for old in earlier for record in _copies(old, report)]:
             client.post("records", body=records)
         ruled = _read(client, report.report_id)
     except FloorError as error:
-        outlets.warn(
+        warn(
             f"any scores that people gave {report.model} are not in this report: {error}. "
             "The next --resume that reaches the floor carries them over."
         )
         return report
     once = {task.id for old in earlier for task in old.tasks if task.human}
     if lost := [task.id for task in ruled.tasks if task.id in once and not task.human]:
-        outlets.warn(f"the replies to {', '.join(lost)} have changed, so they need scoring again")
+        warn(f"the replies to {', '.join(lost)} have changed, so they need scoring again")
     return ruled
 
 

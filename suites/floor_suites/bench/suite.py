@@ -1,4 +1,4 @@
-"""Runs the benchmark protocol on one model or several, and saves and sends a report for each."""
+"""Runs the benchmark protocol on one model or several, and saves a report for each."""
 
 import hashlib
 import os
@@ -6,14 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import platformdirs
 
-from floor_contract.errors import BadInput, Refused, Unreachable
+from floor_contract.errors import BadInput, Unreachable
 from floor_contract.records.reports.bench import CATEGORIES, BenchReport, Served
 from floor_suites.bench import journal
-from floor_suites.bench.carry import with_earlier_scores
 from floor_suites.bench.environment import environment_of
 from floor_suites.bench.kinds import check_examples
 from floor_suites.bench.measure import Advance, Judge, Measurement
@@ -21,11 +21,13 @@ from floor_suites.bench.questions import Settings, questions_for
 from floor_suites.bench.report import report_of
 from floor_suites.bench.sandbox.process import open_sandbox
 from floor_suites.bench.tasks import OUR_PACK, Pack, load_pack
-from floor_suites.reporting import Outlets, Reporter
+from floor_suites.ending import Ending
+from floor_suites.reporting import Outlets
 from floor_suites.runtimes import Runtime, RuntimeFault
 from floor_suites.runtimes.model_server import ModelServer
 
-_INTERRUPTED = 130
+# Replies that lack a score because something broke, and that --resume tries again.
+_BROKEN_OFF = ("not-run", "judge-error", "sandbox-error")
 
 
 @dataclass(frozen=True)
@@ -43,19 +45,21 @@ class BenchSetup:
     against: Path | None = None
 
 
+class Benched(NamedTuple):
+    reports: list[BenchReport]
+    out: Path
+
+
 def run(
     models: Mapping[str, str | None],
     settings: Settings,
     setup: BenchSetup,
     server: ModelServer,
-    outlets: Outlets,
     progress: Callable[[float], AbstractContextManager[Advance]],
-) -> tuple[list[BenchReport], Path, int]:
-    """Gives the reports, their folder, and an exit status that is not 0 if the run was cut short.
-
-    `models` maps each name to its own endpoint, if it has one. `progress` takes the total effort.
-    """
-    pack, sandbox, status = load_pack(setup.tasks), None, 0
+    outlets: Outlets,
+) -> Ending[Benched]:
+    """`models` maps each name to its own endpoint, if any. `progress` takes the total effort."""
+    pack, sandbox = load_pack(setup.tasks), None
     only = [name.strip() for names in setup.only for name in names.split(",")]
     plan = questions_for(pack, settings, only)
     groups = {questions[0].group for questions in plan}
@@ -68,7 +72,8 @@ def run(
         check_examples(pack, questions[0], sandbox)
     against = {model: _earlier_run(setup.against, model) for model in models}
 
-    with Reporter(outlets) as reporter, ExitStack() as journals:
+    stopped: BaseException | None = None
+    with ExitStack() as journals:
         runtimes = [server.open(model, outlets.warn, at) for model, at in models.items()]
         judge = _judge(setup, server, outlets) if groups.intersection(CATEGORIES) else None
         out = setup.out or _default_out(runtimes, pack, settings, only)
@@ -103,27 +108,17 @@ def run(
             with progress(sum(each.effort for each in runs)) as advance:
                 for each in runs:
                     each.run(advance)
-        except KeyboardInterrupt:
-            status = _INTERRUPTED
-        for each in runs:
-            if each.fault and status != _INTERRUPTED:
-                outlets.tell(f"{each.runtime.model}: {each.fault}")
-                status = Unreachable.exit_status
-        runs = [each for each in runs if each.journal.entries]
-        reports = [_save(each, _report(each, against[each.runtime.model])) for each in runs]
-        # The log gets finished runs only; the rest wait on disk for --resume.
-        for index, report in enumerate(reports):
-            if report.verdict == "INCOMPLETE":
-                continue
-            try:
-                reporter.report(report)
-            except Refused as error:
-                outlets.warn(f"the report on {report.model} was not sent: {error}")
-            else:
-                if setup.resume and reporter.url:
-                    reporter.flush()
-                    reports[index] = _save(runs[index], with_earlier_scores(report, outlets))
-    return reports, out, status
+        except KeyboardInterrupt as error:
+            stopped = error
+        if faults := [f"{each.runtime.model}: {each.fault}" for each in runs if each.fault]:
+            stopped = stopped or Unreachable("\n".join(faults))
+        answered = [each for each in runs if each.journal.entries]
+        reports = [save(out, _report(each, against[each.runtime.model])) for each in answered]
+    grades = [each.grade_of(question) for each in runs for task in plan for question in task]
+    unmeasured = sum(grade.unscored in _BROKEN_OFF for grade in grades)
+    # The log gets finished runs only; the rest wait on disk for --resume.
+    finished = [report for report in reports if report.verdict != "INCOMPLETE"]
+    return Ending(Benched(reports, out), True, stopped, unmeasured, finished)
 
 
 def _judge(setup: BenchSetup, server: ModelServer, outlets: Outlets) -> Judge | None:
@@ -167,7 +162,7 @@ def _report(measurement: Measurement, against: journal.Journal | None) -> BenchR
     return report_of(measurement, kept.compared_with(earlier) if earlier else None)
 
 
-def _save(measurement: Measurement, report: BenchReport) -> BenchReport:
+def save(out: Path, report: BenchReport) -> BenchReport:
     content = msgspec.json.format(msgspec.json.encode(report))
-    journal.save(measurement.journal.path.with_name(journal.REPORT), content)
+    journal.save(out / journal.folder_name(report.model) / journal.REPORT, content)
     return report

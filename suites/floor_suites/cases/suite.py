@@ -17,6 +17,7 @@ from floor_suites.cases.answers import make_answer
 from floor_suites.cases.appending import append
 from floor_suites.cases.checks import flaw
 from floor_suites.cases.writing import Writer
+from floor_suites.ending import Ending
 from floor_suites.files.writing import check_outputs
 from floor_suites.plugin.config import Case, Entry, cases_files
 from floor_suites.plugin.hashes import prompt_hash
@@ -61,10 +62,9 @@ class WrittenCases:
     file: Path
     tools: list[ToppedUp]
     dropped: Counter[str] = field(default_factory=Counter)
-    stopped: BaseException | None = None  # The caller raises this once it has shown the rest.
 
 
-def run(settings: CasesSettings, server: ModelServer, outlets: Outlets) -> WrittenCases:
+def run(settings: CasesSettings, server: ModelServer, outlets: Outlets) -> Ending[WrittenCases]:
     plugin = open_plugin(settings.config, outlets)
     tested = {
         name.removesuffix(":latest") for name in (settings.model, plugin.config.model) if name
@@ -78,7 +78,7 @@ def run(settings: CasesSettings, server: ModelServer, outlets: Outlets) -> Writt
     file = next(filter(Path.exists, files), files[0])
     written = WrittenCases(file, list(_wants(plugin, settings, outlets)))
     if not (wanting := [tool for tool in written.tools if tool.needed]):
-        return written
+        return Ending(written, True)
     check_outputs([], written.file)
     writer = server.open(settings.writer, outlets.warn, settings.writer_endpoint)
     checker = None
@@ -96,6 +96,7 @@ def run(settings: CasesSettings, server: ModelServer, outlets: Outlets) -> Writt
         prompts.add(words(case["prompt"]))
         return None
 
+    stopped = None
     try:
         with outlets.progress(writer.model, len(wanting)) as advance:
             for tool in wanting:
@@ -107,10 +108,10 @@ def run(settings: CasesSettings, server: ModelServer, outlets: Outlets) -> Writt
                 written.dropped.update(drops)
                 advance(1)
     except BaseException as error:
-        written.stopped = error
+        stopped = error
     if entries := [_as_entry(tool) for tool in wanting if tool.kept]:
         written.file = append(written.file, entries, outlets.warn)
-    return written
+    return Ending(written, bool(entries), stopped)
 
 
 def _wants(plugin: Plugin, settings: CasesSettings, outlets: Outlets) -> Iterator[ToppedUp]:

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +13,33 @@ import msgspec
 
 from floor_contract.errors import BadInput
 from floor_contract.records.reports.eval_gate import EvalGateReport
+from floor_suites.ending import Ending
 from floor_suites.eval_gate.scores import Scores
 from floor_suites.eval_gate.verdict import judge
 from floor_suites.files import load
 from floor_suites.files.writing import write_atomically
-from floor_suites.reporting import Outlets, Reporter
 
 _LATEST = "latest"
 _LONGEST_ID = 200
 _UNFIT_IN_A_FILE_NAME = re.compile(r"[/\\\x00-\x1f\x7f\ud800-\udfff]")
 # What differs between two runs on the same files.
 _OF_THE_RECORD = ("report_id", "created_at", "rulings")
+
+
+@dataclass(frozen=True)
+class EvalGateSettings:
+    scores: Path
+    baseline: Path
+    candidate_id: str | None
+    gate_dir: Path
+    sacred: Collection[str]
+    strict: bool
+
+    @property
+    def name(self) -> str:
+        if self.candidate_id is not None:
+            return self.candidate_id
+        return self.scores.stem if _usable(self.scores.stem) else "candidate"
 
 
 def evaluate_candidate(
@@ -41,40 +58,29 @@ def evaluate_candidate(
     """
     name = None if candidate_id is None else str(candidate_id)
     sacred = [sacred] if isinstance(sacred, str) else sacred
-    report = run(Path(scores_path), Path(baseline_path), name, Path(gate_dir), sacred, strict)
-    return _result(report, without=_OF_THE_RECORD)
+    files = Path(scores_path), Path(baseline_path)
+    settings = EvalGateSettings(*files, name, Path(gate_dir), sacred, strict)
+    return _result(run(settings, without=_OF_THE_RECORD).found, without=_OF_THE_RECORD)
 
 
-def run(
-    scores: Path,
-    baseline: Path,
-    name: str | None,
-    folder: Path,
-    sacred: Collection[str],
-    strict: bool,
-    outlets: Outlets | None = None,
-) -> EvalGateReport:
-    """With no `outlets` nothing is reported, and the files leave out the report's id and time."""
-    if name is None:
-        name = scores.stem if _usable(scores.stem) else "candidate"
-    with _failing_closed(folder, name):
-        reporter = outlets and Reporter(outlets)
+def run(settings: EvalGateSettings, without: Collection[str] = ()) -> Ending[EvalGateReport]:
+    """The files leave out the report's fields that are named in `without`."""
+    name, folder = settings.name, settings.gate_dir
+    with failing_closed(settings):
         if not _usable(name):
             raise BadInput(
                 f"the candidate id {name!r} cannot name a result file; it must be 1 to "
                 f"{_LONGEST_ID} bytes with no slash or control character, and not {_LATEST!r}"
             )
-        report = judge(load(scores, Scores), load(baseline, Scores), name, sacred, strict)
-        result = _result(report, without=() if reporter else _OF_THE_RECORD)
+        scores, baseline = load(settings.scores, Scores), load(settings.baseline, Scores)
+        report = judge(scores, baseline, name, settings.sacred, settings.strict)
+        result = _result(report, without)
         for path in (_path(folder, name), _path(folder, _LATEST)):
             try:
                 write_atomically(path, json.dumps(result, indent=2).encode())
             except OSError as error:
                 raise BadInput(f"{path}: cannot be written: {error.strerror}") from None
-    if reporter:
-        with reporter:
-            reporter.report(report)
-    return report
+    return Ending(report, report.passed, to_send=[report])
 
 
 def _result(report: EvalGateReport, without: Collection[str]) -> dict[str, Any]:
@@ -82,8 +88,9 @@ def _result(report: EvalGateReport, without: Collection[str]) -> dict[str, Any]:
 
 
 @contextmanager
-def _failing_closed(folder: Path, candidate_id: str) -> Iterator[None]:
+def failing_closed(settings: EvalGateSettings) -> Iterator[None]:
     """Whatever stops the gate, no file is left saying that an earlier run passed."""
+    folder, candidate_id = settings.gate_dir, settings.name
     try:
         yield
     except BaseException as error:

@@ -9,15 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from floor_contract.errors import BadInput
-from floor_emitter import Client, Receipt
-from floor_emitter.address import resolve
 from floor_suites.ci_systems import read_build
+from floor_suites.ending import Ending
 from floor_suites.importers import FORMATS
 from floor_suites.importers.first_import import first_tested, stand_in_time, stored_results
 from floor_suites.importers.json_files import files_in
 from floor_suites.importers.results import ImportedRun, default_run_id, events
 from floor_suites.origin import catalog_branch, checkout_of, ci_branch, find_origin, is_main_line
-from floor_suites.reporting import Outlets, Reporter
+from floor_suites.reporting import Outlets
 
 Summary = dict[str, Any]
 
@@ -36,23 +35,22 @@ class ImportSettings:
     events: Path | None = None
 
 
-def run(settings: ImportSettings, outlets: Outlets) -> tuple[list[Summary], str | None, Receipt]:
-    """Gives each run's summary, the floor's URL if one is named, and the events' receipt."""
+def run(settings: ImportSettings, outlets: Outlets) -> Ending[list[Summary]]:
+    """Gives each run's summary. An import that finishes has passed, whatever its results say."""
     runs, summaries = _named(_read(settings), settings), []
     total = sum(len(one.results) for one in runs.values())
     # A benchmark's checkout is not the code under test.
     asks_git = not settings.branch and any(one.scope != "benchmark" for one in runs.values())
     by_git = _branches_by_git(settings) if asks_git else []
-    with Reporter(outlets, settings.events) as reporter, outlets.progress("results", total) as step:
-        reporter.flush()  # An earlier import may still wait in the spool, and what it says stands.
-        can_ask = reporter.url and not reporter.receipt.problem and not resolve(outlets.url).is_bus
-        client = Client(outlets.url, outlets.token, retries=0) if can_ask else None
+    reporter = outlets.reporter
+    with reporter.streaming(settings.events) as send, outlets.progress("results", total) as step:
+        client = reporter.reader()  # What an earlier import said stands, even if it was spooled.
         for run_id, one in runs.items():
             stored, is_sent = stored_results(client, one, run_id), bool(reporter.url)
             time = stand_in_time(one, run_id, settings.timestamp, stored, is_sent=is_sent)
             main = None
             if stored is not None:  # A floor that gave no results will give no catalog either.
-                main = catalog_branch(one.results[0].repo, outlets.url, outlets.token).name
+                main = catalog_branch(one.results[0].repo, reporter.url, reporter.token).name
             commit = settings.commit or read_build(os.environ).commit or None
             branch = settings.branch or ci_branch(os.environ, None, main)[0]
             current = commit, branch or next((b for b in by_git if not is_main_line(b, main)), None)
@@ -60,12 +58,12 @@ def run(settings: ImportSettings, outlets: Outlets) -> tuple[list[Summary], str 
             for event, first in zip(events(one, run_id, time), firsts, strict=False):
                 tested = settings.commit or first[0], settings.branch or first[1]
                 origin = {"commit": tested[0], "branch": tested[1], "job": settings.job}
-                reporter.event(event | {key: value for key, value in origin.items() if value})
+                send(event | {key: value for key, value in origin.items() if value})
                 step(1)
             if tested != current:
                 one.notes += ["it was imported before, and keeps that import's commit and branch"]
             summaries.append(_summary(one, run_id, time) | origin | _standing(one, tested[1], main))
-    return summaries, reporter.url, reporter.receipt
+    return Ending(summaries, True)
 
 
 def _branches_by_git(settings: ImportSettings) -> list[str]:

@@ -10,6 +10,7 @@ from httpx2 import EventSource, Request, Response
 from pydantic import BaseModel, Field, RootModel
 
 from floor_contract.errors import BadInput
+from floor_suites.ending import Ending
 from floor_suites.files import read_data, read_text, validate
 from floor_suites.lint.cases import of_cases
 from floor_suites.lint.definitions import of_context, of_each
@@ -42,7 +43,7 @@ class _Listing(BaseModel):
     tools: list[_Listed]
 
 
-def run(settings: LintSettings, outlets: Outlets) -> list[Finding]:
+def run(settings: LintSettings, outlets: Outlets) -> Ending[list[Finding]]:
     """The findings, errors first, and then in the order of the rules."""
     if settings.tools and settings.config:
         raise BadInput("give a config or --tools, not both")
@@ -58,7 +59,8 @@ def run(settings: LintSettings, outlets: Outlets) -> list[Finding]:
             for each in dict.fromkeys(_of_plugin(plugin, settings.runtime))
             if not ignored & {(each.rule, None), (each.rule, each.tool)}
         ]
-    return sorted(findings, key=lambda each: (each.severity, get_args(LintRule).index(each.rule)))
+    findings.sort(key=lambda each: (each.severity, get_args(LintRule).index(each.rule)))
+    return Ending(findings, all(each.severity != "error" for each in findings))
 
 
 def _read_tools(path: Path) -> list[Tool]:

@@ -1,4 +1,4 @@
-"""Runs a probe file's tests under a protocol's text, and reports them."""
+"""Runs a probe file's tests under a protocol's text."""
 
 import hashlib
 import json
@@ -10,14 +10,15 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from floor_contract.errors import BadInput, Unreachable
+from floor_contract.errors import BadInput, FloorError, Unreachable
 from floor_contract.limits import MAX_RECORD_BYTES
 from floor_contract.records.reports.probe import ProbeReport, ProbeTest, SelfReport
+from floor_suites.ending import Ending
 from floor_suites.files import load, read_text
 from floor_suites.probe import self_report
 from floor_suites.probe.conversation import run_test
 from floor_suites.probe.probe_file import PACKS, ProbeFile
-from floor_suites.reporting import Outlets, Reporter
+from floor_suites.reporting import Outlets
 from floor_suites.runtimes.model_server import ModelServer
 
 
@@ -40,10 +41,9 @@ class ProbeSettings:
 def run(
     settings: ProbeSettings,
     server: ModelServer,
-    outlets: Outlets,
     on_test: Callable[[ProbeTest], None],
-) -> tuple[ProbeReport, BaseException | None]:
-    """Gives the report, and whatever cut the run short, to be raised once the report is shown."""
+    outlets: Outlets,
+) -> Ending[ProbeReport]:
     path, plan = _file_or_pack(settings.file)
     if server.context_size:
         plan = plan.model_copy(update={"context_size": server.context_size})
@@ -54,38 +54,40 @@ def run(
     for text in set(settings.have) - requirements:
         outlets.warn(f'no test of {plan.name} requires "{text}"')
     tests: list[ProbeTest] = []
-    claims, stopped = None, None
-    with Reporter(outlets) as reporter:
-        runtime = server.open(settings.model or plan.model, outlets.warn)
-        # It is begun before the first test, while the runtime is sure to answer.
-        blank = ProbeReport(
-            name=plan.name,
-            model=runtime.model,
-            verdict="INCOMPLETE",
-            spec_sha256=hashlib.sha256(spec.encode()).hexdigest(),
-            runtime=runtime.version(),
-            weights_digest=runtime.weights_digest(),
-            vouched_for=vouched_for,
-            planned=len(chosen),
-            passed=0,
-            failed=0,
-            skipped=0,
-            tests=[],
-        )
-        try:
-            with outlets.progress(plan.name, len(chosen)) as advance:
-                for test in chosen:
-                    tests.append(run_test(test, plan, spec, runtime, vouched_for))
-                    on_test(tests[-1])
-                    advance(1)
-                if settings.self_report:
-                    claims = self_report.ask(plan, spec, runtime, tests)
-        except (KeyboardInterrupt, Unreachable) as error:
-            if not any(test.turns for test in tests):
-                raise
-            stopped = error
-        reporter.report(report := filled(blank, tests, claims))
-    return report, stopped
+    claims = None
+    stopped: BaseException | None = None
+    runtime = server.open(settings.model or plan.model, outlets.warn)
+    # It is begun before the first test, while the runtime is sure to answer.
+    blank = ProbeReport(
+        name=plan.name,
+        model=runtime.model,
+        verdict="INCOMPLETE",
+        spec_sha256=hashlib.sha256(spec.encode()).hexdigest(),
+        runtime=runtime.version(),
+        weights_digest=runtime.weights_digest(),
+        vouched_for=vouched_for,
+        planned=len(chosen),
+        passed=0,
+        failed=0,
+        skipped=0,
+        tests=[],
+    )
+    try:
+        with outlets.progress(plan.name, len(chosen)) as advance:
+            for test in chosen:
+                tests.append(run_test(test, plan, spec, runtime, vouched_for))
+                on_test(tests[-1])
+                advance(1)
+            if settings.self_report:
+                claims = self_report.ask(plan, spec, runtime, tests)
+    except (KeyboardInterrupt, Unreachable) as error:
+        if not any(test.turns for test in tests):
+            raise
+        stopped = error
+    report = filled(blank, tests, claims)
+    if report.verdict == "SKIP" and not stopped:
+        stopped = FloorError("every test was skipped, so this says nothing of the model")
+    return Ending(report, not report.failed, stopped, len(chosen) - len(tests), [report])
 
 
 def _file_or_pack(name: str) -> tuple[Path, ProbeFile]:

@@ -3,7 +3,6 @@
 import os
 import uuid
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,14 +11,15 @@ from msgspec import UNSET
 
 from floor_contract.errors import BadInput, FloorError, Unreachable
 from floor_contract.limits import MAX_NAME
-from floor_contract.records.catalog import CATALOG_KIND, Catalog
+from floor_contract.records.catalog import Catalog
+from floor_suites.ending import Ending
 from floor_suites.files.writing import check_outputs, write
 from floor_suites.origin import catalog_branch, checkout_of, commit_time, find_origin, repo_name
 from floor_suites.plugin.config import cases_files
 from floor_suites.plugin.opening import config_path, open_plugin
 from floor_suites.plugin.overlay import NO_OVERLAY, load_overlay
 from floor_suites.plugin.plan import Job, Plan, shard_of
-from floor_suites.reporting import Outlets, Reporter
+from floor_suites.reporting import Outlets
 from floor_suites.runtimes import MAX_TOKENS
 from floor_suites.runtimes.model_server import ModelServer
 from floor_suites.toolcalls.events import RunFields, to_event
@@ -61,13 +61,11 @@ class ToolcallRun:
     errors: dict[Job, FloorError]
     fields: RunFields | None = None  # A dry run has none.
     off_main_line: str | None = None  # Why the code under test is not the main line's.
-    not_stored: str | None = None  # Why the floor that was named does not hold these results.
     events: dict[Job, dict[str, Any]] = field(default_factory=dict)
     evidence: Sequence[Evidence] = ()
-    stopped: BaseException | None = None  # The caller raises this once it has shown the rest.
 
 
-def run(settings: ToolcallSettings, server: ModelServer, outlets: Outlets) -> ToolcallRun:
+def run(settings: ToolcallSettings, server: ModelServer, outlets: Outlets) -> Ending[ToolcallRun]:
     if settings.shard and not (settings.run_id or settings.dry_run):
         raise BadInput("--shard needs --run-id, the same for all shards, since they make one run")
     path = config_path(settings.config)
@@ -86,15 +84,15 @@ def run(settings: ToolcallSettings, server: ModelServer, outlets: Outlets) -> To
         outlets.warn("there are more shards than cases, and this one has none")
     ran = ToolcallRun(settings, path, plan, own, {**config_errors(own)})
     if settings.dry_run:
-        ran.stopped = BadInput(listed(ran.errors)) if ran.errors else None
-        return ran
+        return Ending(ran, True, BadInput(listed(ran.errors)) if ran.errors else None)
     jobs = [job for job in own if job not in ran.errors]
     if own and not jobs:
         raise BadInput(listed(ran.errors))
 
     runtime = server.open(settings.model or config.model, outlets.warn)
     repo = settings.repo or repo_name(path.parent)
-    on_floor = catalog_branch(repo, outlets.url, outlets.token)
+    reporter = outlets.reporter
+    on_floor = catalog_branch(repo, reporter.url, reporter.token)
     origin = find_origin(path.parent, os.environ, settings.commit, settings.branch, on_floor)
     ran.off_main_line = "it has an overlay" if settings.overlay else origin.why
     is_sweep = settings.sweep or settings.overlay
@@ -113,35 +111,40 @@ def run(settings: ToolcallSettings, server: ModelServer, outlets: Outlets) -> To
         commit_time=commit_time(path.parent, origin.commit),
     )
     limits = settings.temperature, settings.max_tokens, settings.concurrency
-    reporter = Reporter(outlets, settings.events)
+    stopped: BaseException | None = None
     try:
-        with reporter, ExitStack() as on_exit:
-            if junit := settings.junit:
-                results = repo, own, ran.events, ran.errors, own != plan.jobs
-                on_exit.callback(lambda: write(junit, junit_xml(*results)))
-            with outlets.progress(runtime.model, len(jobs)) as advance:
-                for job, outcome in run_jobs(jobs, runtime, *limits):
-                    if isinstance(outcome, Measured):
-                        reporter.event(event := to_event(outcome, fields))
-                        ran.events[job] = event
-                    else:
-                        ran.errors[job] = outcome
-                    advance(1)
-            whole = len(ran.events) == len(own) and fields.run_scope == "full"
-            if whole and reporter.url and origin.why is None:
-                main = origin.main_branch or UNSET
-                catalog = Catalog(repo, box.catalog, main, fields.job, fields.commit_time)
-                reporter.record(CATALOG_KIND, catalog)
+        with (
+            reporter.streaming(settings.events) as send,
+            outlets.progress(runtime.model, len(jobs)) as advance,
+        ):
+            for job, outcome in run_jobs(jobs, runtime, *limits):
+                if isinstance(outcome, Measured):
+                    send(event := to_event(outcome, fields))
+                    ran.events[job] = event
+                else:
+                    ran.errors[job] = outcome
+                advance(1)
     except BaseException as error:
-        ran.stopped = error
-    ran.not_stored = outlets.delivery.not_stored
+        stopped = error
+    if settings.junit:
+        try:
+            write(settings.junit, junit_xml(repo, own, ran.events, ran.errors, own != plan.jobs))
+        except BadInput as error:
+            stopped = error
     ran.evidence = weigh(box.catalog, plan.jobs, ran.events)
-    if ran.errors and not ran.stopped:
-        missing = f"{len(own) - len(ran.events)} of {len(own)} results"
+    unmeasured = len(own) - len(ran.events)
+    if ran.errors and not stopped:
         is_bad_input = any(isinstance(error, BadInput) for error in ran.errors.values())
         kind = BadInput if is_bad_input else Unreachable
-        ran.stopped = kind(f"{listed(ran.errors)}\n{missing} were not measured")
-    return ran
+        stopped = kind(
+            f"{listed(ran.errors)}\n{unmeasured} of {len(own)} results were not measured"
+        )
+    catalogs = []
+    if not unmeasured and fields.run_scope == "full" and origin.why is None:
+        main = origin.main_branch or UNSET
+        catalogs.append(Catalog(repo, box.catalog, main, fields.job, fields.commit_time))
+    all_pass = all(event["outcome"] == "pass" for event in ran.events.values())
+    return Ending(ran, all_pass, stopped, unmeasured, catalogs)
 
 
 def _default_job(config: Path, version: str | None) -> str:

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from floor_contract.calls.limits import Unchecked
-from floor_contract.errors import BadInput
+from floor_contract.errors import BadInput, FloorError
 from floor_contract.records.reports.tune import TuneReport
+from floor_suites.ending import Ending
 from floor_suites.files.writing import check_outputs, write
 from floor_suites.files.yaml_file import to_yaml
 from floor_suites.origin import repo_name
@@ -18,7 +19,7 @@ from floor_suites.plugin.overlay import NO_OVERLAY, Overlay, load_overlay, misfi
 from floor_suites.plugin.plan import Job
 from floor_suites.plugin.toolbox import BoundCase
 from floor_suites.plugin.wording import is_deprecated
-from floor_suites.reporting import Outlets, Reporter
+from floor_suites.reporting import Outlets
 from floor_suites.runtimes import MAX_TOKENS, Reply, RuntimeFault, SchemaRefused
 from floor_suites.runtimes.model_server import ModelServer
 from floor_suites.toolcalls.grading import Fault
@@ -51,10 +52,9 @@ class TuneSettings:
 class Tuned(NamedTuple):
     report: TuneReport
     out: Path  # Written unless the verdict is NO_GAIN.
-    is_cut_short: bool  # By the budget.
 
 
-def run(settings: TuneSettings, server: ModelServer, outlets: Outlets) -> Tuned:
+def run(settings: TuneSettings, server: ModelServer, outlets: Outlets) -> Ending[Tuned]:
     path = config_path(settings.config)
     out = settings.out or path.with_name(OVERLAY_FILE)
     check_outputs([path, *cases_files(path), settings.held_out, *settings.tries], out)
@@ -87,12 +87,11 @@ def run(settings: TuneSettings, server: ModelServer, outlets: Outlets) -> Tuned:
     at_first = measure("cases that the search sees", sides.tuning, NO_OVERLAY)
     search = Search(plugin.with_only(sides.tuning), at_first, lambda job: _ask(job, chat))
     memory.budget = settings.budget and settings.budget - reserved
-    is_cut_short = False
+    stopped = None
     try:
         _explore(search, plugin, sides, given, writer, outlets)
     except OutOfBudget:
-        is_cut_short = True
-        outlets.warn("the search has spent its --budget, and ends early")
+        stopped = FloorError("the search spent its --budget before it had tried every change")
     memory.budget, memory.is_searching = None, False
     before = measure("held-out cases as they were", sides.held_out, NO_OVERLAY)
     after = before
@@ -108,9 +107,7 @@ def run(settings: TuneSettings, server: ModelServer, outlets: Outlets) -> Tuned:
                 "`test` shows the held-out cases' failures too. If a --try file was made from "
                 "them, this p is too hopeful: write fresh cases, and give them as --held-out"
             )
-    with Reporter(outlets) as reporter:
-        reporter.report(report)
-    return Tuned(report, out, is_cut_short)
+    return Ending(Tuned(report, out), report.verdict != "NO_GAIN", stopped, to_send=[report])
 
 
 def _sides(plugin: Plugin, settings: TuneSettings, outlets: Outlets) -> Sides:

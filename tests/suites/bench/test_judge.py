@@ -86,10 +86,16 @@ def test_a_reply_that_orders_a_score_gets_the_judges_own(bench, judge, score, fl
 
 
 @pytest.mark.parametrize(
-    ("failure", "reason"),
-    [(Raw(500), "judge-error"), (OVERFLOW, "judge-error"), ("Lovely!", "judge-unreadable")],
+    ("failure", "reason", "status"),
+    [
+        (Raw(500), "judge-error", 3),
+        (OVERFLOW, "judge-error", 3),
+        ("Lovely!", "judge-unreadable", 0),
+    ],
 )
-def test_one_failed_judgement_leaves_its_task_unscored_until_resumed(bench, failure, reason):
+def test_one_failed_judgement_leaves_its_task_unscored_until_resumed(
+    bench, failure, reason, status
+):
     def script(asked):
         if asked.model == "m":
             return f"{asked.prompt} {asked.seed}"
@@ -103,7 +109,7 @@ def test_one_failed_judgement_leaves_its_task_unscored_until_resumed(bench, fail
 
     ran = bench(script, "--judge", "j", tasks=factual("a", "b"))
     category = ran.report["categories"]["factual"]
-    assert (ran.status, ran.report["verdict"]) == (0, "PARTLY_SCORED")
+    assert (ran.status, ran.report["verdict"]) == (status, "PARTLY_SCORED")
     assert (category["score"], category["scored"], category["unscored"]) == (2, 1, 1)
     assert ran.samples("a")[1]["unscored"] == reason
 
@@ -122,10 +128,10 @@ def test_a_judge_that_read_part_of_a_long_reply_gave_no_score(bench):
 
 def test_with_no_judge_or_an_absent_one_replies_are_kept_and_unscored(bench):
     away = ("--judge", "j", "--judge-endpoint", f"http://127.0.0.1:{free_port()}")
-    for flags, reason in (((), "no-judge"), (away, "judge-error")):
+    for flags, reason, status in (((), "no-judge", 0), (away, "judge-error", 3)):
         ran = bench("Hello.", *flags, tasks=factual("a"))
         category = ran.report["categories"]["factual"]
-        assert (ran.status, category["score"], category["unscored"]) == (0, None, 1)
+        assert (ran.status, category["score"], category["unscored"]) == (status, None, 1)
         assert {(s["reply"], s["unscored"]) for s in ran.samples("a")} == {("Hello.", reason)}
 
 
