@@ -1,6 +1,8 @@
 BIN := .venv/bin
 UV := $(shell command -v uv || echo .tools/bin/uv)
 READY := .venv/.ready
+# Without bytecode, each test worker spends seconds on compiling what the last run compiled.
+unexport PYTHONDONTWRITEBYTECODE
 
 .DEFAULT_GOAL := help
 .PHONY: help install run test quick test-model chaos lint format bench lock
@@ -15,7 +17,7 @@ run: $(READY) ## start the server; ARGS="--port 8000" passes flags
 
 # A file's tests share a server, so they stay together. Many of them wait, so a core can take two.
 test: $(READY) ## run the tests, on real PostgreSQL, NATS, npm and Chromium
-	$(BIN)/pytest --numprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 quick: $(READY) ## run only the tests that start no server
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -q --quick $(ARGS)

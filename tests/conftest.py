@@ -1,6 +1,6 @@
+import gc
 import os
 import signal
-import subprocess
 from contextlib import ExitStack
 from itertools import count
 from urllib.parse import urlsplit
@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.floor import COMMAND, Floor, clean_environment
+from tests.support.floor import Floor, clean_environment, run_to_end
+from tests.support.forking import forking
 from tests.support.programs import Nats, Postgres
 
 settings.register_profile(
@@ -24,6 +25,8 @@ settings.load_profile("seeded")
 # These start PostgreSQL, a model server, a sandbox or Node, or run the whole program.
 SLOW_FIXTURES = {"postgres", "doomed_postgres", "remote_postgres", "bubblewrap", "npm_project"}
 SLOW_FIXTURES |= {"cli", "run_test", "command", "bench", "pgbouncer"}
+# Their files take longest. Begun last, one would keep a worker busy after the rest have ended.
+FIRST = ("faults", "dashboard", "deployment", "projections")
 
 
 def pytest_addoption(parser):
@@ -36,8 +39,14 @@ def pytest_configure():
 
 
 def pytest_collection_modifyitems(config, items):
+    items.sort(key=lambda item: [item.path.parent.name != folder for folder in FIRST])
     if config.getoption("quick"):
         items[:] = [item for item in items if not _needs_a_server(item)]
+
+
+def pytest_collection_finish():
+    """Spares each later sweep for garbage the thousands of tests and all that they import."""
+    gc.freeze()
 
 
 def _needs_a_server(item):
@@ -58,7 +67,13 @@ def postgres(tmp_path_factory):
         yield server
 
 
-def _floors(postgres, tmp_path_factory):
+@pytest.fixture(scope="session")
+def launch():
+    with forking() as start:
+        yield start
+
+
+def _floors(postgres, launch, tmp_path_factory):
     numbers = count(1)
     folder = tmp_path_factory.mktemp("floor")
     with ExitStack() as stack:
@@ -72,7 +87,7 @@ def _floors(postgres, tmp_path_factory):
                 stack.callback(postgres.execute, f"DROP DATABASE {name} WITH (FORCE)")
             nats_url = nats_url or stack.enter_context(Nats(folder / f"nats-{number}")).url
             urls = ["--database-url", database_url, "--nats-url", nats_url]
-            floor = Floor([*urls, *arguments], folder / f"serve-{number}.log", env)
+            floor = Floor([*urls, *arguments], folder / f"serve-{number}.log", env, launch)
             floor.database_url, floor.nats_url = database_url, nats_url
             stack.callback(floor.stop)
             return floor.start()
@@ -97,18 +112,11 @@ def shared_floor(start_module_floor):
 
 
 @pytest.fixture(scope="session")
-def cli():
+def cli(launch):
     def run(*arguments, env=None, cwd=None, input=None):
         """Runs `granite-floor`, and gives the finished process with its output as text."""
-        done = subprocess.run(
-            [*COMMAND, *map(str, arguments)],
-            input=input.encode() if isinstance(input, str) else input or b"",
-            capture_output=True,
-            env=clean_environment(**env or {}),
-            cwd=cwd,
-            timeout=280,
-        )
-        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        fed = input.encode() if isinstance(input, str) else input or b""
+        done = run_to_end(launch, list(map(str, arguments)), fed, env or {}, cwd)
         assert "Traceback (most recent call last)" not in done.stderr, done.stderr
         return done
 

@@ -14,11 +14,11 @@ def doomed_postgres(tmp_path_factory):
 
 
 @pytest.fixture
-async def start_rig(tmp_path, doomed_postgres):
+async def start_rig(tmp_path, doomed_postgres, launch):
     async with AsyncExitStack() as stack:
 
         async def start(roles, *arguments, env=None):
-            rig = busy_rig(tmp_path, doomed_postgres, roles, *arguments, env=env)
+            rig = busy_rig(tmp_path, doomed_postgres, roles, *arguments, env=env, launch=launch)
             return await stack.enter_async_context(rig)
 
         yield start

@@ -12,7 +12,7 @@ from floor_contract.addresses import STREAM
 from tests.faults.checker import Holdings, violations
 from tests.faults.ledger import Ledger, key_of
 from tests.faults.senders import Senders
-from tests.support.floor import Floor
+from tests.support.floor import Floor, start_afresh
 from tests.support.programs import Nats, free_port
 from tests.support.proxy import Proxy
 from tests.support.waiting import until
@@ -24,8 +24,8 @@ IMPATIENT = ["--nats-ack-wait", ACK_WAIT, "--frozen-seconds", 2]
 class Node:
     """One `serve`, on a port that it keeps. Its calls leave the event loop free for the proxies."""
 
-    def __init__(self, arguments, log_file, env=None):
-        self.floor = Floor([*arguments, "--port", free_port()], log_file, env)
+    def __init__(self, arguments, log_file, env, launch):
+        self.floor = Floor([*arguments, "--port", free_port()], log_file, env, launch)
         self.to_database = self.to_bus = None
 
     async def start(self):
@@ -60,14 +60,14 @@ class Node:
 class Rig:
     """The first node is the one that senders talk to."""
 
-    def __init__(self, stack, folder, seed):
-        self.stack, self.folder, self.seed = stack, folder, seed
+    def __init__(self, stack, folder, seed, launch):
+        self.stack, self.folder, self.seed, self.launch = stack, folder, seed, launch
         self.ledger = Ledger()
         self.nodes = []
         self.postgres = self.database_url = self.nats = self.senders = None
 
     def add(self, *arguments, env=None):
-        node = Node(arguments, self.folder / f"node-{len(self.nodes)}.log", env)
+        node = Node(arguments, self.folder / f"node-{len(self.nodes)}.log", env, self.launch)
         self.stack.push_async_callback(node.stop)
         self.nodes.append(node)
         return node
@@ -141,15 +141,15 @@ def _is_well(health):
 
 
 @asynccontextmanager
-async def bare_rig(folder, seed=1):
+async def bare_rig(folder, seed=1, launch=start_afresh):
     async with AsyncExitStack() as stack:
-        yield Rig(stack, folder, seed)
+        yield Rig(stack, folder, seed, launch)
 
 
 @asynccontextmanager
-async def busy_rig(folder, postgres, roles, *arguments, seed=1, env=None):
+async def busy_rig(folder, postgres, roles, *arguments, seed=1, env=None, launch=start_afresh):
     """A node for each role, on a new database and a new NATS, with senders at work."""
-    async with bare_rig(folder, seed) as rig:
+    async with bare_rig(folder, seed, launch) as rig:
         rig.postgres, rig.database_url = postgres, postgres.create_database()
         rig.nats = rig.stack.enter_context(Nats(folder))
         for role in roles:

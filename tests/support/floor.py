@@ -7,6 +7,10 @@ import re
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryFile
+from threading import Thread
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
@@ -27,6 +31,35 @@ def clean_environment(**extra):
     if spool := os.environ.get("GRANITE_FLOOR_SPOOL_DIR"):
         kept["GRANITE_FLOOR_SPOOL_DIR"] = spool
     return kept | {name: str(value) for name, value in extra.items()}
+
+
+def start_afresh(arguments, **options):
+    """Starts `granite-floor` in a new Python. The options are those of `Popen`."""
+    return subprocess.Popen([*COMMAND, *arguments], **options)
+
+
+def run_to_end(launch, arguments, fed, env, cwd):
+    """Pipes `fed` into a command, and gives the finished process with its output as text."""
+
+    def feed():
+        with suppress(BrokenPipeError), os.fdopen(writing, "wb") as pipe:
+            pipe.write(fed)
+
+    reading, writing = os.pipe()
+    with TemporaryFile() as out, TemporaryFile() as err:
+        with os.fdopen(reading, "rb") as stdin:
+            streams = {"stdin": stdin, "stdout": out, "stderr": err}
+            process = launch(arguments, **streams, env=clean_environment(**env), cwd=cwd)
+        Thread(target=feed, daemon=True).start()
+        try:
+            status = process.wait(280)
+        finally:
+            process.kill()
+        out.seek(0)
+        err.seek(0)
+        return subprocess.CompletedProcess(
+            arguments, status, out.read().decode(), err.read().decode()
+        )
 
 
 def wait_for(condition, what, seconds=90):
@@ -54,18 +87,19 @@ class Reply(NamedTuple):
 class Floor:
     """`token`, where it is set, goes with each request that names no other."""
 
-    def __init__(self, arguments, log_file, env=None):
+    def __init__(self, arguments, log_file, env=None, launch=start_afresh):
         self.arguments = [str(argument) for argument in arguments]
         self.log_file = log_file
         self.env = env or {}
+        self.launch = launch
         self.token = None
         self.url = self.nats_url = self.database_url = self.process = None
 
     def start(self):
-        with self.log_file.open("w") as log:
-            self.process = subprocess.Popen(
-                [*COMMAND, "serve", "--port", "0", *self.arguments],
-                stdin=subprocess.DEVNULL,
+        with self.log_file.open("w") as log, Path(os.devnull).open() as nothing:
+            self.process = self.launch(
+                ["serve", "--port", "0", *self.arguments],
+                stdin=nothing,
                 stdout=log,
                 stderr=log,
                 env=clean_environment(**self.env),
