@@ -91,7 +91,7 @@ def test_an_accepted_event_is_json_that_reads_back_and_fits_the_database(raw):
 @fuzz
 @given(envelopes)
 def test_an_opened_envelope_gives_the_event_that_was_inside(raw):
-    is_envelope(raw)
+    is_envelope(raw)  # It must not raise, whatever it says.
     inside = verdict(open_envelope, raw)
     if inside is not None and verdict(parse_event, inside):
         content = json.loads(raw.decode(), parse_int=float)["content"]
@@ -125,19 +125,32 @@ def test_a_stream_holds_the_same_events_however_it_is_cut_into_chunks(raw, size)
     assert valid(frame.raw for frame in found) == valid(split(raw, 20_000))
 
 
+def config_in(path, raw):
+    """What was read, or None after checking that the refusal names the file."""
+    path.write_bytes(raw)
+    try:
+        return read_data(path)
+    except BadInput as error:
+        assert path.name in str(error)
+        return None
+
+
+@fuzz
+@given(events)
+def test_a_json_config_is_named_or_gives_what_the_standard_library_reads(tmp_path_factory, raw):
+    if (data := config_in(tmp_path_factory.getbasetemp() / "fuzzed.json", raw)) is not None:
+        assert json.dumps(data) == json.dumps(json.loads(raw))  # As text, since NaN != NaN.
+
+
 @fuzz
 @given(
     damaged(st.just(b'cases:\n  - &a {id: one, n: 1, at: 2026-05-24}\n  - <<: *a\n    x: "y"\n'))
-    | events,
-    st.sampled_from(["fuzzed.yaml", "fuzzed.json"]),
+    | events.map(b"event: ".__add__)
 )
-def test_a_config_file_is_read_or_named(tmp_path_factory, raw, name):
-    path = tmp_path_factory.getbasetemp() / name
-    path.write_bytes(raw)
-    try:
-        assert read_data(path) is not None
-    except BadInput as error:
-        assert name in str(error)
+def test_a_yaml_config_is_named_or_keeps_what_stands_around_the_damage(tmp_path_factory, middle):
+    raw = b"first: [1]\n%s\nlast: [2]\n" % middle
+    if (data := config_in(tmp_path_factory.getbasetemp() / "fuzzed.yaml", raw)) is not None:
+        assert (data["first"], data["last"]) == ([1], [2])
 
 
 def _saved(raw, encoding, zipped):
@@ -147,13 +160,18 @@ def _saved(raw, encoding, zipped):
 
 @fuzz
 @given(damaged(st.builds(_saved, streams, st.sampled_from(["utf-8", "utf-16"]), st.booleans())))
-def test_a_file_of_events_is_read_or_named(raw):
+def test_a_file_of_events_is_named_or_read_to_its_end_with_each_event_on_its_line(raw):
     try:
-        for frame in read_frames(io.BufferedReader(io.BytesIO(raw)), "fuzzed.jsonl"):
-            assert frame.line >= 1
-            verdict(parse_event, frame.raw)
+        found = list(read_frames(io.BufferedReader(io.BytesIO(raw)), "fuzzed.jsonl"))
     except BadInput as error:
         assert "fuzzed.jsonl" in str(error)
+        return
+    saved = gzip.decompress(raw) if raw.startswith(b"\x1f\x8b") else raw
+    body = saved.decode(json.detect_encoding(saved), "surrogateescape")
+    taken = [frame for frame in found if verdict(parse_event, frame.raw)]
+    assert taken == [frame for frame in frames([body]) if verdict(parse_event, frame.raw)]
+    for frame in taken:
+        assert frame.raw.decode().split("\n")[0] in body.split("\n")[frame.line - 1]
 
 
 @given(valid_events, writers, st.booleans())
