@@ -1,6 +1,7 @@
 """Text cut to fit a limit."""
 
 import json
+from collections.abc import Sequence
 
 
 def clipped(text: str, room: int) -> str:
@@ -11,3 +12,8 @@ def clipped(text: str, room: int) -> str:
 def shown(value: object, room: int = 120) -> str:
     """The value as JSON, cut to fit in a message."""
     return clipped(json.dumps(value, ensure_ascii=False, default=str, skipkeys=True), room)
+
+
+def some(names: Sequence[str], most: int = 8) -> str:
+    more = len(names) - most
+    return ", ".join(names[:most]) + (f" and {more} more" if more > 0 else "")

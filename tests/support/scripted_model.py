@@ -115,8 +115,6 @@ class ScriptedModel:
                     return Raw(200, {"data": [{"id": name} for name in self.models or ()]})
                 case "/props":
                     return Raw(200, {"build_info": "b9222-scripted"})
-                case "/tokenize":
-                    return Raw(200, {"tokens": [0] * len(body["content"].split())})
         return Raw(404, "404 page not found")
 
     def _chat(self, asked):

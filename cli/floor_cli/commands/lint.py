@@ -11,7 +11,7 @@ from floor_cli.options import suite as flags
 from floor_cli.render import output
 from floor_suites.ending import Ending
 from floor_suites.lint import suite
-from floor_suites.lint.finding import Finding
+from floor_suites.lint.rules import Finding
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from floor_cli.options import add_server, count, name
 from floor_cli.render import output
 from floor_suites.runtimes import MAX_TOKENS
+from floor_suites.runtimes.connect import RUNTIMES
 from floor_suites.runtimes.model_server import ModelServer
 
 T = TypeVar("T")
@@ -29,7 +30,7 @@ def add_model_options(parser: argparse.ArgumentParser, *, several: bool = False)
         "usual local ports of Ollama, LM Studio and llama.cpp)",
     )
     text = "the API that the server speaks (default: ask it)"
-    add("--runtime", choices=("auto", "openai", "ollama"), default="auto", help=text)
+    add("--runtime", choices=("auto", *RUNTIMES), default="auto", help=text)
     add("--api-key", metavar="KEY", help="the model server's key (default: GRANITE_API_KEY)")
     text = "how long to wait for one reply (default: 300)"
     add("--timeout", type=_seconds, default=300.0, metavar="SECONDS", help=text)

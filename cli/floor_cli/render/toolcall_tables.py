@@ -9,6 +9,7 @@ from floor_cli.render.output import Page, percent, plural, print_json, print_lin
 from floor_contract.event import persona_label
 from floor_contract.proof import CASES_TO_PROVE
 from floor_contract.statistics import by_case
+from floor_suites.clipping import some
 from floor_suites.toolcalls.suite import ToolcallRun
 
 Event = dict[str, Any]
@@ -201,9 +202,7 @@ def _draws(events: Sequence[Event]) -> list[dict[str, Any]]:
 
 
 def _names(names: Iterable[str]) -> str:
-    unique = list(dict.fromkeys(names))
-    more = len(unique) - _MOST_NAMES
-    return ", ".join(unique[:_MOST_NAMES]) + (f" and {more} more" if more > 0 else "")
+    return some(list(dict.fromkeys(names)), _MOST_NAMES)
 
 
 def _errors(ran: ToolcallRun) -> list[dict[str, str]]:

@@ -6,7 +6,6 @@ import platform
 import re
 from importlib import metadata
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import psutil
 
@@ -35,7 +34,7 @@ def environment_of(
         gpus=_gpus(),
         os=_system(),
         kernel=f"{platform.system()} {platform.release()} {platform.machine()}",
-        runtime_is_local=urlsplit(runtime.endpoint).hostname in ("127.0.0.1", "localhost", "::1"),
+        runtime_is_local=runtime.is_local,
         runtime=runtime.kind,
         runtime_version=runtime.version(),
         weights_digest=runtime.weights_digest(),

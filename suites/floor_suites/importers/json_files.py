@@ -21,12 +21,16 @@ def files_in(paths: Sequence[Path], is_input: Callable[[Path], bool]) -> list[Pa
     """Each file once. A folder stands for the inputs in it, at any depth."""
     files: dict[Path, Path] = {}
     for path in paths:
-        # macOS leaves "._" twins in archives.
-        inside = (f for f in path.rglob("*") if is_input(f) and not f.name.startswith("._"))
-        if not (found := sorted(filter(Path.is_file, inside)) if path.is_dir() else [path]):
+        if not (found := inputs_at(path, is_input)):
             raise BadInput(f"{path}: it holds no result file of this format")
         files |= {file.resolve(): file for file in found}
     return list(files.values())
+
+
+def inputs_at(path: Path, is_input: Callable[[Path], bool]) -> list[Path]:
+    # macOS leaves "._" twins in archives.
+    inside = (file for file in path.rglob("*") if is_input(file) and not file.name.startswith("._"))
+    return sorted(filter(Path.is_file, inside)) if path.is_dir() else [path]
 
 
 def shaped(data: object, shape: type[T], source: object, what: str) -> T:

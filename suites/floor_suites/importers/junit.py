@@ -7,6 +7,7 @@ from typing import NamedTuple, cast, get_args
 from floor_contract.errors import BadInput
 from floor_contract.event import FailCategory, Scope
 from floor_contract.limits import MAX_NAME
+from floor_suites.importers.json_files import inputs_at
 from floor_suites.importers.junit_report import JUnitCase, JUnitSuite, NotJUnit, read_report
 from floor_suites.importers.junit_times import latency, timestamp
 from floor_suites.importers.results import (
@@ -34,7 +35,7 @@ def read(paths: Sequence[Path], repo: str, model: str) -> list[ImportedRun]:
     notes = []
     for path in paths:
         found = 0
-        for file in _files(path):
+        for file in inputs_at(path, is_input):
             try:
                 if file.resolve() not in files:
                     files[file.resolve()] = _read_file(file, repo, model)
@@ -58,14 +59,6 @@ def read(paths: Sequence[Path], repo: str, model: str) -> list[ImportedRun]:
 
 def is_input(file: Path) -> bool:
     return file.suffix.lower() == ".xml"
-
-
-def _files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    # macOS leaves "._" twins in archives.
-    files = (file for file in path.rglob("*") if is_input(file) and not file.name.startswith("._"))
-    return sorted(filter(Path.is_file, files))
 
 
 def _read_file(path: Path, repo: str, model: str) -> ImportedRun:

@@ -6,12 +6,10 @@ older builds fail on is a warning.
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from floor_contract.calls.limits import children
 from floor_suites.clipping import shown
-from floor_suites.lint.finding import Finding, found
 
 _TYPES = ("string", "number", "integer", "boolean", "null", "array", "object")
 # The keywords by which it tells a type that is not given, in its order.
@@ -30,30 +28,25 @@ _TOKEN = re.compile(r"\[(?:\\.|[^\]\\])*\]?|\\.|\(\?:?|\{\d{0,9},?\d{0,9}\}|.", 
 _IN_THE_SERVER = "check that in the server, not in the schema"
 
 
-class _Break(NamedTuple):
+class Break(NamedTuple):
     place: str
     problem: str
     fix: str
     is_current: bool = True
 
 
-def breaks_runtime(tool: str, schema: Any) -> Iterator[Finding]:
+def breaks(schema: Any) -> Iterator[Break]:
     waiting, followed = [(schema, "")], set()
     for part, start in waiting:
         references: list[tuple[str, Any]] = []
-        breaks = list(_breaks(part, start, references))
+        yield from _breaks(part, start, references)
         for place, reference in references:
             if (target := _target(schema, reference)) is None:
                 fix = "put its target under $defs, with a plain name"
-                breaks.append(_Break(place, f"the $ref {shown(reference)}", fix))
+                yield Break(place, f"the $ref {shown(reference)}", fix)
             elif reference not in followed:
                 followed.add(reference)
                 waiting.append((target, reference[2:].replace("/", ".")))
-        for place, problem, fix, is_current in breaks:
-            server = "llama.cpp" if is_current else "older builds of llama.cpp"
-            message = f"{server} cannot make a grammar of {problem}, which can fail every request"
-            finding = found("breaks-runtime", tool, place.removeprefix(".") or None, message, fix)
-            yield finding if is_current else replace(finding, severity="warning")
 
 
 def _target(node: Any, reference: Any) -> Any:
@@ -67,22 +60,22 @@ def _target(node: Any, reference: Any) -> Any:
     return node
 
 
-def _breaks(node: Any, place: str, references: list[tuple[str, Any]]) -> Iterator[_Break]:
+def _breaks(node: Any, place: str, references: list[tuple[str, Any]]) -> Iterator[Break]:
     """It reads one aspect of a schema, and ignores the keywords of the others."""
     parts: list[tuple[Any, str]] = []
     if not isinstance(node, dict):
-        yield _Break(place, f"the schema {shown(node)}", "write {} for any value, or leave it out")
+        yield Break(place, f"the schema {shown(node)}", "write {} for any value, or leave it out")
     elif "$ref" in node:
         references.append((place, node["$ref"]))
     elif key := next((key for key in ("oneOf", "anyOf", "const", "enum") if key in node), None):
         if key != "const" and not children(node[key]):
-            yield _Break(place, f"an empty {key}", "fill it, or leave it out")
+            yield Break(place, f"an empty {key}", "fill it, or leave it out")
         parts += [(part, place) for part in children(node[key]) if key.endswith("Of")]
     else:
         implied = [kind for kind, signs in _SIGNS.items() if signs & node.keys()][:1]
         kinds = children(node["type"]) or [node["type"]] if "type" in node else implied
         if unknown := [kind for kind in kinds if kind not in _TYPES]:
-            yield _Break(place, f"the type {shown(unknown[0])}", f"use one of {', '.join(_TYPES)}")
+            yield Break(place, f"the type {shown(unknown[0])}", f"use one of {', '.join(_TYPES)}")
         if "object" in kinds:
             named = node["properties"] if isinstance(node.get("properties"), dict) else {}
             parts += [(part, f"{place}.{name}") for name, part in named.items()]
@@ -100,25 +93,25 @@ def _breaks(node: Any, place: str, references: list[tuple[str, Any]]) -> Iterato
             is_free = not pattern and node.get("format") not in _FORMATS
             yield from _of_counts(node, "Length", place, are_held=is_free)
             if pattern and isinstance(pattern, str) and (flaw := _of_pattern(pattern)):
-                yield _Break(place, f"the pattern {shown(pattern, 60)} with {flaw[0]}", *flaw[1:])
+                yield Break(place, f"the pattern {shown(pattern, 60)} with {flaw[0]}", *flaw[1:])
         if "properties" not in node:
             parts += [(part, place) for part in children(node.get("allOf"))]
     for part, at in parts:
         yield from _breaks(part, at, references)
 
 
-def _of_counts(node: dict[str, Any], of: str, place: str, *, are_held: bool) -> Iterator[_Break]:
+def _of_counts(node: dict[str, Any], of: str, place: str, *, are_held: bool) -> Iterator[Break]:
     for key in [key for key in (f"min{of}", f"max{of}") if key in node]:
         count, problem = node[key], f"{key} {shown(node[key])}"
         # It reads a count into 32 bits, and refuses it if that makes it negative.
         if type(count) is not int or count & 2**31:
             fix = "write a whole number under 2147483648, with no decimal point"
-            yield _Break(place, problem, fix)
+            yield Break(place, problem, fix)
         elif key == "maxItems" and count in _TOO_MANY_RULES and not node.get("minItems"):
-            yield _Break(place, problem, _IN_THE_SERVER)
+            yield Break(place, problem, _IN_THE_SERVER)
         elif are_held and count >= _MOST_REPEATS:
             repeats = count - (of == "Items")  # The first item has no comma, and is written apart.
-            yield _Break(place, problem, _IN_THE_SERVER, "min" in key and repeats > _MOST_REPEATS)
+            yield Break(place, problem, _IN_THE_SERVER, "min" in key and repeats > _MOST_REPEATS)
 
 
 def _of_pattern(pattern: str) -> tuple[str, str, bool] | None:

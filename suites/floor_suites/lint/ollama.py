@@ -11,7 +11,6 @@ from typing import Any
 
 from floor_contract.calls.limits import children
 from floor_suites.clipping import shown
-from floor_suites.lint.finding import Finding, found, some
 from floor_suites.plugin.quoting import words
 
 _FLOORS = ("minimum", "exclusiveMinimum", "minLength", "minItems")
@@ -22,20 +21,8 @@ _SAYS_A_FORM = re.compile(r"(?i)format|e\.g\.|example|such as|\b(iso|rfc)|\bur[i
 _NO_REAL_BOUND = 2**31 - 1
 
 
-def dropped_keywords(tool: str, description: str, schema: Any) -> Iterator[Finding]:
-    """One finding for the whole tool."""
-    if lost := list(_lost(schema, "", description)):
-        yield found(
-            "dropped-keyword",
-            tool,
-            lost[0][0] or None,
-            "Ollama hides " + some([f"{place or 'arguments'}: {what}" for place, what in lost]),
-            "say it in the argument's description; write a $ref out, and use anyOf for oneOf",
-        )
-
-
-def _lost(node: Any, place: str, about: str) -> Iterator[tuple[str, str]]:
-    """`about` is what the descriptions around the node say of it."""
+def lost(node: Any, about: str, place: str = "") -> Iterator[tuple[str, str]]:
+    """Each place, with what it loses. `about` is what the descriptions around the node say."""
     if not isinstance(node, dict):
         return
     about = f"{about} {node.get('description', '')}"
@@ -48,9 +35,9 @@ def _lost(node: Any, place: str, about: str) -> Iterator[tuple[str, str]]:
         node["properties"].items() if isinstance(node.get("properties"), dict) else ()
     ):
         naming = [s for s in re.split(r"(?<=\.)\s|\n", about) if words(name) in words(s)]
-        yield from _lost(part, f"{place}.{name}".removeprefix("."), " ".join(naming))
+        yield from lost(part, " ".join(naming), f"{place}.{name}".removeprefix("."))
     for part in children(node.get("anyOf")) if place else ():
-        yield from _lost(part, place, about)
+        yield from lost(part, about, place)
 
 
 def _is_unsaid(key: str, node: dict[str, Any], about: str, is_top: bool) -> bool:

@@ -55,18 +55,6 @@ Milliseconds = Annotated[
 ]
 Cap = Annotated[Annotated[int, Field(ge=1)] | None, BeforeValidator(_none_if_infinite)]
 Expected = Annotated[JsonObject, AfterValidator(check_operators)]
-LintRule = Literal[
-    "bad-name",
-    "breaks-runtime",
-    "dropped-keyword",
-    "decoy",
-    "look-alike",
-    "no-description",
-    "crowded",
-    "unanswerable",
-    "leaked-case",
-    "thin",
-]
 
 
 class Alternative(Strict):
@@ -137,22 +125,6 @@ class _MoreCases(Strict):
     cases: list[Case] | None
 
 
-def _ignored(value: Any) -> Any:
-    if isinstance(value, str):
-        rule, _, tool = value.partition(":")
-        return {"rule": rule.strip(), "tool": tool.strip() or None}
-    return value
-
-
-class Ignored(Strict):
-    rule: LintRule
-    tool: Name | None = None
-
-
-class Lint(Strict):
-    ignore: list[Annotated[Ignored, BeforeValidator(_ignored)]] = Field(default_factory=list)
-
-
 class Policy(Strict):
     cap: Cap = Field(default=USUAL_CAP, alias="maxToolsPerRun")
     chunk_by: Literal["tool-prefix", "flat-batch"] = Field(default="tool-prefix", alias="chunkBy")
@@ -198,7 +170,7 @@ class Config(Strict):
     tenant_context: JsonObject | None = Field(default=None, alias="tenantContext")
     personas: dict[Persona, str] = Field(default_factory=dict)
     policy: Policy | None = Field(default=None, alias="toolCountPolicy")
-    lint: Lint = Lint()
+    lint: JsonObject = Field(default_factory=dict)  # `lint` checks it, since it knows the rules.
     tools: list[Entry]
 
     @model_validator(mode="after")

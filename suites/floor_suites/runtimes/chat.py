@@ -87,11 +87,12 @@ class Sampling:
 class Runtime(ABC):
     """One model on one server."""
 
-    kind: ClassVar[Literal["openai", "ollama"]]
+    kind: ClassVar[str]  # Its name for --runtime.
 
     def __init__(self, transport: Transport, model: str, context_size: int | None = None) -> None:
         self.model = model
         self.endpoint = transport.endpoint
+        self.is_local = transport.host in ("127.0.0.1", "localhost", "::1")
         self._transport = transport
         self._context_size = context_size
         self.warn: Callable[[str], None] = lambda warning: None
@@ -137,10 +138,6 @@ class Runtime(ABC):
     def takes_tools(self) -> bool:
         """False if the server says that it would drop them without a word."""
         return True
-
-    def count_tokens(self, text: str) -> int | None:
-        """By the server's tokenizer, where it lends one. A reply's `prompt_tokens` tells too."""
-        return None
 
     def tag(self, name: str) -> None:
         """Gives the model a second name, replacing any model that had it."""

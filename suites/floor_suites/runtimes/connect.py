@@ -1,4 +1,4 @@
-"""Finds the model server, and tells which API it speaks."""
+"""Finds the model server, and tells which API it speaks. A new API is a class in `RUNTIMES`."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,7 @@ from floor_suites.runtimes.ollama import OllamaRuntime, is_ollama
 from floor_suites.runtimes.openai import OpenAIRuntime
 from floor_suites.runtimes.transport import RuntimeFault, Transport
 
+RUNTIMES = {each.kind: each for each in (OpenAIRuntime, OllamaRuntime)}
 # Ollama, LM Studio, llama.cpp.
 USUAL_ENDPOINTS = ("http://127.0.0.1:11434", "http://127.0.0.1:1234", "http://127.0.0.1:8080")
 
@@ -20,12 +21,11 @@ def connect(
     timeout: float = 300,
     context_size: int | None = None,
 ) -> Runtime:
-    """`runtime` is `auto`, `openai` or `ollama`."""
+    """`runtime` is `auto`, or a key of `RUNTIMES`."""
     transport = Transport(endpoint, api_key, timeout)
     if runtime == "auto":
         runtime = "ollama" if is_ollama(transport) else "openai"
-    kind = OllamaRuntime if runtime == "ollama" else OpenAIRuntime
-    return kind(transport, model, context_size)
+    return RUNTIMES[runtime](transport, model, context_size)
 
 
 def find_endpoint(candidates: Sequence[str] = USUAL_ENDPOINTS) -> str:

@@ -17,10 +17,9 @@ from floor_suites.runtimes.replies import count, read_error, read_message
 from floor_suites.runtimes.tool_wire import Aliases, declare
 from floor_suites.runtimes.transport import RuntimeFault
 
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _REPLY_ROOM = re.compile(r"in the completion|max_tokens|output tokens")
-# What OpenAI's reasoning models refuse, each with the sign of that in their error.
 _SIZE = re.compile(r"(?<![a-z\d])\d+(?:\.\d+)?[bm](?![a-z\d])")
+# What OpenAI's reasoning models refuse, each with the sign of that in their error.
 _REFUSALS = {
     "max_tokens": re.compile(r"(?i)\buse \W?max_completion_tokens"),
     "temperature": re.compile(r"(?i)unsupported \w+: \W?temperature"),
@@ -135,7 +134,7 @@ class OpenAIRuntime(Runtime):
         """llama.cpp names its file, which we can read if it runs on this machine."""
         path = Path(str(self._transport.glance("/props").get("model_path")))
         # A relative path starts at the server's folder, which we do not know.
-        if self._transport.host not in _LOOPBACK or not path.is_absolute():
+        if not (self.is_local and path.is_absolute()):
             return None
         try:
             if not path.is_file():
@@ -153,12 +152,6 @@ class OpenAIRuntime(Runtime):
             case {"chat_template_caps": {"supports_tools": False}}:
                 return False
         return True
-
-    def count_tokens(self, text: str) -> int | None:
-        # llama.cpp reads `content`, and vLLM `prompt`.
-        body = {"model": self.model, "content": text, "prompt": text}
-        tokens = self._transport.glance("/tokenize", body).get("tokens")
-        return len(tokens) if isinstance(tokens, list) else None
 
 
 def _is_other(loaded: str, named: str) -> bool:

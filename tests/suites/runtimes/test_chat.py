@@ -237,10 +237,9 @@ def test_ollama_tells_its_version_and_weights_and_tags_a_model():
     assert model.tagged == [("anvil:v2", "anvil:latest")]
 
 
-def test_llama_cpp_counts_tokens_cannot_tag_and_is_doubted_under_another_name():
+def test_llama_cpp_cannot_tag_and_is_doubted_under_another_name():
     with ScriptedModel("", models=["loaded"]) as model:
         runtime = connect("other", model.url)
-        assert runtime.count_tokens("one two three") == 3
         assert "lists loaded, not other" in runtime.check_model()
         assert connect("loaded", model.url).check_model() is None
         with pytest.raises(BadInput, match="only Ollama"):
