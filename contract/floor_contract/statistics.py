@@ -3,6 +3,7 @@
 from math import exp, fsum, lgamma, log, sqrt
 
 _Z = 1.959963984540054  # Leaves 2.5% of a normal distribution above it.
+SIGNIFICANT = 0.05  # A p-value under this is not put down to chance.
 
 
 def wilson(passed: float, total: int) -> tuple[float, float]:
@@ -27,6 +28,17 @@ def mcnemar(regressed: int, fixed: int) -> float:
         return 1.0
     tail = range(min(regressed, fixed) + 1)
     return min(1.0, 2 * fsum(exp(_log_choose(changed, k) - changed * log(2)) for k in tail))
+
+
+def pairs_to_settle(pairs: int, regressed: int, fixed: int) -> int:
+    """About how many pairs would show a gain to be real, if they went as these did.
+
+    It starts from the normal approximation, which asks for a little too few.
+    """
+    needed = max(pairs, int(_Z * _Z * pairs * (fixed + regressed) / (fixed - regressed) ** 2))
+    while mcnemar(regressed * needed // pairs, fixed * needed // pairs) >= SIGNIFICANT:
+        needed += needed // 20 + 1
+    return needed
 
 
 def fisher(first: tuple[int, int], second: tuple[int, int]) -> float:

@@ -7,6 +7,7 @@ from floor_cli import options
 from floor_cli.render.case_lists import add_cases
 from floor_cli.render.output import Page, percent, plural, print_json, print_lines
 from floor_cli.reply_errors import blaming_usage, having
+from floor_contract.statistics import SIGNIFICANT
 from floor_emitter import Client
 
 
@@ -56,7 +57,7 @@ def _in_words(changes: dict[str, Any]) -> str:
     regressed, fixed, p_value = len(changes["regressed"]), len(changes["fixed"]), changes["p_value"]
     if not regressed and not fixed:
         return "No case that both runs have changed its outcome."
-    if p_value >= 0.05:
+    if p_value >= SIGNIFICANT:
         reading = "Chance alone could explain the balance"
     else:
         reading = f"The head is {'worse' if regressed > fixed else 'better'} than chance explains"

@@ -20,7 +20,6 @@ from floor_suites.cases.writing import Writer
 from floor_suites.ending import Ending
 from floor_suites.files.writing import check_outputs
 from floor_suites.plugin.config import Case, Entry, cases_files
-from floor_suites.plugin.hashes import prompt_hash
 from floor_suites.plugin.opening import Plugin, open_plugin
 from floor_suites.plugin.plan import picks
 from floor_suites.plugin.quoting import words
@@ -29,6 +28,7 @@ from floor_suites.plugin.wording import free_texts, is_deprecated
 from floor_suites.reporting import Outlets
 from floor_suites.runtimes import MAX_TOKENS, Runtime
 from floor_suites.runtimes.model_server import ModelServer
+from floor_suites.toolcalls.proof import provable
 from floor_suites.toolcalls.runner import converse
 
 _DROPS_IN_A_ROW = 10  # After these, the writer is given up on for that kind of case of that tool.
@@ -119,16 +119,16 @@ def _wants(plugin: Plugin, settings: CasesSettings, outlets: Outlets) -> Iterato
     if not offers:
         which = f"--only {' '.join(settings.only)} matches" if settings.only else "it lists"
         raise BadInput(f"{plugin.path}: {which} no tool")
+    jobs = plugin.plan().jobs if plugin.box.tests else []
     for offer in offers:
         if offer.problem or (is_deprecated(offer.tool) and offer.name not in settings.only):
             why = offer.problem or "it calls itself deprecated; name it in --only to insist"
             outlets.warn(f"{offer.name} gets no cases: {why}")
             continue
         entry = next(entry for entry in plugin.config.tools if entry.tool == offer.name)
-        cases = [t.case for t in plugin.box.tests if t.entry.tool == offer.name]
-        proving = {prompt_hash(c.prompt) for c in cases if c.source != "starter" and not c.expect}
-        no_calls = settings.per_tool // 4 - sum(case.expect is not None for case in cases)
-        yield ToppedUp(entry, offer, max(settings.per_tool - len(proving), 0), no_calls)
+        own = [job for job in jobs if job.test.entry.tool == offer.name]
+        no_calls = settings.per_tool // 4 - sum(job.test.case.expect is not None for job in own)
+        yield ToppedUp(entry, offer, max(settings.per_tool - provable(own), 0), no_calls)
 
 
 def _top_up(

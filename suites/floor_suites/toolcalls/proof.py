@@ -1,6 +1,6 @@
 """What one run's results prove of each tool. The floor judges the same over several runs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,11 +35,8 @@ def weigh(
     found = []
     by_tool: dict[tuple[str, str | None], list[CaseProof]] = {}
     for job in jobs:
-        entry, case = job.test.entry, job.test.case
-        passed = events.get(job, {}).get("outcome") == "pass"
-        its_worth = worth(stored_event(encode(events[job]))) if passed else NO_PROOF
-        shown = CaseProof(case.case_id, prompt_hash(case.prompt), not passed, its_worth)
-        by_tool.setdefault((entry.tool, entry.target_host), []).append(shown)
+        entry = job.test.entry
+        by_tool.setdefault((entry.tool, entry.target_host), []).append(_shown(job, events.get(job)))
     for listed in catalog:
         key = (listed, None) if isinstance(listed, str) else (listed.tool, listed.target_host)
         own = by_tool.get(key, [])
@@ -50,6 +47,20 @@ def weigh(
 
 def at_best(catalog: Sequence[str | CatalogTool], jobs: Sequence[Job]) -> list[Evidence]:
     """What the cases would prove if all of them passed."""
-    run = RunFields("run", "repo", "model", None, None, None, len(jobs), "full")
-    passes = {job: to_event(Measured(job, (), None, 0), run) for job in jobs}
-    return weigh(catalog, jobs, passes)
+    return weigh(catalog, jobs, {job: _passing(job) for job in jobs})
+
+
+def provable(jobs: Iterable[Job]) -> int:
+    """How many of one tool's cases would count towards its proof, given a pass and a rival."""
+    return len(proving((_shown(job, _passing(job)) for job in jobs), has_rivals=False))
+
+
+def _shown(job: Job, event: dict[str, Any] | None) -> CaseProof:
+    case, passed = job.test.case, event is not None and event["outcome"] == "pass"
+    its_worth = worth(stored_event(encode(event))) if event and passed else NO_PROOF
+    return CaseProof(case.case_id, prompt_hash(case.prompt), not passed, its_worth)
+
+
+def _passing(job: Job) -> dict[str, Any]:
+    run = RunFields("run", "repo", "model", None, None, None, 1, "full")
+    return to_event(Measured(job, (), None, 0), run)

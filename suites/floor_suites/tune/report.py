@@ -8,7 +8,7 @@ from floor_contract.records.reports.tune import (
     TuneReport,
     verdict_of,
 )
-from floor_contract.statistics import mcnemar
+from floor_contract.statistics import mcnemar, pairs_to_settle
 from floor_suites.plugin.overlay import Change
 from floor_suites.plugin.toolbox import Offer
 from floor_suites.tune.search import Faults, Search
@@ -21,6 +21,7 @@ def make_report(
     fixed = sum(bool(before[test]) and not after[test] for test in before)
     broken = sum(not before[test] and bool(after[test]) for test in before)
     verdict = verdict_of(fixed, broken)
+    to_settle = pairs_to_settle(len(before), broken, fixed) if verdict == "UNPROVEN" else None
     offers = {offer.name: offer for offer in search.plugin.box.offers}
     return TuneReport(
         model=model,
@@ -29,20 +30,12 @@ def make_report(
         changes=[_change(offers[tool], search) for tool in search.overlay.tools],
         tuning=Passes(*_passes(at_first, search.faults)),
         held_out=HeldOut(*_passes(before, after), fixed, broken, mcnemar(broken, fixed)),
-        cases_to_settle=_to_settle(len(before), fixed, broken) if verdict == "UNPROVEN" else None,
+        cases_to_settle=to_settle,
     )
 
 
 def _passes(before: Faults, after: Faults) -> tuple[int, int, int]:
     return len(before), list(before.values()).count(None), list(after.values()).count(None)
-
-
-def _to_settle(total: int, fixed: int, broken: int) -> int:
-    """It starts from the normal approximation, which asks for a little too few."""
-    cases = max(total, int(1.96**2 * total * (fixed + broken) / (fixed - broken) ** 2))
-    while verdict_of(fixed * cases // total, broken * cases // total) != "BETTER":
-        cases += cases // 20 + 1
-    return cases
 
 
 def _change(offer: Offer, search: Search) -> ToolChange:

@@ -66,6 +66,13 @@ def test_each_tool_gets_enough_cases_for_proof_and_then_no_more(cases, command):
     assert (ended.status, asked, FILE.read_bytes()) == (0, [], before)
 
 
+def test_a_case_that_a_description_quotes_is_made_up_for(cases):
+    leaked = {"case_id": "c", "prompt": "How many notes are there"}
+    tool = CONFIG["tools"][1] | {"description": f"Count them. {leaked['prompt']}?"}
+    ended, _ = cases(able, "--per-tool", 1, "--json", config=[tool | {"cases": [leaked]}])
+    assert (ended.status, ended.json["kept"]) == (0, 1)
+
+
 @pytest.mark.parametrize(
     "old",
     [

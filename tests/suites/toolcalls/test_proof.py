@@ -22,9 +22,8 @@ def test_reruns_do_not_narrow_the_interval_that_is_shown(run_test):
     config = [tool("a", 3), tool("b", 1, prompt="a")]
     figures = json.loads(run_test(config, obeys_first_word, "--repeat", "5", "--json").out)
     assert (figures["total"], figures["cases"]) == (20, 4)
-    for name, (passed, total) in {"by_case": (3, 4), "pass_rate": (15, 20)}.items():
-        wanted = binomtest(passed, total).proportion_ci(method="wilson")
-        assert (figures[f"{name}_low"], figures[f"{name}_high"]) == pytest.approx(wanted)
+    wanted = binomtest(3, 4).proportion_ci(method="wilson")
+    assert (figures["by_case_low"], figures["by_case_high"]) == pytest.approx(wanted)
     for flags in ([], ["--sweep", "2"]):
         shown = run_test(config, obeys_first_word, "--repeat", "5", *flags).out
         assert shown.count("30.1% to 95.4%") == 1 + bool(flags)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from floor_contract.errors import Refused
 from floor_contract.event import Count, Name
 from floor_contract.records.reports.base import Report
-from floor_contract.statistics import mcnemar
+from floor_contract.statistics import SIGNIFICANT, mcnemar
 
 TuneVerdict = Literal["BETTER", "UNPROVEN", "NO_GAIN"]
 
@@ -56,7 +56,7 @@ class TuneReport(Report, frozen=True, kw_only=True):
 def verdict_of(fixed: int, broken: int) -> TuneVerdict:
     if fixed <= broken:
         return "NO_GAIN"
-    return "BETTER" if mcnemar(broken, fixed) < 0.05 else "UNPROVEN"
+    return "BETTER" if mcnemar(broken, fixed) < SIGNIFICANT else "UNPROVEN"
 
 
 def check(report: TuneReport) -> None:
