@@ -115,7 +115,7 @@ def test_a_bad_url_leaves_no_earlier_pass_of_the_eval_gate(command):
     assert json.loads(Path("eval_gate_latest.json").read_text())["pass"] is False
 
 
-def test_a_search_that_spent_its_budget_keeps_its_gain_but_is_no_pass(ask):
+def test_a_search_that_spent_its_budget_is_still_judged_by_a_whole_test(ask):
     def leaves_more_to_try(asked):
         return "No." if "number 2" in asked.prompt else test_tune.needs_the_word(asked)
 
@@ -123,7 +123,7 @@ def test_a_search_that_spent_its_budget_keeps_its_gain_but_is_no_pass(ask):
         assert ask(model, TUNE, test_tune.config(30)).status == 0
         test_tune.OUT.unlink()
         ended = ask(model, [*TUNE, "--budget", len(model.asked) - 1], test_tune.config(30))
-    assert (ended.status, "BETTER" in ended.out, "--budget" in ended.err) == (1, True, True)
+    assert (ended.status, "BETTER" in ended.out, "--budget" in ended.err) == (0, True, True)
     assert test_tune.OUT.exists()
 
 

@@ -11,7 +11,7 @@ from floor_suites.tune.suite import Tuned
 
 
 def show(ending: Ending[Tuned], args: argparse.Namespace) -> None:
-    report, out = ending.found
+    report, out, is_cut_short = ending.found
     if args.json:
         print_json(report)
         return
@@ -37,9 +37,7 @@ def show(ending: Ending[Tuned], args: argparse.Namespace) -> None:
         )
     else:
         why = counted if report.changes else "NO_GAIN: no change fixed more cases than it broke."
-        step = (
-            "raise --budget" if ending.stopped else "--try your own changes, or a larger --writer"
-        )
+        step = "raise --budget" if is_cut_short else "--try your own changes, or a larger --writer"
         page.text(f"{why} No overlay was written. Next: {step}.")
     print_lines(page.lines)
 

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from msgspec import Struct
 
-from floor_contract.statistics import fisher
+from floor_contract.statistics import SIGNIFICANT, fisher
 from floor_projections.tally import Stats
 
 LEAST_CASES = 5  # A count with fewer neither shows a drop nor hides one.
@@ -35,7 +35,7 @@ def saturation(by_count: Mapping[int, Stats]) -> Saturation | None:
             max(_pooled(beyond[:1]), _pooled(beyond)) <= low
             and not any((point.by_case_low or 0) > low for point in beyond)
             and _pooled(beyond[:1]) < _pooled([surest])
-            and fisher(_by_case(surest), _by_case(beyond[0])) < 0.05
+            and fisher(_by_case(surest), _by_case(beyond[0])) < SIGNIFICANT
         ):
             return Saturation(counts[index - 1], _pooled(before), counts[index], _pooled(beyond))
     return Saturation(counts[-1], _pooled(points)) if len(points) > 1 else None

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from floor_contract.calls.limits import Unchecked
-from floor_contract.errors import BadInput, FloorError
+from floor_contract.errors import BadInput
 from floor_contract.records.reports.tune import TuneReport
 from floor_suites.ending import Ending
 from floor_suites.files.writing import check_outputs, write
@@ -52,6 +52,7 @@ class TuneSettings:
 class Tuned(NamedTuple):
     report: TuneReport
     out: Path  # Written unless the verdict is NO_GAIN.
+    is_cut_short: bool  # By the budget, which leaves the final test whole.
 
 
 def run(settings: TuneSettings, server: ModelServer, outlets: Outlets) -> Ending[Tuned]:
@@ -87,11 +88,12 @@ def run(settings: TuneSettings, server: ModelServer, outlets: Outlets) -> Ending
     at_first = measure("cases that the search sees", sides.tuning, NO_OVERLAY)
     search = Search(plugin.with_only(sides.tuning), at_first, lambda job: _ask(job, chat))
     memory.budget = settings.budget and settings.budget - reserved
-    stopped = None
+    is_cut_short = False
     try:
         _explore(search, plugin, sides, given, writer, outlets)
     except OutOfBudget:
-        stopped = FloorError("the search spent its --budget before it had tried every change")
+        is_cut_short = True
+        outlets.warn("the search has spent its --budget, and ends early")
     memory.budget, memory.is_searching = None, False
     before = measure("held-out cases as they were", sides.held_out, NO_OVERLAY)
     after = before
@@ -107,7 +109,7 @@ def run(settings: TuneSettings, server: ModelServer, outlets: Outlets) -> Ending
                 "`test` shows the held-out cases' failures too. If a --try file was made from "
                 "them, this p is too hopeful: write fresh cases, and give them as --held-out"
             )
-    return Ending(Tuned(report, out), report.verdict != "NO_GAIN", stopped, to_send=[report])
+    return Ending(Tuned(report, out, is_cut_short), report.verdict != "NO_GAIN", to_send=[report])
 
 
 def _sides(plugin: Plugin, settings: TuneSettings, outlets: Outlets) -> Sides:
