@@ -49,6 +49,12 @@ def test_any_token_reads(closed):
     }
 
 
+@pytest.mark.parametrize(("scheme", "status"), [("bearer", 200), ("Basic", 401)])
+def test_a_secret_counts_only_as_a_bearer_token(closed, scheme, status):
+    headers = {"Authorization": f"{scheme} {ADMIN}"}
+    assert closed.request("GET", "tools", headers=headers).status == status
+
+
 def test_a_scoped_token_touches_only_its_repos(closed):
     def statuses(repo, position):
         requests = [
@@ -127,6 +133,7 @@ def test_no_secret_reaches_the_log_an_error_or_the_metrics(closed):
         ({"Origin": "http://localhost:1", "Host": "localhost:2"}, 403),
         ({"Origin": "http://rebound.example", "Host": "rebound.example"}, 403),
         ({"Host": "127.0.0.1.rebound.example"}, 403),
+        ({"Host": "notlocalhost"}, 403),
         ({"Origin": "http://localhost:2", "Host": "localhost:2"}, 200),
         ({"Host": "[::1]:2", "Authorization": "Bearer unasked-for"}, 200),
     ],

@@ -203,3 +203,11 @@ def test_a_jobs_catalog_leaves_the_main_lines_name_alone(shared_floor, cli):
     assert b'"tools":["a"],"job":"j"}' in shared_floor.request("GET", "records").body
     reply = shared_floor.request("PUT", "catalog/jobs", {"tools": [], "commit_time": "today"})
     assert (reply.status, reply.error["field"]) == (422, "commit_time")
+
+
+def test_an_event_that_the_log_refuses_is_answered_as_queued_and_never_as_stored(floor, postgres):
+    postgres.execute("ALTER TABLE floor.log ADD CHECK (run_id <> 'poison')", floor.database_url)
+    reply = floor.post("events", [event(run_id="poison"), event()])
+    assert (reply.status, reply.json["stored"], reply.json["queued"]) == (202, 1, 1)
+    reply = floor.post("/api/messages", {"to": "@floor", "content": event(run_id="poison")})
+    assert (reply.status, reply.json["status"]) == (202, "queued")

@@ -6,7 +6,7 @@ import json
 from functools import partial
 
 import yaml
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from floor_contract.envelope import is_envelope, open_envelope
@@ -147,6 +147,7 @@ def test_a_json_config_is_named_or_gives_what_the_standard_library_reads(tmp_pat
     damaged(st.just(b'cases:\n  - &a {id: one, n: 1, at: 2026-05-24}\n  - <<: *a\n    x: "y"\n'))
     | events.map(b"event: ".__add__)
 )
+@example(b"cut: here\0")
 def test_a_yaml_config_is_named_or_keeps_what_stands_around_the_damage(tmp_path_factory, middle):
     raw = b"first: [1]\n%s\nlast: [2]\n" % middle
     if (data := config_in(tmp_path_factory.getbasetemp() / "fuzzed.yaml", raw)) is not None:

@@ -1,5 +1,6 @@
 """PostgreSQL or NATS is away, full, or refuses what it is given."""
 
+import asyncio
 import json
 import signal
 import time
@@ -7,6 +8,8 @@ import time
 import nats
 
 from floor_contract.addresses import STREAM, SUBJECT
+from floor_contract.records.catalog import CATALOG_KIND
+from floor_contract.records.record import new_record
 from tests.faults import faults
 from tests.faults.rig import ACK_WAIT
 from tests.support.events import event
@@ -23,6 +26,9 @@ async def test_with_the_database_down_past_the_ack_wait_posts_queue_and_reads_sa
         health = await node.get("health")
         assert (health["status"], health["database"]["connected"]) == ("degraded", False)
         assert await node.status_of("/healthz") == 503
+        # The bus carries only events, so anything else must be refused and not lost there.
+        catalog = new_record(CATALOG_KIND, {"repo": "r", "tools": ["t"]}, "id", 0)
+        assert (await asyncio.to_thread(node.floor.post, "records", [catalog])).status == 503
         await until(lambda: time.monotonic() > overdue, "the ack wait to pass")
     await rig.senders.all_is_well()
     assert await rig.violations() == []

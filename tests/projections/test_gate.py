@@ -260,6 +260,18 @@ def test_minimums_are_met_by_equalling_them(send, judge):
     )
 
 
+def test_a_tool_that_is_only_callable_meets_no_minimum_of_proven_ones(send, judge):
+    send("run", 0, "AB")
+    assert judge("run", min_milestone=1)["pass"]
+    assert "the proven share is 0%" in judge("run", min_proven=0.1)["why"]
+
+
+@pytest.mark.parametrize("minimum", ["min_milestone", "min_proven"])
+def test_no_minimum_is_met_while_the_main_line_has_no_tool(send, judge, minimum):
+    send("run", 0, "AB", **PR)
+    assert "no tool is known on the main line" in judge("run", **{minimum: 0.5})["why"]
+
+
 def test_each_repo_and_model_of_a_run_is_judged_apart(send, judge, repo):
     for run_id, minute, small in (("former", 0, "A"), ("latter", 1, "a")):
         send(run_id, minute, "A", model="large")
