@@ -25,7 +25,7 @@ def test_it_catches_a_200_that_stored_nothing(cli):
     def forgetful(request):
         if request.lines:
             return reply(200, {"status": "stored"})
-        return reply(200, {"status": "ok", "events_total": 7, "runs": []})
+        return reply(200, {"status": "ok", "events_total": 7, "runs": [{"run_id": "other"}]})
 
     with ScriptedFloor(then=forgetful) as floor:
         done = cli("doctor", "--url", floor.url, "--wait", "1", "--json")

@@ -65,10 +65,11 @@ def test_a_file_in_format_1_is_sent(away):
     assert away.lines[0]["case_id"] == "old"
 
 
-def test_a_newer_or_damaged_file_is_kept_and_blocks_nothing(away):
+@pytest.mark.parametrize("cut_at", [b"\n", b"case_id"])
+def test_a_newer_or_damaged_file_is_kept_and_blocks_nothing(away, cut_at):
     newer, damaged, _ = spool(away, [event(), event(), event()], batch_size=1)
     newer.write_text('{"spool_version": 2}\nsomething else')
-    damaged.write_bytes(damaged.read_bytes()[:-20])
+    damaged.write_bytes(damaged.read_bytes().partition(cut_at)[0] + cut_at)
     warnings = []
     assert Emitter(away.url, warn=warnings.append).flush().resent == 1
     assert newer.exists()

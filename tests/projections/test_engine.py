@@ -66,7 +66,7 @@ def test_undoing_a_ci_run_or_naming_a_branch_reads_no_wild_event(floor, postgres
     assert floor.get("health")["status"] == "ok"
 
 
-def test_a_rebuild_skips_a_record_that_it_cannot_read(floor, cli, postgres):
+def test_a_rebuild_skips_a_record_that_it_cannot_read_and_verify_says_so(floor, cli, postgres):
     floor.send([catalog("spoilt", now(), ["t"])], "records")
     floor.send([event()])
     floor.settle()
@@ -74,6 +74,8 @@ def test_a_rebuild_skips_a_record_that_it_cannot_read(floor, cli, postgres):
     cli("rebuild", "--database-url", floor.database_url)
     health = floor.get("health")
     assert (health["events_total"], health["projections"]["errors"]) == (1, 1)
+    done = cli("verify", "--database-url", floor.database_url, "--json")
+    assert (done.returncode, json.loads(done.stdout)["skipped"]) == (1, [1])
 
 
 async def test_while_the_views_are_stuck_writes_get_202_and_reads_say_what_they_lack(floor):
