@@ -3,6 +3,7 @@ import json
 import random
 from pathlib import Path
 from urllib.parse import quote, urlsplit
+from urllib.request import urlopen
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -216,3 +217,10 @@ def test_a_misspelt_key_in_a_catalog_is_refused(filled):
         ({"tools": [{"tool": "t", "host": "h"}]}, "tools[0].host"),
     ):
         assert filled.request("PUT", "catalog/r0", body).error["field"] == field
+
+
+def test_the_doorbell_rings_and_ends_once_the_log_grows(floor):
+    with urlopen(f"{floor.url}/api/granite-floor/doorbell") as bell:
+        assert bell.readline() == b": listening\n"
+        floor.send([event()])
+        assert bell.read().endswith(b"\ndata: grown\n\n")

@@ -15,7 +15,7 @@ def test_no_request_gets_a_server_error_or_a_reply_unlike_its_schema(floor, tmp_
     command += ["--checks", CHECKS, "--phases", "fuzzing", "--max-examples", "15", "--seed", "1"]
     command += ["--request-timeout", "60", "--max-redirects", "0", "--no-shrink"]
     command += ["--suppress-health-check", "all"]
-    command += ["--exclude-path-regex", "/stream$"]  # It never ends, by design.
+    command += ["--exclude-path-regex", "/(stream|doorbell)$"]  # These wait, by design.
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert floor.get("health")["status"] == "ok"
