@@ -15,8 +15,8 @@ def test_a_real_model_is_smoked_ruled_on_and_tagged_in_real_ollama(ollama, floor
     report = json.loads(done.stdout)
     results = [test["result"] for test in report["tests"]]
     identity = report["tests"][0]["response"].lower()
-    assert "anvil" in identity
-    assert (results[0] == "pass") == ("verif" in identity or "verdict" in identity)
+    names_its_job = "verif" in identity or "verdict" in identity
+    assert (results[0] == "pass") == ("anvil" in identity and names_its_job)
     assert results[3:] == ["review", "review"]
     assert done.returncode == (0 if results[:3] == ["pass"] * 3 else 1)
     assert all(test["response"].strip() for test in report["tests"])
