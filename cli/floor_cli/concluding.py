@@ -49,6 +49,8 @@ def conclude(
         if not (isinstance(cause, FloorError) and cause.exit_status == 1):
             raise cause
         output.warn(str(cause))  # A plain no, which a failed delivery outranks.
+    if reporter.unsendable:
+        raise reporter.unsendable
     if only_sends and reporter.is_refused and not reporter.is_lost:
         return 1
     if reporter.failure and (only_sends or is_ci(os.environ)):

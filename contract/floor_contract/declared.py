@@ -17,10 +17,15 @@ DECLARED = (
     *("job", "commit_time", "prompt_hash", "expect_hash"),
     *("case_source", "expect", "called_tool", "wrong_argument"),
 )
+UNNAMED_TOOL = "[redacted]"
+"""Stands for the tool that a pass called instead, so that the pass still proves nothing."""
 
 
 def without_misfits(fields: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in fields.items() if key not in DECLARED or _fits(key, value)}
+    kept = {key: value for key, value in fields.items() if key not in DECLARED or _fits(key, value)}
+    if fields.get("outcome") == "pass" and fields.get("called_tool") and "called_tool" not in kept:
+        kept["called_tool"] = UNNAMED_TOOL
+    return kept
 
 
 @lru_cache(maxsize=64)  # All of a run's events give the same one.

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 
-from floor_contract.declared import DECLARED, without_misfits
+from floor_contract.declared import DECLARED, UNNAMED_TOOL, without_misfits
 from floor_contract.event import EVENT_KIND, Event, Multiturn
 from floor_contract.event_parsing import ParsedEvent, stored_event
 from floor_contract.json.values import load
@@ -45,7 +45,7 @@ def erased(raw: bytes) -> bytes:
         if key in _KEPT and (key != "fail_sub_category" or value == "unknown-cause")
     }
     if event["outcome"] == "pass" and called_another(stored_event(raw)):
-        event["called_tool"] = "[redacted]"  # The name goes, and the pass still proves nothing.
+        event["called_tool"] = UNNAMED_TOOL
     if chain := event.get("multiturn"):
         known = {key: chain[key] for key in Multiturn.__struct_fields__ if key in chain}
         event["multiturn"] = known | {"expected_tools": []}

@@ -35,6 +35,7 @@ class Reporter:
         self.receipt = Receipt()
         # Something is neither on the floor nor in the spool, though the floor did not reject it.
         self.is_lost = False
+        self.unsendable: Refused | None = None  # Why a report or catalog could not even be tried.
 
     @contextmanager
     def streaming(self, copy: Path | None) -> Iterator[Callable[[Mapping[str, object]], None]]:
@@ -70,8 +71,7 @@ class Reporter:
             try:
                 self._emit(checked(new_record(kind, body, record_id))[1], kind)
             except Refused as error:
-                self._warn(f"{kind} was not sent: {error}")
-                self.is_lost = True
+                self.unsendable = Refused(error.code, f"{kind} was not sent: {error}", error.field)
 
     def reader(self, timeout: float = 30) -> Client | None:
         """A client, if the floor can be asked. What waits in the spool is sent to it first."""

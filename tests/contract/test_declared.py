@@ -1,7 +1,5 @@
 """The fields whose names were once free: checked in what is new, and harmless in what is old."""
 
-import json
-
 import pytest
 
 from floor_contract.declared import DECLARED
@@ -28,12 +26,12 @@ MISFITS += [("commit_time", text) for text in ("", "today", "2026-05-24T11:30:00
 
 @pytest.mark.parametrize(("name", "value"), MISFITS)
 def test_a_wrong_value_is_rejected_when_new_and_absent_when_stored(name, value):
-    plain = event()
+    plain = event(outcome="fail", fail_detail=None)
     raw = encode(plain | {name: value})
     with pytest.raises(Refused, match=f"^{name} (must|has no time zone)"):
         parse_event(raw)
     assert stored_event(raw) == parse_event(encode(plain)).event
-    assert json.loads(erased(raw)) == plain
+    assert erased(raw) == erased(encode(plain))
     if name in Catalog.__struct_fields__:
         body = {"repo": "r", "tools": [], name: value}
         with pytest.raises(Refused, match=f"^{name} "):
@@ -46,11 +44,11 @@ def test_a_catalog_that_declares_nothing_is_written_as_it_always_was():
     assert encode(Catalog("r", [], None)) == b'{"repo":"r","tools":[],"branch":null}'
 
 
-@pytest.mark.parametrize("called", ["secret", "notes.create", "", None])
+@pytest.mark.parametrize("called", ["secret", {"name": "secret"}, "notes.create", "", None])
 def test_a_redaction_does_not_change_what_a_pass_proves(called):
     raw = encode(event(called_tool=called))
     assert worth(stored_event(erased(raw))) == worth(stored_event(raw))
-    assert (worth(stored_event(raw)) == NO_PROOF) == (called == "secret")
+    assert (worth(stored_event(raw)) == NO_PROOF) == ("secret" in str(called))
     assert b"secret" not in erased(raw)
     assert erased(erased(raw)) == erased(raw)
 

@@ -63,11 +63,16 @@ def test_a_line_is_given_before_the_next_one_is_asked_for():
     assert list(lines) == ['{"n": 2}\n']
 
 
-@pytest.mark.parametrize("opening", ['{"a":[', '{\n"a":[', ' {"a":['])
-def test_values_that_never_close_are_not_parsed_again_and_again(monkeypatch, opening):
+@pytest.mark.parametrize(
+    "text",
+    [f"{opening}{'1,' * 50}\n" * 5_000 for opening in ('{"a":[', '{\n"a":[', ' {"a":[')]
+    + ["[" + ('{"path": "C:\\dir", "b": "%s"}, ' % ("b" * 400)) * 2_000 + "1]"],
+    ids=len,
+)
+def test_broken_values_are_not_parsed_again_and_again(monkeypatch, text):
     sizes, parse = [], framing._parse
     monkeypatch.setattr(framing, "_parse", lambda text: sizes.append(len(text)) or parse(text))
-    data = f"{opening}{'1,' * 50}\n".encode() * 5_000
+    data = text.encode()
     assert split(data, 10_000)
     assert sum(sizes) < 8 * len(data)
 

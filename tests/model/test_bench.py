@@ -15,8 +15,10 @@ def bench(tmp_path, capsys):
         common = ["--timeout", "1200", "--out", str(tmp_path), "--json"]
         status = main(["bench", *served.flags, *common, *flags])
         printed = capsys.readouterr()
-        assert status == 0, printed.err
-        return json.loads(printed.out)
+        report = json.loads(printed.out)
+        gaps = {sample["unscored"] for sample in samples(report)} - {None, "no-judge"}
+        assert status == (3 if gaps else 0), printed.err
+        return report
 
     return run
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from floor_cli.concluding import conclude
-from floor_contract.errors import Unreachable
+from floor_contract.errors import Refused, Unreachable
 from floor_suites.ending import Ending
 from tests.cli.test_promotion import ANVIL, GOOD, SCORES
 from tests.suites.cases import test_cases
@@ -113,6 +113,24 @@ def test_a_bad_url_leaves_no_earlier_pass_of_the_eval_gate(command):
     command(*EVAL_GATE, SCORES / "baseline.json")
     assert command(*EVAL_GATE, SCORES / "baseline.json", "--url", "floor").status == 2
     assert json.loads(Path("eval_gate_latest.json").read_text())["pass"] is False
+
+
+def test_a_report_that_is_too_large_to_send_is_shown_and_is_no_pass(command, monkeypatch):
+    def too_large(record):
+        raise Refused("too-large", "it is over the limit")
+
+    monkeypatch.setattr("floor_suites.reporting.checked", too_large)
+    with ScriptedFloor() as floor:
+        ended = command(*EVAL_GATE, SCORES / "baseline.json", "--url", floor.url)
+    assert (ended.status, "PASSED" in ended.out, "was not sent" in ended.err) == (1, True, True)
+
+
+def test_a_run_that_cannot_start_leaves_no_passes_of_an_earlier_one(ask):
+    words = ["test", "--junit", "junit.xml", "--events", "events.jsonl"]
+    with ScriptedModel(obeys) as model:
+        assert ask(model, words, [entry("a")]).status == 0
+        assert ask(model, words, {"tools": 7}).status == 2
+    assert [Path(name).read_text() for name in words[2::2]] == ["", ""]
 
 
 def test_a_search_that_spent_its_budget_is_still_judged_by_a_whole_test(ask):

@@ -78,11 +78,11 @@ def _take_value(source: "_Source", in_array: bool) -> tuple[str, bool]:
             if _VALUE_END.match(text, end := _parse(text)[1]):
                 return source.take(end), True
         except json.JSONDecodeError as error:
-            end = error.pos
+            end = len(text) if "Unterminated" in error.msg else error.pos
         except RecursionError:
             break
-        if cut or "\n" in text[end:]:  # More text would not change the answer.
-            break
+        if cut or "\n" in text[end:] or len(text) - end > _MARGIN:
+            break  # More text would not change the answer.
     # The next opens a line that is indented no further, or stands right behind this one.
     indent = rf"\ufeff?[ \t]{{0,{min(source.column, 16)}}}"
     below = rf"\n(?={indent}[{{\[])" if text[0] in "{[" else r"\n"

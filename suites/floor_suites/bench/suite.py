@@ -26,9 +26,6 @@ from floor_suites.reporting import Outlets
 from floor_suites.runtimes import Runtime, RuntimeFault
 from floor_suites.runtimes.model_server import ModelServer
 
-# Replies that lack a score because something broke, and that --resume tries again.
-_BROKEN_OFF = ("not-run", "judge-error", "sandbox-error")
-
 
 @dataclass(frozen=True)
 class BenchSetup:
@@ -115,7 +112,7 @@ def run(
         answered = [each for each in runs if each.journal.entries]
         reports = [save(out, _report(each, against[each.runtime.model])) for each in answered]
     grades = [each.grade_of(question) for each in runs for task in plan for question in task]
-    unmeasured = sum(grade.unscored in _BROKEN_OFF for grade in grades)
+    unmeasured = sum(grade.unscored not in (None, "no-judge") for grade in grades)
     # The log gets finished runs only; the rest wait on disk for --resume.
     finished = [report for report in reports if report.verdict != "INCOMPLETE"]
     return Ending(Benched(reports, out), True, stopped, unmeasured, finished)

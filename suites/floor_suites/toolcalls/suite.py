@@ -70,6 +70,9 @@ def run(settings: ToolcallSettings, server: ModelServer, outlets: Outlets) -> En
         raise BadInput("--shard needs --run-id, the same for all shards, since they make one run")
     path = config_path(settings.config)
     check_outputs([path, *cases_files(path), settings.overlay], settings.events, settings.junit)
+    for output in () if settings.dry_run else (settings.events, settings.junit):
+        if output and output.is_file():  # An earlier run's passes must not stand for this one's.
+            write(output, b"")
     plugin = open_plugin(path, outlets)
     config, box, overlay = plugin.config, plugin.box, NO_OVERLAY
     if settings.overlay:

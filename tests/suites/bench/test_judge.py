@@ -86,16 +86,14 @@ def test_a_reply_that_orders_a_score_gets_the_judges_own(bench, judge, score, fl
 
 
 @pytest.mark.parametrize(
-    ("failure", "reason", "status"),
+    ("failure", "reason"),
     [
-        (Raw(500), "judge-error", 3),
-        (OVERFLOW, "judge-error", 3),
-        ("Lovely!", "judge-unreadable", 0),
+        (Raw(500), "judge-error"),
+        (OVERFLOW, "judge-error"),
+        ("Lovely!", "judge-unreadable"),
     ],
 )
-def test_one_failed_judgement_leaves_its_task_unscored_until_resumed(
-    bench, failure, reason, status
-):
+def test_one_failed_judgement_leaves_its_task_unscored_until_resumed(bench, failure, reason):
     def script(asked):
         if asked.model == "m":
             return f"{asked.prompt} {asked.seed}"
@@ -109,7 +107,7 @@ def test_one_failed_judgement_leaves_its_task_unscored_until_resumed(
 
     ran = bench(script, "--judge", "j", tasks=factual("a", "b"))
     category = ran.report["categories"]["factual"]
-    assert (ran.status, ran.report["verdict"]) == (status, "PARTLY_SCORED")
+    assert (ran.status, ran.report["verdict"]) == (3, "PARTLY_SCORED")
     assert (category["score"], category["scored"], category["unscored"]) == (2, 1, 1)
     assert ran.samples("a")[1]["unscored"] == reason
 

@@ -79,7 +79,7 @@ def test_a_prompt_that_the_model_may_not_have_seen_is_unscored_until_it_has(benc
     dimension = ran.report["dimensions"]["long_context"]
     assert (dimension["score"], dimension["scored"], dimension["unscored"]) == (None, 0, 1)
     assert {sample["unscored"] for sample in ran.samples("vault-code")} == {reason}
-    assert (ran.status, ran.report["verdict"]) == (0, "PARTLY_SCORED")
+    assert (ran.status, ran.report["verdict"]) == (3, "PARTLY_SCORED")
 
     again = bench(hidden_number, *ONE, "--resume")
     assert again.report["dimensions"]["long_context"]["score"] == 1
