@@ -54,9 +54,10 @@ async def fold(connection: Connection, batch: Batch) -> None:
 
 
 def _rows(added: Iterable[tuple[Slice, Results]]) -> Iterator[tuple[Any, ...]]:
-    return chain.from_iterable(
-        map((run.id, run.series, run.place).__add__, results.rows) for run, results in added
-    )
+    for run, results in added:
+        start = run.id, run.series, run.place
+        for row in results.rows:
+            yield start + row
 
 
 def _dirt(repo: str, added: list[tuple[Slice, Results]]) -> Iterator[Dirt]:

@@ -76,6 +76,7 @@ async def gate(
         for model, its in _grouped(of_repo, "model"):
             if query.model in (None, model):
                 part, found, facts = await _part(connection, query, its, now)
+                found.jobs_not_run -= {run.job for run in of_repo}
                 parts.append(part)
                 said += faults(part, found, facts, query)
                 remarked.append(list(remarks(part, found)))
@@ -119,7 +120,7 @@ async def _part(
             compare_stand_in(found, head, own, had, cases if scope == "full" else None)
         if not (found.baselines or head.is_main or query.base):
             is_unchecked = await line.has_another_branch()
-    found.jobs_not_run = await _silent_jobs(connection, query, [r for j in jobs for r in j.peers])
+    found.jobs_not_run = await _jobs_beside(connection, query, [r for j in jobs for r in j.peers])
 
     flaky = await _flaky(connection, query.run, found)
     ignored = flaky if query.ignore_flaky else set()
@@ -180,14 +181,13 @@ async def _job(
     return _Job(head, widest_scope(slices), line, own, peers, had, is_known)
 
 
-async def _silent_jobs(connection: Connection, query: GateQuery, peers: list[Slice]) -> set[str]:
-    """Those that ran beside the peers, and have no result in this run."""
-    usual, ran = set(), {run.job for run in peers}
+async def _jobs_beside(connection: Connection, query: GateQuery, peers: list[Slice]) -> set[str]:
+    """The other jobs that ran under the peers' run ids."""
+    usual = set()
     for run_id, repo in {(run.run_id, run.repo) for run in peers}:
         beside = await find_run(connection, run_id, repo)
         usual |= {run.job for run in beside if run.on_line and query.model in (None, run.model)}
-        ran |= {run.job for run in await find_run(connection, query.run, repo)}
-    return usual - ran
+    return usual - {run.job for run in peers}
 
 
 async def _base(

@@ -36,7 +36,7 @@ _LATEST = f"""
     ) AS found WHERE its_series >= 0
 """
 _IS_FINISHED_AND_FULL = "finished AND scope = 'full'"
-_MOST_JOBS = 20
+_STAND_INS_TRIED = 20
 
 
 async def outcomes_of(connection: Connection, runs: Collection[Slice]) -> dict[int, list[Outcome]]:
@@ -84,7 +84,7 @@ class MainLine:
             return await self._latest_full_run(where)
         if found := await self._latest_full_run(earlier("on_line").equal(job=head.job)):
             return found  # It is another model's.
-        for run in await self._full_runs(earlier("on_line"), _MOST_JOBS):
+        for run in await self._full_runs(earlier("on_line"), _STAND_INS_TRIED):
             if run.model != head.model and (await self._cases_of(run)).intersection(cases):
                 return run  # Another runtime renames the job and the model at once.
         # A main line that no catalog names. The runner, which dates its commits, would name it.
