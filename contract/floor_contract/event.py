@@ -4,7 +4,7 @@ from typing import Annotated, Any, Final, Literal
 
 from msgspec import Meta, Struct
 
-from floor_contract.limits import MAX_CASE_ID, MAX_COUNT, MAX_FAIL_DETAIL, MAX_NAME
+from floor_contract.limits import MAX_CASE_ID, MAX_COUNT, MAX_FAIL_DETAIL, MAX_NAME, MAX_TAGS
 
 EVENT_KIND: Final = "granite-floor.event.v1"
 
@@ -103,3 +103,4 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     expect: Literal["no-call"] | None = None
     called_tool: str | None = None
     wrong_argument: str | None = None
+    tags: Annotated[list[Name], Meta(max_length=MAX_TAGS)] | None = None
