@@ -9,28 +9,22 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, RootModel, StrictBool, model_validator
 
-from floor_contract.calls.limits import TOO_DEEP, is_too_deep
 from floor_contract.errors import BadInput
 from floor_contract.event import Persona
-from floor_contract.limits import MAX_CASE_ID, MAX_NAME
+from floor_contract.limits import MAX_CASE_ID, MAX_NAME, MAX_TAGS
 from floor_suites.files import Strict, load, read_data, read_text, validate
+from floor_suites.files.json_values import JsonObject
+from floor_suites.plugin.clock import Now, Timezone
+from floor_suites.plugin.history import History
 from floor_suites.plugin.matching import check_operators
 from floor_suites.plugin.script_config import SCRIPT_SUFFIXES, evaluate
+from floor_suites.repair.settings import RepairSettings
 from floor_suites.reporting import Tell
 
 _DATA_SUFFIXES = (".yaml", ".yml", ".json")
 CONFIG_NAMES = tuple(f"granite-test.config{end}" for end in (*_DATA_SUFFIXES, *SCRIPT_SUFFIXES))
 USUAL_CAP = 10
 _LONGEST_TENANT_CONTEXT = 4_096
-
-
-def _json_only(value: Any) -> Any:
-    if is_too_deep(value):
-        raise ValueError(f"it is {TOO_DEEP}")
-    try:
-        return json.loads(json.dumps(value, allow_nan=False))
-    except (TypeError, ValueError):
-        raise ValueError("must hold only what JSON can: no NaN, infinity, set or binary") from None
 
 
 def _no_boolean(value: Any) -> Any:
@@ -49,7 +43,6 @@ def _none_if_infinite(value: Any) -> Any:
 
 
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
-JsonObject = Annotated[dict[str, Any], AfterValidator(_json_only)]
 Milliseconds = Annotated[
     Annotated[float, Field(gt=0, allow_inf_nan=True)] | None, BeforeValidator(_limit)
 ]
@@ -70,6 +63,13 @@ class Alternative(Strict):
         return self
 
 
+class ExpectedCall(Strict):
+    """One of several calls in a reply. Without `tool`, it is to the case's own tool."""
+
+    tool: Name | None = None
+    expected_tool_args: Expected | None = None
+
+
 class Case(Strict):
     case_id: Annotated[str, Field(min_length=1, max_length=MAX_CASE_ID)]
     prompt: Annotated[str, Field(min_length=1)]
@@ -82,12 +82,21 @@ class Case(Strict):
     expected_multiturn: list[Name] = Field(default_factory=list)
     tool_results: JsonObject = Field(default_factory=dict)
     source: Literal["starter", "generated"] | None = None
+    now: Now | None = None
+    timezone: Timezone | None = None
+    history: History = Field(default_factory=list)
+    expected_calls: list[ExpectedCall] = Field(default_factory=list, min_length=1, max_length=100)
+    tags: list[Name] = Field(default_factory=list, max_length=MAX_TAGS)
 
     @model_validator(mode="after")
-    def _no_call_expects_none(self) -> Self:
-        for key in ("expected_tool_args", "also_right", "expected_multiturn"):
+    def _expects_one_thing(self) -> Self:
+        for key in ("expected_tool_args", "also_right", "expected_multiturn", "expected_calls"):
             if self.expect and getattr(self, key):
                 raise ValueError(f"expect: no-call wants no call, but {key} describes one")
+            if self.expected_calls and key != "expected_calls" and getattr(self, key):
+                raise ValueError(
+                    f"expected_calls lists the whole reply, so {key} cannot go with it"
+                )
         return self
 
 
@@ -171,6 +180,9 @@ class Config(Strict):
     personas: dict[Persona, str] = Field(default_factory=dict)
     policy: Policy | None = Field(default=None, alias="toolCountPolicy")
     lint: JsonObject = Field(default_factory=dict)  # `lint` checks it, since it knows the rules.
+    now: Now | None = None
+    timezone: Timezone | None = None
+    repair: RepairSettings | None = None
     tools: list[Entry]
 
     @model_validator(mode="after")

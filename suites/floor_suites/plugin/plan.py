@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import pairwise
+from zoneinfo import ZoneInfo
 
 from floor_contract.limits import MAX_NAME
 from floor_suites.plugin.config import Config, Policy
@@ -13,6 +15,7 @@ from floor_suites.plugin.hashes import prompt_hash
 from floor_suites.plugin.overlay import NO_OVERLAY, Overlay
 from floor_suites.plugin.quoting import Quotes
 from floor_suites.plugin.toolbox import BoundCase, Offer, Toolbox
+from floor_suites.repair.settings import RepairSettings
 from floor_suites.runtimes.tool_wire import Aliases
 
 _NO_PREFIX = "(none)"
@@ -49,6 +52,15 @@ class Job:
     latency_limit_ms: float | None
     # Its tool has no rival in the context, though the repo has other tools.
     alone: bool
+    repair: RepairSettings | None = field(default=None, compare=False)
+
+    @property
+    def now(self) -> datetime | None:
+        return self.test.clock.now
+
+    @property
+    def timezone(self) -> ZoneInfo | None:
+        return self.test.clock.timezone
 
     @property
     def source(self) -> str | None:
@@ -98,7 +110,15 @@ def make_plan(
         context = Context("\n\n".join(filter(None, system)), offers)
         alone = len(offers) == 1 < len(box.catalog)
         plan.jobs += [
-            Job(test, context, chunk, trial, test.case.max_latency_ms or budget, alone)
+            Job(
+                test,
+                context,
+                chunk,
+                trial,
+                test.case.max_latency_ms or budget,
+                alone,
+                config.repair,
+            )
             for trial in (range(1, repeat + 1) if repeat > 1 else [None])
             for test, chunk in members
         ]

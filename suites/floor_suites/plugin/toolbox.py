@@ -13,6 +13,7 @@ from floor_contract.calls.limits import Unchecked
 from floor_contract.calls.schema import Schema
 from floor_contract.errors import BadInput
 from floor_contract.records.catalog import CatalogTool
+from floor_suites.plugin.clock import Clock
 from floor_suites.plugin.config import Case, Config, Entry
 from floor_suites.plugin.expectations import obstacle
 from floor_suites.plugin.inlining import inline
@@ -59,6 +60,7 @@ class BoundCase:
     place: str
     # Why no model could pass it.
     problem: str | None
+    clock: Clock = field(default_factory=Clock)
 
     def needs(self, tool: str) -> bool:
         return any(step.offer.name == tool for step in self.steps)
@@ -141,11 +143,12 @@ def assemble(config: Config, served: Sequence[Tool] | None, instructions: str = 
         for index, case in enumerate(entry.cases):
             place = f"{entry.place}.cases[{index}]"
             try:
+                clock = Clock.at(case.now or config.now, case.timezone or config.timezone)
                 steps = _steps(case, offer, box, server)
             except ValueError as error:
                 problems.append(f"{place}: {error}")
             else:
-                box.tests.append(BoundCase(entry, case, steps, place, _problem(case, steps)))
+                box.tests.append(BoundCase(entry, case, steps, place, _problem(case, steps), clock))
     if problems:
         raise BadInput("\n".join(problems))
     box.catalog = _catalog(config, offers, served or ())

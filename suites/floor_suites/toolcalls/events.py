@@ -43,6 +43,7 @@ def to_event(result: Measured, run: RunFields) -> dict[str, Any]:
         "expect_hash": expect_hash(job.test, job.latency_limit_ms),
         "case_source": job.source,
         "expect": job.test.case.expect,
+        "tags": list(dict.fromkeys(job.test.case.tags)) or None,
         "target_kind": entry.target_kind if entry.target_host else None,
         "target_host": entry.target_host,
         "chunk_id": job.chunk.id,
@@ -75,12 +76,12 @@ def to_event(result: Measured, run: RunFields) -> dict[str, Any]:
         "timestamp": format_time(result.ended_at // 1_000 * 1_000),
         "tools_in_context": len(job.context.offers),
     } | {key: value for key, value in (shared | optional).items() if value is not None}
-    return _with_replay(event, result) if fault else event
+    return with_replay(event, result) if fault else event
 
 
-def _with_replay(event: dict[str, Any], result: Measured) -> dict[str, Any]:
-    """Halves the room of each text until the event fits, so the short ones stay whole."""
-    job = result.job
+def with_replay(event: dict[str, Any], result: Measured) -> dict[str, Any]:
+    """A copy with its `replay_bundle`. Each text's room is halved until the event fits."""
+    event, job = dict(event), result.job
     expected = job.test.case.expected_tool_args
     texts = {
         "system_prompt": job.context.system,

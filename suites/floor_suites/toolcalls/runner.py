@@ -24,6 +24,8 @@ class Measured:
     replies: tuple[Reply, ...]
     fault: Fault | None
     ended_at: int
+    # Repairs are off, and a rule would have made this failure pass.
+    curable: bool = False
 
 
 # A job with its result, or with the server's or the config's error, which is not the model's doing.
