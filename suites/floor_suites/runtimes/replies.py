@@ -46,7 +46,7 @@ def read_message(message: dict[str, Any], aliases: Aliases | None) -> Reply:
         content = "".join(part.get("text") or "" for part in content)
     reasoning = {key: message[key] for key in _REASONING if message.get(key) is not None}
     thoughts = [*reasoning.values(), *(each[1] or each[2] for each in _THINKING.finditer(content))]
-    text = _THINKING.sub(lambda block: block["call"] or "", content)
+    text = without_thinking(content)
     calls = [
         replace(
             _call(entry["function"]),
@@ -69,6 +69,10 @@ def read_message(message: dict[str, Any], aliases: Aliases | None) -> Reply:
     return Reply(
         text, tuple(calls), content, thinking.strip(), refused=refused, reasoning=reasoning
     )
+
+
+def without_thinking(content: str) -> str:
+    return _THINKING.sub(lambda block: block["call"] or "", content)
 
 
 def _call(function: dict[str, Any]) -> ToolCall:
