@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, msgpack
 
-from floor_contract.event import EVENT_KIND
+from floor_contract.event import EVENT_KIND, Repair
 from floor_contract.event_parsing import ParsedEvent, stored_event
+from floor_contract.limits import MAX_NAME
 from floor_contract.proof import worth
 from floor_contract.records.kinds import decode_body
 from floor_contract.records.parsing import Entry, ParsedRecord
@@ -19,6 +20,9 @@ from floor_store.read import Row
 # A mark sorts results from earliest to latest: by the time capped at the time of receipt, the time
 # itself, and part of the identity. The cap keeps a wrong clock from staying latest for ever.
 _MARK = Layout(">QQ8s")
+
+OTHER_RULES = "(other)"
+"""Stands for the repair rules whose names are empty, redacted, too long or too many."""
 
 
 class Sent(NamedTuple):
@@ -45,7 +49,7 @@ class Results(Struct, gc=False):
 
 
 # Where some of the columns are in such a row.
-POSITION, TIME, CATEGORY, MARK = 0, 3, 11, 12
+POSITION, TIME, PASSED_RAW, PASSED_POST_REPAIR, CATEGORY, MARK = 0, 3, 8, 9, 11, 12
 
 
 class Record(NamedTuple):
@@ -112,6 +116,7 @@ def batch_of(after: int, entries: Iterable[Entry]) -> Batch:
                 e.chunk_id or "",
                 e.prompt_hash or None,
                 e.expect_hash or None,
+                _rules(e.applied_repairs) if e.applied_repairs else None,
             )
         )
     return Batch(after, position, list(found.values()), records)
@@ -136,6 +141,10 @@ def key_of(*names: object) -> int:
 def time_of(mark: bytes) -> int:
     """The capped time of a mark, or of a record's rank."""
     return int.from_bytes(mark[:8])
+
+
+def _rules(repairs: list[Repair]) -> list[str]:
+    return sorted({r.rule_id if 0 < len(r.rule_id) <= MAX_NAME else OTHER_RULES for r in repairs})
 
 
 def _entry(row: Row) -> Entry:

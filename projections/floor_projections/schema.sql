@@ -45,7 +45,8 @@ CREATE TABLE slices (
     id bigint PRIMARY KEY,
     run_id label, repo label, job label, model label, mode label, branch label, scope label,
     commit label, line bigint, series bigint, commit_key bigint,
-    total bigint, passed bigint, planned bigint, commit_time bigint, first bytea,
+    total bigint, passed bigint, passed_raw bigint, passed_post_repair bigint,
+    planned bigint, commit_time bigint, first bytea,
     started_at bigint, ended_at bigint, received_at bigint, day int, last_day int,
     retracted boolean, is_main boolean, due bigint, finished boolean, place bytea,
     on_line boolean, is_whole boolean, superseded_by bytea, superseded_on int
@@ -63,13 +64,14 @@ CREATE INDEX ON slices (line, series, place, first) WHERE on_line;
 CREATE INDEX ON slices (series, place, first) WHERE is_whole;
 
 -- Each event, without its free text. `place` is its slice's, so that an index has a case's history.
+-- `rules` names the repair rules that fired. It is the one column that a redaction changes.
 CREATE TABLE results (
     slice bigint, series bigint, place bytea,
     position bigint, tool_key bigint, case_key bigint, time bigint, latency bigint,
     tools_in_context bigint, chunk_size bigint, worth smallint,
     passed_raw boolean, passed_post_repair boolean, unknown_cause boolean, category label,
     mark bytea, tool label, target_host label, case_id label, persona label, chunk_id label,
-    prompt_hash label, expect_hash label
+    prompt_hash label, expect_hash label, rules text[]
 );
 CREATE INDEX ON results (slice, tool_key, position);
 CREATE INDEX ON results (case_key, series, place) WHERE place IS NOT NULL;

@@ -9,11 +9,13 @@ from msgspec import Struct, msgpack
 
 from floor_contract.statistics import by_case
 from floor_contract.times import format_time
+from floor_projections.items import OTHER_RULES
 
 _CARRY = 2**62  # A state holds 64-bit numbers, and 2,048 of the largest latency would not fit.
+MOST_RULES = 32
 
 # The columns of `results` that `count` takes.
-SAMPLE = "category, unknown_cause, passed_raw, passed_post_repair, latency, time, case_key"
+SAMPLE = "category, unknown_cause, passed_raw, passed_post_repair, rules, latency, time, case_key"
 
 
 class Tally(Struct, array_like=True, gc=False):
@@ -28,6 +30,7 @@ class Tally(Struct, array_like=True, gc=False):
     latency_max: int = 0
     latency_sum: int = 0
     latency_carries: int = 0
+    rules: dict[str, int] = {}  # in how many results each repair rule fired
 
 
 decode = msgpack.Decoder(Tally).decode
@@ -41,6 +44,8 @@ def encode(tally: Tally) -> bytes:
     if len(tally.categories) > 1:
         tally.categories = dict(sorted(tally.categories.items()))
         tally.unknown_cause = dict(sorted(tally.unknown_cause.items()))
+    if tally.rules:
+        tally.rules = _bounded(tally.rules)
     tally.latency_carries += tally.latency_sum // _CARRY
     tally.latency_sum %= _CARRY
     return _encode(tally)
@@ -50,7 +55,7 @@ def count(samples: Sequence[Any]) -> Tally:
     tally = Tally(total=len(samples))
     latencies = tally.latencies
     passed = raw = repaired = latency_sum = latency_max = last_seen = 0
-    for category, unknown_cause, passed_raw, passed_post_repair, latency, time, _ in samples:
+    for category, unknown_cause, passed_raw, passed_post_repair, rules, latency, time, _ in samples:
         if category is None:
             passed += 1
         else:
@@ -59,6 +64,8 @@ def count(samples: Sequence[Any]) -> Tally:
                 tally.unknown_cause[category] = tally.unknown_cause.get(category, 0) + 1
         raw += passed_raw
         repaired += passed_post_repair
+        if rules:
+            _add(tally.rules, dict.fromkeys(rules, 1))
         if time > last_seen:
             last_seen = time
         if latency is not None:
@@ -87,12 +94,22 @@ def add(whole: Tally, part: Tally) -> Tally:
     _add(whole.categories, part.categories)
     _add(whole.unknown_cause, part.unknown_cause)
     _add(whole.latencies, part.latencies)
+    _add(whole.rules, part.rules)
     return whole
 
 
 def _add(whole: dict[Any, int], part: dict[Any, int]) -> None:
     for key, number in part.items():
         whole[key] = whole.get(key, 0) + number
+
+
+def _bounded(rules: dict[str, int]) -> dict[str, int]:
+    """The commonest first. The shortest names stay, as any sum of parts then keeps the same."""
+    named = sorted(rules.keys() - {OTHER_RULES}, key=lambda name: (len(name), name))
+    kept = {name: rules[name] for name in named[:MOST_RULES]}
+    if rest := sum(rules.values()) - sum(kept.values()):
+        kept[OTHER_RULES] = rest
+    return dict(sorted(kept.items(), key=lambda rule: (-rule[1], rule[0])))
 
 
 class Latency(Struct):
@@ -116,6 +133,7 @@ class Stats(Struct, kw_only=True):
     by_case_high: float | None
     pass_rate_raw: float | None
     pass_rate_post_repair: float | None
+    repair_rules: dict[str, int]
     fail_categories: dict[str, int]
     unknown_cause: int
     unknown_cause_categories: dict[str, int]
@@ -142,6 +160,7 @@ def stats(tally: Tally, cases: int) -> dict[str, Any]:
         "by_case_high": by_case_high,
         "pass_rate_raw": rate(tally.passed_raw, total),
         "pass_rate_post_repair": rate(tally.passed_post_repair, total),
+        "repair_rules": _bounded(tally.rules) if tally.rules else {},
         "fail_categories": dict(sorted(tally.categories.items())),
         "unknown_cause": sum(tally.unknown_cause.values()),
         "unknown_cause_categories": dict(sorted(tally.unknown_cause.items())),

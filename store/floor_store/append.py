@@ -6,7 +6,7 @@ from typing import Any
 import asyncpg
 
 from floor_contract.event import EVENT_KIND
-from floor_contract.event_parsing import ParsedEvent
+from floor_contract.event_parsing import ParsedEvent, stored_event
 from floor_contract.json.values import same_value
 from floor_contract.records.parsing import Entry, parse_record
 from floor_contract.records.record import record_line
@@ -164,8 +164,9 @@ def _judge(
     for index, entry in enumerate(entries):
         kind = EVENT_KIND if isinstance(entry, ParsedEvent) else entry.kind
         is_redacted = kind == EVENT_KIND and entry.identity in redacted
-        if is_redacted:
+        if is_redacted and isinstance(entry, ParsedEvent):
             entry.raw = redaction.erased(entry.raw)
+            entry.event = stored_event(entry.raw)  # The projections are handed this.
         if index in repeats:
             verdicts.append("duplicate")
         elif first := known.get(entry.identity):

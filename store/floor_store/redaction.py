@@ -21,7 +21,7 @@ from floor_store.read import events_where
 _ERASED = {
     "fail_detail", "fail_sub_categories", "replay_bundle", "called_tool", "wrong_argument",
     "prompt_version_hash", "pass_predecessor_event_id", "domain_kind",
-    "strengthen_recipes_applied", "runtime",
+    "strengthen_recipes_applied", "runtime", "tags",
 }  # fmt: skip
 _KEPT = set(Event.__struct_fields__) - _ERASED
 _FREE = ("applied_repairs", "multiturn", "fail_sub_category", *DECLARED, *_ERASED)

@@ -113,7 +113,7 @@ def test_any_name_reads_back_from_a_path(floor):
         floor.send([event(run_id=name, repo=name, persona="any")])
         run = floor.get(f"runs/{quote(name, safe='')}", repo=name)
         assert (run["run_id"], run["repos"], run["total"]) == (name, [name], 1)
-        assert run["tools_summary"][0]["persona_label"] == "unclassified"
+        assert run["tools_summary"][0]["persona_label"] == "any"
         assert floor.request("PUT", f"catalog/{quote(name, safe='')}", {"tools": []}).status == 200
         assert floor.get(f"catalog/{quote(name, safe='')}")["repo"] == name
 

@@ -6,7 +6,7 @@ import pytest
 
 from floor_contract.times import format_time, now
 from floor_emitter import Client
-from tests.support.events import event
+from tests.support.events import event, repaired
 
 
 @pytest.fixture
@@ -26,10 +26,28 @@ def test_report_shows_each_rollup_and_filters_them(floor, run):
     assert (
         "plug-notes notes.create user ci 2/3 66.7% 3 20.8% to 93.9% 912 ms schema-issue (1)" in text
     )
-    assert "other notes.create unclassified ci 1/1" in text
+    assert "other notes.create any ci 1/1" in text
     assert "3 of 4 results passed (75.0%)" in text
     assert [r["total"] for r in run("report", "--repo", "other", "--json")["tools_summary"]] == [1]
     assert "| other | notes.create |" in run("report", "--markdown")
+
+
+def test_both_rates_are_shown_where_they_differ_with_the_rules_that_fired(floor, run):
+    floor.send([event(run_id="before", tool="plain")])
+    assert "raw" not in run("report")
+    assert "Repair rules" not in run("report")
+    floor.send(
+        [event(), repaired("a|b", "null-drop"), repaired("null-drop"), event(outcome="fail")]
+    )
+    text = " ".join(run("report").split())
+    both = "(raw 25.0%, repaired 75.0%)"
+    assert f"notes.create user ci 3/4 75.0% {both} 4" in text
+    assert "plain user ci 1/1 100.0% 1" in text
+    assert "4 of 5 results passed (80.0%). That is 40.0% raw, and 80.0% repaired." in text
+    assert "notes.create user ci null-drop 2/4 plug-notes notes.create user ci a|b 1/4" in text
+    assert r"| a\|b | 1/4 |" in run("report", "--markdown")
+    assert f"3/4 {both}" in run("milestone")
+    assert f"75.0% {both}" in run("compare", "before", "run-1")
 
 
 def test_the_milestone_counts_what_the_catalog_lists(floor, run, tmp_path):

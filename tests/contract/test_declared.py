@@ -18,7 +18,8 @@ from floor_emitter.spool import Batch, Spool
 from floor_store.redaction import erased
 from tests.support.events import event
 
-MISFITS = [(name, value) for name in DECLARED for value in (7, 0.5, True, [], {"a": 1})]
+MISFITS = [(name, value) for name in DECLARED for value in (7, 0.5, True, [7], {"a": 1})]
+MISFITS += [("tags", value) for value in ("de", [""], ["x" * 257], ["de"] * 21, ["\ud800", None])]
 MISFITS += [(name, "x" * 257) for name in ("job", "commit_time", "prompt_hash", "expect_hash")]
 MISFITS += [("case_source", "Starter"), ("case_source", "\ud800"), ("expect", "no call")]
 MISFITS += [("commit_time", text) for text in ("", "today", "2026-05-24T11:30:00")]
@@ -28,7 +29,7 @@ MISFITS += [("commit_time", text) for text in ("", "today", "2026-05-24T11:30:00
 def test_a_wrong_value_is_rejected_when_new_and_absent_when_stored(name, value):
     plain = event(outcome="fail", fail_detail=None)
     raw = encode(plain | {name: value})
-    with pytest.raises(Refused, match=f"^{name} (must|has no time zone)"):
+    with pytest.raises(Refused, match=rf"^{name}(\[\d\])? (must|has no time zone)"):
         parse_event(raw)
     assert stored_event(raw) == parse_event(encode(plain)).event
     assert erased(raw) == erased(encode(plain))

@@ -4,11 +4,13 @@ import json
 import signal
 import subprocess
 from itertools import islice
+from typing import get_args
 
 import psutil
 
 from floor_cli.demo.story import story
 from floor_contract.times import DAY, now
+from floor_suites.repair.settings import Rule
 from tests.support.events import event
 from tests.support.floor import COMMAND, Floor, clean_environment
 
@@ -52,6 +54,11 @@ def test_the_demo_tells_its_story_once_however_often_and_late_it_is_run(floor, c
     assert [row["tool"] for row in floor.get("flaky")["flaky"]] == ["meeting.find"]
     gap = floor.get("persona-gaps")["gaps"][0]
     assert (gap["tool"], gap["p_value"] < 0.05) == ("ticket.update", True)
+    for mode in ("ci", "wild"):
+        fired = {
+            rule for row in floor.get("models", mode=mode)["models"] for rule in row["repair_rules"]
+        }
+        assert {"type-coerce", "date-format"} <= fired <= set(get_args(Rule))
     suites = {row["suite"] for row in floor.get("reports")["reports"]}
     assert suites == {"smoke", "eval-gate", "bench", "probe", "tune"}
 

@@ -110,7 +110,7 @@ def test_the_models_page_says_where_the_model_saturates(demo, visit):
 
 def test_filters_search_and_order_live_in_the_address(demo, visit):
     reader = visit(demo).open("tools")
-    reader.page.get_by_label("Persona", exact=True).select_option("unclassified")
+    reader.page.get_by_label("Persona", exact=True).select_option("any")
     reader.settle().page.get_by_label("Search Plugin tools").fill("ci demo-")
     for _ in range(2):
         reader.card("Plugin tools").get_by_role("button", name="Tool", exact=True).click()
@@ -122,7 +122,7 @@ def test_filters_search_and_order_live_in_the_address(demo, visit):
     colleague = visit(demo)
     colleague.page.goto(reader.page.url)
     expect(colleague.rows("Plugin tools").locator("a")).to_have_text(shown)
-    expect(colleague.rows("Plugin tools").first).to_contain_text("unclassified")
+    expect(colleague.rows("Plugin tools").first.locator("td").nth(1)).to_have_text("any")
 
 
 def test_host_tools_have_a_table_of_their_own(demo, visit):

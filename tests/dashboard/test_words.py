@@ -97,7 +97,7 @@ def test_a_page_that_lacks_its_id_says_so_and_asks_for_nothing_undefined(shared_
         expect(reader.open(page).main).to_contain_text(f"needs a {name}.")
 
 
-def test_the_persona_any_is_unclassified_in_every_table(floor, visit):
+def test_the_persona_any_goes_by_its_own_name_in_every_table(floor, visit):
     for number, outcome in enumerate(("pass", "fail", "pass", "fail")):
         case = {"run_id": f"r{number}", "case_id": "c", "persona": "any"}
         floor.send([recent(4 - number, outcome=outcome, **case)])
@@ -110,4 +110,4 @@ def test_the_persona_any_is_unclassified_in_every_table(floor, visit):
         {"page": "event", "position": 1},
     ]:
         cells = reader.open(**params).main.locator("td, dd").all_inner_texts()
-        assert ("unclassified" in cells, "any" in cells) == (True, False), params
+        assert "any" in cells, params

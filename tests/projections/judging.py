@@ -67,6 +67,8 @@ def assert_cases(floor, history):
         ("diagnoses", "diagnoses", (*CASE[:3], "model"), plain_insight.diagnoses),
     ):
         assert_rows(rows_of(floor, history, route, key), fields, plain(history))
+    tagged = [row for row in rows_of(floor, history, "failures", "failures") if "de" in row["tags"]]
+    assert rows_of(floor, history, "failures", "failures", tag="de") == tagged
 
 
 def assert_milestone(floor, name, history, repo=None, **params):

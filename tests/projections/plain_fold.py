@@ -27,6 +27,19 @@ class Moment:
         return " or ".join(each.isoformat() for each in self.moments)
 
 
+def rates(events):
+    def rate(field):
+        return pytest.approx(
+            sum(e.get(field, e["outcome"]) == "pass" for e in events) / len(events)
+        )
+
+    return {f"pass_rate{end}": rate(f"outcome{end}") for end in ("", "_raw", "_post_repair")}
+
+
+def rules(event):
+    return {repair["rule_id"] or "(other)" for repair in event.get("applied_repairs", ())}
+
+
 def stats(events):
     total = len(events)
     if not total:
@@ -39,9 +52,6 @@ def stats(events):
     margin = z * math.sqrt(share * (1 - share) / cases + z**2 / 4 / cases**2)
     by_case = [(share + z**2 / 2 / cases + side) / (1 + z**2 / cases) for side in (-margin, margin)]
 
-    def rate(field):
-        return pytest.approx(sum(e.get(field, e["outcome"]) == "pass" for e in events) / total)
-
     def percentile(percent):
         return pytest.approx(latencies[math.ceil(total * percent / 100) - 1], rel=0.02)
 
@@ -49,12 +59,11 @@ def stats(events):
         "total": total,
         "passed": passed,
         "failed": total - passed,
-        "pass_rate": rate("outcome"),
+        **rates(events),
         "cases": cases,
         "by_case_low": pytest.approx(by_case[0], abs=1e-9),
         "by_case_high": pytest.approx(by_case[1], abs=1e-9),
-        "pass_rate_raw": rate("outcome_raw"),
-        "pass_rate_post_repair": rate("outcome_post_repair"),
+        "repair_rules": Counter(rule for event in events for rule in rules(event)),
         "fail_categories": Counter(e["fail_category"] for e in events if e["outcome"] == "fail"),
         "latency_ms": {
             "mean": pytest.approx(sum(latencies) / total),
@@ -81,6 +90,7 @@ def runs(history):
         rows[key] = {
             "total": len(found),
             "passed": len(passes(found)),
+            **rates(found),
             "models": sorted({e["model"] for e in found}),
             "started_at": Moment(min(map(when, found))),
             "ended_at": Moment(max(map(when, found))),

@@ -52,6 +52,7 @@ def failures(history):
                 "failing_since": since(case.streak[0]),
                 "fail_category": case.fails[-1]["fail_category"],
                 "fail_detail": case.fails[-1].get("fail_detail"),
+                "tags": case.fails[-1].get("tags") or [],
             }
     return rows
 

@@ -19,7 +19,8 @@ MARKS = [{}] * 12 + [
 CONTEXTS = [{}, {}, {"tools_in_context": 0}, {"tools_in_context": 1}]
 CONTEXTS += [{"tools_in_context": 7, "chunk_id": "t"}] * 2
 REPAIRED = {"outcome_raw": "fail", "outcome_post_repair": "pass"}
-REPAIRED |= {"applied_repairs": [{"rule_id": "quotes", "audit_reason": "they were curly"}]}
+RULES = [["quotes"], ["quotes", "type-coerce", "quotes"], ["null-drop", ""]]
+TAGS = [None, [], ["de"], ["dates", "de"], ["dates"]]
 EDITS = ["flip", "flip", "add", "drop", "case", "tool", "expect", "copy", "move", "merge"] + [
     None
 ] * 5
@@ -186,11 +187,14 @@ class Story:
             "latency_ms": int(self.chance.lognormvariate(5, 3)),
         }
         result |= {"target_host": f"{self.name}-host"} if key[0] == "h.draw" else {}
+        result["tags"] = TAGS[result["latency_ms"] % len(TAGS)]
+        rules = RULES[result["latency_ms"] % len(RULES)]
+        tried = {"applied_repairs": [{"rule_id": rule, "audit_reason": "why"} for rule in rules]}
         if case.passes != self.maybe(self.bad_luck):
-            return result | (REPAIRED if self.maybe(self.repairs) else {})
+            return result | (REPAIRED | tried if self.maybe(self.repairs) else {})
         category = self.pick(["schema-issue", "text-leak"])
         result |= {"outcome": "fail", "fail_category": category, "fail_detail": str(sent)}
-        return result | self.pick([{}, {"outcome_post_repair": "unrepairable"}])
+        return result | self.pick([{}, {"outcome_post_repair": "unrepairable"} | tried])
 
     def catalog(self, run, commit, job, began, withheld):
         tools = {key[0] for key, case in commit.cases.items() if job in case.jobs}

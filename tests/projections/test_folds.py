@@ -15,7 +15,7 @@ from tests.support.events import event
 
 
 def tally_of(latencies):
-    return count([(None, False, True, True, latency, 0, 0) for latency in latencies])
+    return count([(None, False, True, True, None, latency, 0, 0) for latency in latencies])
 
 
 @given(st.lists(st.integers(0, 300) | st.integers(0, MAX_COUNT), min_size=1), st.integers(0, 30))
@@ -70,4 +70,4 @@ def test_with_no_results_rates_are_null_and_not_zero():
 def test_the_tables_change_only_with_their_version():
     """If this fails, raise `tables.VERSION`, so that servers rebuild, and then this digest."""
     statements = " ".join(re.sub("--.*", "", SCHEMA).split())
-    assert (VERSION, sha256(statements.encode()).hexdigest()[:12]) == (6, "53bac993b8a1")
+    assert (VERSION, sha256(statements.encode()).hexdigest()[:12]) == (7, "b8dc17f3883e")

@@ -23,6 +23,7 @@ TEXTS = [
 FREE_TEXT = dict.fromkeys(TEXTS, SECRET) | {
     "fail_sub_categories": [SECRET],
     "strengthen_recipes_applied": [SECRET],
+    "tags": [SECRET],
     "replay_bundle": {"model": SECRET},
     "applied_repairs": [REPAIR],
     "multiturn": {"step_count": 2, "failed_at_step": 1, "expected_tools": [SECRET], "own": SECRET},
@@ -42,6 +43,10 @@ STAYING = event(outcome="fail") | {
     "case_source": "starter",
     "expect": "no-call",
 }
+COUNTING_RULES = {
+    f"floor_views.{table}"
+    for table in ("results", "cell_totals", "cell_days", "repo_days", "tool_days")
+}
 MARKERS = {"fail_sub_category": "unknown-cause"}
 
 
@@ -56,7 +61,10 @@ def test_of_all_the_fields_only_names_counts_and_markers_stay_and_they_give_ever
         "applied_repairs": [{"rule_id": "", "audit_reason": ""}],
         "multiturn": {"step_count": 2, "failed_at_step": 1, "expected_tools": []},
     }
-    assert (after.identity, batch_of(0, [after])) == (before.identity, batch_of(0, [before]))
+    nameless = parse_event(
+        json.dumps(whole | {"applied_repairs": [REPAIR | {"rule_id": ""}]}).encode()
+    )
+    assert (after.identity, batch_of(0, [after])) == (before.identity, batch_of(0, [nameless]))
 
 
 def rejected_copies():
@@ -91,8 +99,9 @@ async def send_copies(floor):
 async def test_a_secret_is_in_no_table_though_its_event_is_rejected_before_and_after(floor):
     floor.send([LEAK])
     await send_copies(floor)
-    assert await tables_holding(floor, SECRET) == {"floor.log", "floor.rejects"}
+    assert await tables_holding(floor, SECRET) == {"floor.log", "floor.rejects", *COUNTING_RULES}
     figures = floor.get("tools")
+    figures["tools_summary"][0]["repair_rules"] = {"(other)": 1}
 
     assert floor.post("events/1/redact", {"reason": "a key"}).status == 200
     assert await tables_holding(floor, SECRET) == set()
@@ -148,7 +157,7 @@ async def test_a_case_is_redacted_in_all_its_results_so_far_and_in_every_copy(st
         flags = ("--case", "--reason", "a key", "--url", floor.url, "--token", token)
         return cli("redact", str(position), *flags)
 
-    figures, older = read("tools"), read("records")
+    figures, older = read("tools").replace(SECRET.encode(), b"(other)"), read("records")
     assert "this token is scoped" in redact(1, "theirs").stderr
     assert "there is no event at position 9999" in redact(9999, "all").stderr
     assert read("records") == older
@@ -180,7 +189,8 @@ async def test_a_result_of_the_case_that_the_log_has_not_taken_is_redacted_too(f
     floor.post("events", [LEAK, LEAK | {"run_id": "poison"}])
     namesake = json.loads(floor.request("GET", "records").body) | {"body": LEAK | {"run_id": "n"}}
     assert floor.post("records", [namesake]).json["conflicts"] == 1
-    assert await tables_holding(floor, SECRET) == {"floor.log", "floor.rejects", "floor.set_aside"}
+    stored = {"floor.log", "floor.rejects", "floor.set_aside"}
+    assert await tables_holding(floor, SECRET) == stored | COUNTING_RULES
     assert floor.post("events/1/redact", {"reason": "a key", "case": True}).json["redacted"] == 3
     assert await tables_holding(floor, SECRET) == set()
 

@@ -31,3 +31,9 @@ def event(**fields):
     if fields.get("target_host"):
         made["target_kind"] = "host-tool"
     return made | fields
+
+
+def repaired(*rules, **fields):
+    """An event that passed only after these repair rules."""
+    repairs = [{"rule_id": rule, "audit_reason": "why"} for rule in rules]
+    return event(outcome_raw="fail", outcome_post_repair="pass", applied_repairs=repairs, **fields)

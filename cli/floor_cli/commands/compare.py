@@ -6,6 +6,7 @@ from typing import Any
 from floor_cli import options
 from floor_cli.render.case_lists import add_cases
 from floor_cli.render.output import Page, percent, plural, print_json, print_lines
+from floor_cli.render.rates import with_repairs
 from floor_cli.reply_errors import blaming_usage, having
 from floor_contract.statistics import SIGNIFICANT
 from floor_emitter import Client
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
                 run["run_id"],
                 run["model"],
                 f"{run['passed']}/{run['total']}",
-                percent(run["pass_rate"]),
+                with_repairs(percent(run["pass_rate"]), run),
             ]
             for side, run in sides.items()
         ),

@@ -6,6 +6,7 @@ from typing import Any
 from floor_cli import options
 from floor_cli.render.case_lists import tool_name
 from floor_cli.render.output import Page, percent, plural, print_json, print_lines
+from floor_cli.render.rates import with_repairs
 from floor_cli.reply_errors import blaming_usage, having
 from floor_emitter import Client
 
@@ -80,5 +81,5 @@ def _page(milestone: dict[str, Any], markdown: bool) -> Page:
 
 
 def _cells(tool: dict[str, Any]) -> list[object]:
-    passed = f"{tool['passed']}/{tool['total']}"
+    passed = with_repairs(f"{tool['passed']}/{tool['total']}", tool)
     return [tool["state"], tool["repo"], tool_name(tool), passed, tool["cases_needed"]]

@@ -5,6 +5,7 @@ from typing import Any
 
 from floor_cli import options
 from floor_cli.render.output import Page, percent, plural, print_json, print_lines
+from floor_cli.render.rates import RATES, with_repairs
 from floor_cli.reply_errors import blaming_usage
 from floor_emitter import Client
 
@@ -44,6 +45,7 @@ def run(args: argparse.Namespace) -> int:
         ]
         page.table([*header, "commonest failure"], map(_cells, rows))
         page.text(_totals(rows))
+        _add_rules(page, rows)
     elif any(filters.values()):
         page.text("No result matches.")
     else:
@@ -57,10 +59,10 @@ def _cells(row: dict[str, Any]) -> list[object]:
     return [
         row["repo"],
         row["tool"],
-        row["persona_label"],
+        row["persona"],
         row["mode"],
         f"{row['passed']}/{row['total']}",
-        percent(row["pass_rate"]),
+        with_repairs(percent(row["pass_rate"]), row),
         row["cases"],
         f"{percent(row['by_case_low'])} to {percent(row['by_case_high'])}",
         None if p95 is None else f"{p95:,.0f} ms",
@@ -79,7 +81,23 @@ def _commonest(row: dict[str, Any]) -> str:
 
 def _totals(rows: list[dict[str, Any]]) -> str:
     passed, total = (sum(row[key] for row in rows) for key in ("passed", "total"))
+    raw, repaired = (sum(round(row[key] * row["total"]) for row in rows) / total for key in RATES)
     text = f"{passed:,} of {plural(total, 'result')} passed ({percent(passed / total)})."
+    if raw != repaired:
+        text += f" That is {percent(raw)} raw, and {percent(repaired)} repaired."
     if blended := sum(len(row["models"]) > 1 for row in rows):
         text += f" Several models are blended in {plural(blended, 'row')}; --model picks one."
     return text
+
+
+def _add_rules(page: Page, rows: list[dict[str, Any]]) -> None:
+    names = ["repo", "tool", "persona", "mode"]
+    fired = [
+        [*(row[name] for name in names), rule, f"{results}/{row['total']}"]
+        for row in rows
+        for rule, results in row.get("repair_rules", {}).items()
+    ]
+    if fired:
+        page.heading("Repair rules")
+        page.table([*names, "rule", "fired in"], fired)
+        page.text("A rule that fires often points to a description that should say more.")

@@ -21,6 +21,12 @@ _PROMPTS = {
     "shouting": "{Verb} THE SPRING REVIEW {thing} NOW",
     "question": "Is there a way to {verb} the Spring review {thing}?",
 }
+REPAIRS = {
+    "type-coerce": "limit was text, and is now an integer",
+    "date-format": "day was written out, and is now an ISO date",
+    "json-mend": "the arguments had a trailing comma",
+    "null-drop": "an optional argument was null, and is now left out",
+}
 _COMMON: tuple[FailCategory, ...] = (
     "schema-issue",
     "hallucination",
@@ -47,10 +53,10 @@ def exchange(tool: DemoTool, case: str, passed: bool, cause: FailCategory | None
         elif kind in ("bad-arguments", "wrong-value"):
             fields["wrong_argument"] = "title"
     elif case == "by-date" and chance(tool.name, "repair") < 0.02:
-        output = _call(tool.name, title="Spring review", limit="1")
-        repair = {"rule_id": "text-to-number", "audit_reason": 'limit was the text "1"'}
-        fields |= {"outcome_raw": "fail", "outcome_post_repair": "pass"}
-        fields["applied_repairs"] = [repair]
+        output = _call(tool.name, title="Spring review", limit="1", day="3 March 2027")
+        fields |= repaired("type-coerce", "date-format")
+    if case == "in-french":
+        fields["tags"] = ["fr"]
     if case == "two-steps":
         fields["multiturn"] = {
             "step_count": 2,
@@ -58,6 +64,12 @@ def exchange(tool: DemoTool, case: str, passed: bool, cause: FailCategory | None
             "expected_tools": [f"{thing}.find", tool.name],
         }
     return fields | {"replay_bundle": {"user_prompt": prompt, "granite_output": output}}
+
+
+def repaired(*rules: str) -> dict[str, Any]:
+    """The fields of a pass that needed these rules."""
+    repairs = [{"rule_id": rule, "audit_reason": REPAIRS[rule]} for rule in rules]
+    return {"outcome_raw": "fail", "outcome_post_repair": "pass", "applied_repairs": repairs}
 
 
 def _slip(name: str, thing: str, category: FailCategory) -> tuple[str, str, str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from floor_cli.demo import cast
 from floor_cli.demo.cast import DemoTool, chance
-from floor_cli.demo.exchanges import CASES, FURTHER_CASES, exchange
+from floor_cli.demo.exchanges import CASES, FURTHER_CASES, REPAIRS, exchange, repaired
 from floor_contract.event import EVENT_KIND, FailCategory, Persona
 from floor_contract.times import DAY, MINUTE, SECOND, format_time
 
@@ -132,6 +132,12 @@ def _real_use(repo: str, number: int, days_ago: int, start: int) -> Iterator[Fie
             "user_prompt_hash": f"{int(chance(repo, index) * 16**12):012x}",
             "granite_response": event["replay_bundle"]["granite_output"],
         }
+        if (
+            passed
+            and chance(tool.name, "slips") < 0.2
+            and chance(repo, number, index, "slip") < 0.5
+        ):
+            event |= repaired(list(REPAIRS)[int(chance(tool.name, "rule") * len(REPAIRS))])
         yield event | {
             "run_id": f"{repo}-in-use-{number}",
             "case_id": "in-use",

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from floor_cli.render.output import Page
-from floor_contract.event import persona_label
 
 _MOST = 100  # A pull request's comment and a job's summary both have a size limit.
 
@@ -15,10 +14,7 @@ def add_cases(page: Page, heading: str, cases: Sequence[dict[str, Any]]) -> None
     page.heading(f"{heading} ({len(cases):,})")
     page.table(
         ["repo", "tool", "case", "persona"],
-        (
-            [c["repo"], tool_name(c), c["case_id"], persona_label(c["persona"])]
-            for c in cases[:_MOST]
-        ),
+        ([c["repo"], tool_name(c), c["case_id"], c["persona"]] for c in cases[:_MOST]),
     )
     if len(cases) > _MOST:
         page.text(f"And {len(cases) - _MOST:,} more; --json lists them all.")

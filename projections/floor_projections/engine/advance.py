@@ -71,6 +71,7 @@ async def refresh(
     """Works off some dirt, that of `repos` first. Gives False if no stage had any.
 
     It writes no table that `advance` writes, but for the places of results, so neither waits.
+    Should a redaction meet those, one of the two steps fails, and is taken again.
     """
 
     async def work_off(by_tool: Sequence[list[dirt.Dirt]]) -> None:

@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from floor_contract.errors import BadInput
-from floor_projections.engine.advance import settle
+from floor_contract.records.redaction import REDACTION_KIND
 from floor_projections.engine.rebuild import Progress, is_outdated, position_of, replay, scratch
 from floor_projections.tables import LIVE, SCHEMA
 from floor_store.database import Connection
@@ -13,6 +13,15 @@ _SCRATCH = f"{LIVE}_check"
 _BOOKKEEPING = ("checkpoint", "refreshes", "skipped", "dirty")
 _EXAMPLES = 5
 _NAMES = ("repo", "run_id", "tool", "case_id", "model", "report_id", "position", "cell", "day")
+# A redaction changes what the log says before it, so the live tables must have reached it.
+_LAST_REDACTION = f"""
+    SELECT coalesce(max(position), 0) FROM floor.log
+    WHERE kind = '{REDACTION_KIND}' AND record_id IS NOT NULL
+"""
+_IS_SETTLED = f"""
+    SELECT NOT EXISTS (SELECT FROM {LIVE}.dirty) AND position >= ({_LAST_REDACTION})
+    FROM {LIVE}.checkpoint
+"""
 
 
 class Difference(NamedTuple):
@@ -34,11 +43,11 @@ async def verify(connection: Connection, progress: Progress = lambda position: N
     async with scratch(connection, _SCRATCH, "verify"):
         while True:
             await replay(connection, _SCRATCH, await position_of(connection, LIVE), progress)
-            await settle(connection, LIVE)
+            await replay(connection, LIVE, await connection.fetchval(_LAST_REDACTION))
             # The snapshot is held only for the last stretch, as it keeps vacuum from its work.
             async with connection.transaction(isolation="repeatable_read"):
                 await connection.execute(f"LOCK {LIVE}.checkpoint IN ACCESS SHARE MODE")
-                if not await connection.fetchval(f"SELECT EXISTS (SELECT FROM {LIVE}.dirty)"):
+                if await connection.fetchval(_IS_SETTLED):
                     found = await _compare(connection)
                     break
     return found

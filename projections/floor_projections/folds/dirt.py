@@ -14,7 +14,7 @@ from floor_store.database import Connection
 Stage = Literal["count", "judge"]
 Cause = Literal[
     "added",  # The slices have gained results, from `since` to `upto`.
-    "retracted",  # Or restored.
+    "retracted",  # Or restored, or redacted: their tallies are counted again.
     "moved",  # They have another place, which their results have yet to get.
     "judged",  # They have finished, begun earlier, been superseded, or left or joined the line.
     "rival",  # Another job has run, which may leave out the jobs of the repo's other tools.

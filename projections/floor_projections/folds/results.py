@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from floor_contract.records.retraction import RETRACTION_KIND, Retraction
-from floor_projections.folds import catalogs, reports, slices
+from floor_projections.folds import catalogs, redactions, reports, slices
 from floor_projections.folds.dirt import RESULTS_A_STEP, Dirt
 from floor_projections.items import CATEGORY, POSITION, Batch, Results
 from floor_projections.rules.runs import Slice
@@ -50,6 +50,7 @@ async def fold(connection: Connection, batch: Batch) -> None:
     if added:
         await insert(connection, "results", _rows(chain(*added.values())))
     dirt = [each for repo, its in added.items() for each in _dirt(repo, its)]
+    dirt += await redactions.fold(connection, batch)
     await insert(connection, "dirty", dirt + await slices.outdated(connection, batch, change))
 
 

@@ -5,7 +5,17 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from floor_contract.times import DAY
-from floor_projections.items import CATEGORY, MARK, POSITION, TIME, Results, key_of, time_of
+from floor_projections.items import (
+    CATEGORY,
+    MARK,
+    PASSED_POST_REPAIR,
+    PASSED_RAW,
+    POSITION,
+    TIME,
+    Results,
+    key_of,
+    time_of,
+)
 
 FORTNIGHT = 14 * DAY
 
@@ -28,6 +38,8 @@ class Slice(Struct, eq=False, gc=False):
 
     total: int = 0
     passed: int = 0
+    passed_raw: int = 0
+    passed_post_repair: int = 0
     planned: int | None = None
     commit_time: int | None = None
     first: bytes = b"\xff"  # The mark of its earliest result.
@@ -74,6 +86,8 @@ def add(run: Slice, results: Results) -> None:
     times = [row[TIME] for row in rows]
     run.total += len(rows)
     run.passed += [row[CATEGORY] for row in rows].count(None)
+    run.passed_raw += [row[PASSED_RAW] for row in rows].count(True)
+    run.passed_post_repair += [row[PASSED_POST_REPAIR] for row in rows].count(True)
     if results.planned is not None:
         run.planned = max(run.planned or 0, results.planned)
     run.commit_time = least(run.commit_time, results.commit_time)

@@ -35,6 +35,8 @@ class Side(Struct):
     passed: int
     failed: int
     pass_rate: float | None
+    pass_rate_raw: float | None
+    pass_rate_post_repair: float | None
     cases: int
 
 
@@ -99,6 +101,8 @@ async def _side(
         SELECT (SELECT repo FROM slices WHERE id = slice),
             tool, nullif(target_host, ''), case_id, persona,
             count(*) AS total, count(category) AS failed,
+            count(*) FILTER (WHERE passed_raw) AS raw,
+            count(*) FILTER (WHERE passed_post_repair) AS repaired,
             coalesce(min(position) FILTER (WHERE category IS NOT NULL), min(position)) AS at
         FROM results WHERE {where} GROUP BY 1, 2, 3, 4, 5
         """,
@@ -108,7 +112,10 @@ async def _side(
 
 
 def _summed(run_id: str, model: str, rows: list[Any]) -> tuple[Side, _Outcomes]:
-    total, failed = sum(row["total"] for row in rows), sum(row["failed"] for row in rows)
+    total, failed, raw, repaired = (
+        sum(row[count] for row in rows) for count in ("total", "failed", "raw", "repaired")
+    )
     passed = total - failed
-    summary = Side(run_id, model, total, passed, failed, rate(passed, total), len(rows))
+    rates = rate(passed, total), rate(raw, total), rate(repaired, total)
+    summary = Side(run_id, model, total, passed, failed, *rates, len(rows))
     return summary, {row[:5]: (not row["failed"], row["at"]) for row in rows}

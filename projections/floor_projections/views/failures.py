@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import asdict, astuple
+from msgspec.structs import asdict, astuple, replace
 
-from floor_contract.event import Event, FailCategory
+from floor_contract.event import Event, FailCategory, Name
 from floor_contract.event_parsing import stored_event
 from floor_contract.times import format_time
 from floor_projections.items import time_of
@@ -30,6 +30,7 @@ class Failure(CaseNames, kw_only=True):
     failing_since: str
     streak: int
     position: int
+    tags: list[str]
     redacted: bool
 
 
@@ -38,25 +39,46 @@ class Failures(Struct):
     next_cursor: str | None
 
 
-async def failures(connection: Connection, query: Filters) -> Failures:
+class FailuresQuery(Filters, kw_only=True):
+    tag: Name | None = None
+
+
+async def failures(connection: Connection, query: FailuresQuery) -> Failures:
     """The cases of current tools that are failing, longest streak first."""
-    shown, cursor = await page_of_cases(connection, query, FAILING, "streak")
-    rows = {
-        identity: Failure(
-            fail_category=event.fail_category,
-            fail_sub_category=event.fail_sub_category,
-            fail_detail=event.fail_detail,
-            failing_since=format_time(case["failing_since"]),
-            streak=case["streak"],
-            position=case["position"],
-            redacted=False,
-            **named(case),
-        )
-        async for case, event, identity in _with_events(connection, shown)
-    }
+    found: list[tuple[bytes, Failure]] = []
+    # Only the log has a fail's tags, so cases are read until the page is full.
+    scan = replace(query, limit=max(query.limit + 1, _BODIES_AT_ONCE if query.tag else 0))
+    while len(found) <= query.limit:
+        cases, scan.cursor = await page_of_cases(connection, scan, FAILING, "streak")
+        async for case, event, identity in _with_events(connection, cases):
+            if query.tag is None or query.tag in (event.tags or ()):
+                found.append((identity, _failure(case, event)))
+        if scan.cursor is None:
+            break
+    shown, cursor = cut(found, lambda pair: _place(pair[1]), query)
+    rows = dict(shown)
     for identity in await redaction.among(connection, list(rows)):
         rows[identity].redacted = True
     return Failures(list(rows.values()), cursor)
+
+
+def _failure(case: Any, event: Event) -> Failure:
+    return Failure(
+        fail_category=event.fail_category,
+        fail_sub_category=event.fail_sub_category,
+        fail_detail=event.fail_detail,
+        failing_since=format_time(case["failing_since"]),
+        streak=case["streak"],
+        position=case["position"],
+        tags=event.tags or [],
+        redacted=False,
+        **named(case),
+    )
+
+
+def _place(row: Failure) -> tuple[Any, ...]:
+    """As `page_of_cases` orders it."""
+    return -row.streak, *in_order(getattr(row, name) for name in CaseNames.__struct_fields__)
 
 
 async def _with_events(

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from floor_contract.event import Mode, Persona, persona_label
+from floor_contract.event import Mode, Persona
 from floor_projections.rules.saturation import Saturation
 from floor_projections.tally import Stats
 from floor_projections.views.cells import groups
@@ -18,7 +18,7 @@ class ToolRow(Stats, kw_only=True):
     repo: str
     tool: str
     persona: Persona
-    persona_label: str
+    persona_label: str  # the same as `persona`
     mode: Mode
     models: list[str]
 
@@ -30,7 +30,7 @@ class Tools(Struct):
 
 def tool_names(key: tuple[Any, ...], models: Iterable[str]) -> dict[str, Any]:
     names = dict(zip(("repo", "tool", "persona", "mode"), key, strict=True))
-    return names | {"persona_label": persona_label(key[2]), "models": sorted(models)}
+    return names | {"persona_label": key[2], "models": sorted(models)}
 
 
 async def tools(connection: Connection, query: Filters) -> Tools:

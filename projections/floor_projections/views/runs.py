@@ -30,6 +30,8 @@ class RunFigures(Struct, kw_only=True):
     passed: int
     failed: int
     pass_rate: float | None
+    pass_rate_raw: float | None
+    pass_rate_post_repair: float | None
     started_at: str
     ended_at: str
     scope: Scope
@@ -171,6 +173,8 @@ def _figures(slices: list[Slice]) -> dict[str, Any]:
         "passed": passed,
         "failed": total - passed,
         "pass_rate": rate(passed, total),
+        "pass_rate_raw": rate(sum([each.passed_raw for each in slices]), total),
+        "pass_rate_post_repair": rate(sum([each.passed_post_repair for each in slices]), total),
         "started_at": format_time(min([each.started_at for each in slices])),
         "ended_at": format_time(max([each.ended_at for each in slices])),
         "scope": widest_scope(slices),

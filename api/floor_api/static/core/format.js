@@ -56,4 +56,5 @@ export function ago(text) {
   return `${count(Math.floor(minutes / 1440))} days ago`;
 }
 
-export const persona = (name) => (name === "any" ? "unclassified" : name);
+export const bothRates = ({ pass_rate_raw: raw, pass_rate_post_repair: repaired }) =>
+  raw !== repaired && `raw ${percent(raw)}, repaired ${percent(repaired)}`;

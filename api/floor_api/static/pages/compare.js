@@ -2,7 +2,7 @@
 
 import { link, pick } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { count, day, isSignificant, pValue, percent, plural } from "../core/format.js";
+import { bothRates, count, day, isSignificant, pValue, percent, plural } from "../core/format.js";
 import { personaColumn, tool } from "../parts/columns.js";
 import { filterRow, menu, standardFilter } from "../parts/filters.js";
 import { callout, figures, heading, tabs } from "../parts/layout.js";
@@ -100,7 +100,10 @@ async function comparison(view, sides) {
   const side = (label, run_id, run) => [
     h("span", null, `${label}: `, link("run", { run_id, repo }, run_id)),
     percent(run.pass_rate),
-    `${count(run.passed)} of ${plural(run.total, "result")}, with ${run.model}`,
+    [
+      `${count(run.passed)} of ${plural(run.total, "result")}, with ${run.model}`,
+      bothRates(run) && `; ${bothRates(run)}`,
+    ],
   ];
   return [
     verdict(result),

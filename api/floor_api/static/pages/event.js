@@ -3,7 +3,7 @@
 import { link } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { parseExact } from "../core/exact.js";
-import { duration, persona, utc } from "../core/format.js";
+import { duration, utc } from "../core/format.js";
 import { command, copyable } from "../parts/copy.js";
 import { redactButton } from "../parts/decisions.js";
 import { MEANINGS } from "../parts/diagnosis.js";
@@ -120,7 +120,7 @@ function context({ event, position, recorded_at, received_at }) {
       ["Host", event.target_host],
       ["Run", link("run", { run_id, repo }, run_id)],
       ["Model", model],
-      ["Persona", persona(event.persona)],
+      ["Persona", event.persona],
       ["Mode", event.mode],
       ["Latency", event.latency_unmeasured ? "not measured" : duration(whole(event.latency_ms))],
       ["Tools in context", whole(event.tools_in_context)],

@@ -117,10 +117,6 @@ export async function render(view) {
       columns: [
         { key: "model", label: "Model", kind: "name", cell: named },
         ...passRate,
-        number("pass_rate_raw", "Before repair", {
-          minor: true,
-          cell: (row) => percent(row.pass_rate_raw),
-        }),
         commonestCause,
         latency("p50", "Median"),
         latency("p95", "95th percentile"),

@@ -5,7 +5,7 @@ import { h } from "../core/dom.js";
 import { isSignificant, plural } from "../core/format.js";
 import { PAGE_SIZE } from "../core/view.js";
 import { barList } from "../parts/charts.js";
-import { tool, unseen } from "../parts/columns.js";
+import { passRate, rulesColumn, rulesOf, tool, unseen } from "../parts/columns.js";
 import { causeLines, nextCommand } from "../parts/diagnosis.js";
 import { filters } from "../parts/filters.js";
 import { hero, stateBar } from "../parts/hero.js";
@@ -81,6 +81,22 @@ function leads(view, model, diagnoses) {
   return entries.some(Boolean) && card("Also worth a look", null, h("ul.entries", null, entries));
 }
 
+function repaired({ tools, model }) {
+  const rows = tools.filter((row) => rulesOf(row).length > 0);
+  return (
+    rows.length > 0 &&
+    table({
+      id: "repaired",
+      title: "Tools that need repairs",
+      note: "In their last runs. A rule that fires often points to a description that should say more.",
+      rows,
+      sort: "pass_rate_raw",
+      pageSize: 7,
+      columns: [...tool({ model }), ...passRate, ...rulesColumn(rows)],
+    })
+  );
+}
+
 function repoBars(milestone) {
   const rows = [...Map.groupBy(milestone.tools, (row) => row.repo)].map(([repo, tools]) => {
     const callable = tools.filter((row) => row.state === "callable").length;
@@ -152,6 +168,7 @@ export async function render(view) {
       fixFirst(milestone, diagnoses),
       h("div.pile", null, noticeCard(notices, MOST_NOTICES), leads(view, model, diagnoses)),
     ),
+    repaired(milestone),
     repoBars(milestone),
   ];
 }

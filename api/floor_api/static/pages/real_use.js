@@ -1,9 +1,17 @@
-// Tools that pass in CI and fail in real use.
+// Tools that pass in CI and fail in real use, and every tool that is in use.
 
 import { link, pick } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { PAGE_SIZE } from "../core/view.js";
-import { commonestCause, rateColumn, tool } from "../parts/columns.js";
+import {
+  commonestCause,
+  lastSeen,
+  passRate,
+  personaColumn,
+  rateColumn,
+  rulesColumn,
+  tool,
+} from "../parts/columns.js";
 import { filters } from "../parts/filters.js";
 import { heading, sub, tabs } from "../parts/layout.js";
 import { toolFilter } from "../parts/marks.js";
@@ -11,6 +19,31 @@ import { FAILURE_TABS } from "../parts/tab_sets.js";
 import { table } from "../parts/table.js";
 
 const FILTERS = ["repo", "model"];
+
+async function everyTool(view, scope, since) {
+  const wild = { ...scope, since, mode: "wild" };
+  const [own, hosted] = await Promise.all([
+    view.all("tools", { ...wild, target_kind: "plugin-tool" }, "tools_summary"),
+    view.all("host-tools", wild, "host_tools"),
+  ]);
+  const rows = [...own, ...hosted];
+  return table({
+    id: "in-use",
+    title: "Every tool in use",
+    note: ["Calls by ", scope.model ? h("code", null, scope.model) : "any model", ` since ${since}.`],
+    empty: "No call has been seen.",
+    rows,
+    sort: "pass_rate_raw",
+    columns: [
+      ...tool(pick(scope, "model")),
+      { ...personaColumn, minor: true },
+      ...passRate,
+      ...rulesColumn(rows),
+      commonestCause,
+      lastSeen,
+    ],
+  });
+}
 
 export async function render(view) {
   const scope = pick(view.params, ...FILTERS);
@@ -24,7 +57,7 @@ export async function render(view) {
     return [commonestCause.value(row.wild), sub(failures)];
   }
   return [
-    heading("Failures", "Callable tools that pass under 95% of their calls in real use."),
+    heading("Failures", "Calls seen in real use, and the callable tools that pass under 95% of them."),
     tabs(FAILURE_TABS, "real_use", scope),
     controls,
     table({
@@ -55,5 +88,6 @@ export async function render(view) {
         },
       ],
     }),
+    await everyTool(view, scope, since),
   ];
 }

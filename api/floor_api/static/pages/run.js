@@ -3,13 +3,14 @@
 import { link, pick } from "../core/address.js";
 import { ApiError } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { count, percent, utc } from "../core/format.js";
+import { bothRates, count, percent, utc } from "../core/format.js";
 import {
   commonestCause,
   latency,
   modelColumn,
   passRate,
   personaColumn,
+  rulesColumn,
   tool,
 } from "../parts/columns.js";
 import { retractButton } from "../parts/decisions.js";
@@ -62,7 +63,9 @@ export async function render(view) {
       [
         "Pass rate",
         percent(run.pass_rate),
-        run.models.length > 1 && `over ${run.models.length} models`,
+        [bothRates(run), run.models.length > 1 && `over ${run.models.length} models`]
+          .filter(Boolean)
+          .join("; "),
       ],
       ["Results", count(run.total), run.planned !== null && `of ${count(run.planned)} planned`],
       ["Passed", count(run.passed)],
@@ -81,6 +84,7 @@ export async function render(view) {
           personaColumn,
           run.models.length > 1 ? { ...modelColumn, minor: false } : { key: "model" },
           ...passRate,
+          ...rulesColumn(whole.tools_summary),
           commonestCause,
           latency("p50", "Median"),
         ],

@@ -46,7 +46,7 @@ export async function render(view) {
         ),
       columns: [
         { key: "run_id", label: "Run", kind: "name", cell: named },
-        ...unseen("repo", "commit", "passed", "total"),
+        ...unseen("repo", "commit", "passed", "total", "pass_rate_raw", "pass_rate_post_repair"),
         { key: "notes", value: runNotes },
         { key: "pass_rate", label: "Pass rate", cell: rate },
         {

@@ -5,7 +5,7 @@ import { ApiError } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { count, duration, percent, utc } from "../core/format.js";
 import { countBars, trendChart } from "../parts/charts.js";
-import { personaColumn, rateColumn } from "../parts/columns.js";
+import { number, personaColumn, rateColumn, rulesOf } from "../parts/columns.js";
 import { diagnosisCard } from "../parts/diagnosis.js";
 import { filters } from "../parts/filters.js";
 import { card, figures, heading, nothing } from "../parts/layout.js";
@@ -29,6 +29,29 @@ const MODES = ["ci", "wild"];
 async function slice(view, scope) {
   if (scope.target_host) return (await view.get("host-tools", scope)).host_tools[0];
   return (await view.get("tools", scope)).tools_summary[0];
+}
+
+async function ruleTable(view, scope) {
+  const rowsOf = async (mode) =>
+    (await view.all("models", { ...scope, mode })).flatMap((stats) =>
+      rulesOf(stats).map(([rule, fired]) => ({ rule, mode, fired, total: stats.total })),
+    );
+  const rows = (await Promise.all(MODES.map(rowsOf))).flat();
+  return (
+    rows.length > 0 &&
+    table({
+      id: "rules",
+      title: "Repair rules",
+      note: "A rule that fires often points to a description that should say more.",
+      rows,
+      columns: [
+        { key: "rule", label: "Rule", kind: "name" },
+        { key: "mode", label: "Mode" },
+        number("fired", "Fired in"),
+        number("total", "Of results"),
+      ],
+    })
+  );
 }
 
 async function personaGrid(view, scope) {
@@ -160,10 +183,11 @@ export async function render(view) {
     ];
 
   const scope = { ...named, model, since, until };
-  const [diagnoses, trend, grid, cases] = await Promise.all([
+  const [diagnoses, trend, grid, rules, cases] = await Promise.all([
     view.all("diagnoses", { ...named, model }),
     view.all("trend", scope, "points"),
     personaGrid(view, scope),
+    ruleTable(view, scope),
     view.all("cases", { ...named, model }),
   ]);
   const causes = causesOf(stats);
@@ -183,6 +207,7 @@ export async function render(view) {
       ),
     ),
     grid,
+    rules,
     caseTable(cases),
   ];
 }

@@ -7,6 +7,7 @@ import {
   latency,
   passRate,
   personaColumn,
+  rulesColumn,
   tool,
 } from "../parts/columns.js";
 import { filters } from "../parts/filters.js";
@@ -24,7 +25,13 @@ export async function render(view) {
     filters(view, FILTERS),
   ]);
   const named = tool(pick(scope, "model", "since", "until"));
-  const figures = [...passRate, commonestCause, latency("p50", "Median"), lastSeen];
+  const figures = (rows) => [
+    ...passRate,
+    ...rulesColumn(rows),
+    commonestCause,
+    latency("p50", "Median"),
+    lastSeen,
+  ];
   return [
     heading(
       "Tools",
@@ -46,7 +53,7 @@ export async function render(view) {
         personaColumn,
         { key: "mode", label: "Mode" },
         { key: "models", value: (row) => row.models.join(", ") },
-        ...figures,
+        ...figures(tools),
       ],
     }),
     table({
@@ -65,7 +72,7 @@ export async function render(view) {
           minor: true,
           value: (row) => row.repos.join(", "),
         },
-        ...figures,
+        ...figures(hostTools),
       ],
     }),
   ];

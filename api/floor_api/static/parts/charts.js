@@ -1,7 +1,7 @@
 // Charts in SVG. Places are percentages, so they fit any width while their text keeps its size.
 
 import { h, svg } from "../core/dom.js";
-import { DAY_MS, count, day, percent } from "../core/format.js";
+import { DAY_MS, bothRates, count, day, percent } from "../core/format.js";
 import { nothing } from "./layout.js";
 import { byCase } from "./marks.js";
 
@@ -86,7 +86,8 @@ function dayAxis(rows) {
 function ratePoint(x, name, stats) {
   const { pass_rate: y, by_case_low: low, by_case_high: high } = stats;
   const counts = `${count(stats.passed)} of ${count(stats.total)}`;
-  return { x, y, low, high, words: `${name}: ${percent(y)}, ${counts} (${byCase(stats)})` };
+  const words = [`${name}: ${percent(y)}, ${counts} (${byCase(stats)})`, bothRates(stats)];
+  return { x, y, low, high, words: words.filter(Boolean).join("; ") };
 }
 
 export function milestoneChart(history) {

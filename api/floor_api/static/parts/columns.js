@@ -2,7 +2,7 @@
 
 import { link } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { count, duration, persona } from "../core/format.js";
+import { count, duration } from "../core/format.js";
 import { sub } from "./layout.js";
 import { causeOf, causesOf, eventMarks, rate, toolLink, when } from "./marks.js";
 
@@ -32,15 +32,12 @@ export const tool = (params = {}) => [
   ...unseen("repo", "target_host"),
 ];
 
-export const personaColumn = {
-  key: "persona",
-  label: "Persona",
-  value: (row) => persona(row.persona),
-};
+export const personaColumn = { key: "persona", label: "Persona" };
 
 export const passRate = [
   { key: "pass_rate", label: "Pass rate", kind: "fit", cell: rate },
   ...unseen("by_case_low", "by_case_high", "cases", "passed", "total"),
+  ...unseen("pass_rate_raw", "pass_rate_post_repair"),
 ];
 
 /** For a row that holds several rollups, the pass rate of the one under `key`. */
@@ -59,6 +56,21 @@ export const commonestCause = {
   minor: true,
   value: (row) => causesOf(row)[0]?.[0],
 };
+
+export const rulesOf = (stats) => Object.entries(stats.repair_rules);
+
+/** Only where some row has had a repair. */
+export function rulesColumn(rows) {
+  const lines = (row) => rulesOf(row).map(([rule, results]) => `${rule} (${count(results)})`);
+  const column = {
+    key: "repair_rules",
+    label: "Repair rules",
+    kind: "name",
+    minor: true,
+    value: (row) => lines(row).join(", ") || null,
+  };
+  return rows.some(column.value) ? [column] : [];
+}
 
 export const latency = (figure, label) => ({
   key: `latency_${figure}_ms`,

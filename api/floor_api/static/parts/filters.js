@@ -2,7 +2,6 @@
 
 import { change, currentParams } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { persona } from "../core/format.js";
 
 const LABELS = { repo: "Repo", model: "Model", persona: "Persona", mode: "Mode" };
 const DATES = { since: "From", until: "To" };
@@ -10,7 +9,7 @@ const DATES = { since: "From", until: "To" };
 const CHOICES = {
   repo: async (view) => (await view.all("repos")).map((row) => [row.repo, row.repo]),
   model: async (view) => (await view.all("models")).map((row) => [row.model, row.model]),
-  persona: () => ["user", "admin", "any"].map((name) => [name, persona(name)]),
+  persona: () => ["user", "admin", "any"].map((name) => [name, name]),
   mode: () => [
     ["ci", "ci"],
     ["wild", "wild"],

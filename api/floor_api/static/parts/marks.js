@@ -2,7 +2,7 @@
 
 import { link } from "../core/address.js";
 import { h, svg } from "../core/dom.js";
-import { NONE, ago, count, percent, plural, utc } from "../core/format.js";
+import { NONE, ago, bothRates, count, percent, plural, utc } from "../core/format.js";
 import { sub } from "./layout.js";
 
 const SHAPES = {
@@ -84,13 +84,14 @@ export function rate(stats) {
   const total = stats?.total ?? stats?.cases;
   if (!total) return h("span.muted", null, "no results");
   const { pass_rate: share, by_case_low: low, by_case_high: high } = stats;
-  return h(
+  const figure = h(
     "span.rate",
     null,
     h("b", null, percent(share)),
     low !== undefined && intervalBar(share, low, high, `95% interval: ${byCase(stats)}`),
     h("span.muted", null, `${count(stats.passed)} of ${count(total)}`),
   );
+  return [figure, bothRates(stats) && sub(bothRates(stats))];
 }
 
 export const UNKNOWN_CAUSE = "unknown cause";
