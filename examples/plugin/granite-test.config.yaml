@@ -1,5 +1,7 @@
 # Cases for the MCP server beside this file. They are model-written.
 mcpCommand: ["${GRANITE_FLOOR_PYTHON}", server.py]
+now: 2027-03-01T09:00
+timezone: Europe/Berlin
 personas:
   admin: You act for the owner of an electrical business.
 toolCountPolicy: {maxToolsPerRun: 10, chunkBy: tool-prefix}
@@ -8,6 +10,7 @@ tools:
     cases:
       - {case_id: 16A, prompt: Size the cable for a 16 A circuit., expected_tool_args: {amps: 16}}
       - {case_id: cooker, prompt: "My cooker draws 32 amps. How thick must its cable be?", expected_tool_args: {amps: 32}}
+      - {case_id: de, prompt: "Welchen Kabelquerschnitt brauche ich für 25 Ampere?", expected_tool_args: {amps: 25}, tags: [de]}
       - case_id: from-watts
         prompt: First work out the current of a 4600 W heater, then size the cable for it.
         expected_multiturn: [circuit.current, cable.size]
@@ -33,6 +36,7 @@ tools:
     cases:
       - {case_id: plain, prompt: Look up the customer Mill Bakery., expected_tool_args: {name: Mill Bakery}}
       - {case_id: number, prompt: "Which customer number does Harbour Cafe have?", expected_tool_args: {name: Harbour Cafe}}
+      - {case_id: de, prompt: "Such bitte den Kunden Bäckerei Müller heraus.", expected_tool_args: {name: Bäckerei Müller}, tags: [de]}
   - tool: customers.set_address
     cases:
       - {case_id: plain, prompt: "Change the address of customer 7 to 4 Quay Road, Leeds.", expected_tool_args: {customer_id: 7, address: {street: 4 Quay Road, city: Leeds}}}
@@ -54,26 +58,47 @@ tools:
     cases:
       - {case_id: plain, prompt: List the open jobs., expected_tool_args: {status: open}}
       - {case_id: finished, prompt: "Which jobs have we finished?", expected_tool_args: {status: done}}
+      - {case_id: de, prompt: "Welche Aufträge sind noch offen?", expected_tool_args: {status: open}, tags: [de]}
   - tool: jobs.assign
     cases:
       - {case_id: plain, prompt: Assign job 14 to Robin., expected_tool_args: {job_id: 14, electrician: Robin}}
       - {case_id: take-over, prompt: Let Sam take care of job 22., expected_tool_args: {job_id: 22, electrician: Sam}}
+      - case_id: and-the-next
+        history:
+          - {role: user, content: Assign job 14 to Ben.}
+          - {role: assistant, tool_calls: [{id: assign001, function: {name: jobs.assign, arguments: {job_id: 14, electrician: Ben}}}]}
+          - {role: tool, tool_call_id: assign001, content: {id: 14, electrician: Ben}}
+          - {role: assistant, content: Job 14 is now Ben's.}
+        prompt: And the same for job 15.
+        expected_tool_args: {job_id: 15, electrician: Ben}
+        tags: [follow-up]
   - tool: jobs.log_hours
     cases:
       - {case_id: plain, prompt: Log 3 hours on job 14., expected_tool_args: {job_id: 14, hours: 3}}
       - {case_id: minutes, prompt: I spent 90 minutes on job 8. Write that down., expected_tool_args: {job_id: 8, hours: 1.5}}
+      - {case_id: de, prompt: "Trag 2,5 Stunden auf Auftrag 14 ein.", expected_tool_args: {job_id: 14, hours: 2.5}, tags: [de]}
   - tool: jobs.close
     cases:
       - {case_id: plain, prompt: Close job 14., expected_tool_args: {job_id: 14}}
       - {case_id: finished, prompt: We have finished job 9., expected_tool_args: {job_id: 9}}
+      - case_id: two
+        prompt: Close jobs 4 and 5.
+        expected_calls:
+          - {tool: jobs.close, expected_tool_args: {job_id: 4}}
+          - {tool: jobs.close, expected_tool_args: {job_id: 5}}
+        tags: [parallel]
   - tool: visits.book
     cases:
       - {case_id: plain, prompt: Book a visit for job 14 on 2027-03-02., expected_tool_args: {job_id: 14, day: 2027-03-02}}
       - {case_id: in-words, prompt: Send someone out for job 5 on 9 April 2027., expected_tool_args: {job_id: 5, day: 2027-04-09}}
+      - {case_id: tomorrow, prompt: Book a visit for job 8 tomorrow., expected_tool_args: {job_id: 8, day: {$date: 1}}, tags: [relative-date]}
+      - {case_id: de, prompt: Buche für Auftrag 3 einen Termin für übermorgen., expected_tool_args: {job_id: 3, day: {$date: 2}}, tags: [de, relative-date]}
   - tool: visits.list
     cases:
       - {case_id: plain, prompt: List the visits on 2027-03-02., expected_tool_args: {day: 2027-03-02}}
       - {case_id: in-words, prompt: "Where are we due on 1 June 2027?", expected_tool_args: {day: 2027-06-01}}
+      - {case_id: yesterday, prompt: "Which visits did we have yesterday?", expected_tool_args: {day: {$date: -1}}, tags: [relative-date]}
+      - {case_id: de, prompt: "Welche Termine haben wir heute?", expected_tool_args: {day: {$date: 0}}, tags: [de, relative-date]}
   - tool: visits.move
     cases:
       - {case_id: plain, prompt: Move visit 6 to 2027-03-05., expected_tool_args: {visit_id: 6, day: 2027-03-05}}
@@ -82,10 +107,38 @@ tools:
     cases:
       - {case_id: plain, prompt: Cancel visit 6., expected_tool_args: {visit_id: 6}}
       - {case_id: call-off, prompt: Call off visit 18., expected_tool_args: {visit_id: 18}}
+      - case_id: yes-please
+        history:
+          - {role: user, content: The customer of visit 9 is away that day.}
+          - {role: assistant, content: "Shall I cancel visit 9?"}
+        prompt: Yes, please.
+        expected_tool_args: {visit_id: 9}
+        tags: [follow-up]
+      - case_id: and-move
+        prompt: Cancel visit 2, and move visit 3 to tomorrow.
+        expected_calls:
+          - {tool: visits.cancel, expected_tool_args: {visit_id: 2}}
+          - {tool: visits.move, expected_tool_args: {visit_id: 3, day: {$date: 1}}}
+        tags: [parallel, relative-date]
   - tool: stock.check
     cases:
       - {case_id: plain, prompt: Check the stock of part RCD-30., expected_tool_args: {sku: RCD-30}}
       - {case_id: any-left, prompt: "Have we any MCB-B16 left?", expected_tool_args: {sku: MCB-B16}}
+      - case_id: de-follow-up
+        history:
+          - {role: user, content: "Wie viele RCD-30 haben wir auf Lager?"}
+          - {role: assistant, tool_calls: [{id: stock0001, function: {name: stock.check, arguments: {sku: RCD-30}}}]}
+          - {role: tool, tool_call_id: stock0001, content: {quantity: 4}}
+          - {role: assistant, content: Es sind noch vier da.}
+        prompt: "Und MCB-B16?"
+        expected_tool_args: {sku: MCB-B16}
+        tags: [de, follow-up]
+      - case_id: de-two
+        prompt: Prüfe den Bestand von RCD-30 und von MCB-C20.
+        expected_calls:
+          - {tool: stock.check, expected_tool_args: {sku: RCD-30}}
+          - {tool: stock.check, expected_tool_args: {sku: MCB-C20}}
+        tags: [de, parallel]
   - tool: stock.receive
     cases:
       - {case_id: plain, prompt: Add 20 of RCD-30 to the stock., expected_tool_args: {sku: RCD-30, quantity: 20}}

@@ -69,7 +69,7 @@ def test_numbers_are_read_as_json_reads_them(tmp_path):
             'a.yaml:3: steps[0]: unknown key "promt"; did you mean "prompt"?',
         ),
         ("a.json", '{\n\t"name": "x",\n\t"stepz": []}', 'a.json:3: unknown key "stepz"; did you'),
-        ("a.yaml", "name: x\nsteps: []\nzzz: 1", "the valid keys are steps, name"),
+        ("a.yaml", "name: x\nsteps: []\nzzz: 1", "the valid keys are name, steps"),
         ("a.yaml", "name: x", 'a.yaml:1: the key "steps" is missing'),
         ("a.yaml", "name: x\nsteps: [{prompt: a, tries: few}]", "steps[0].tries: must be a valid"),
         ("a.yaml", "name: x\nsteps: [{prompt: a, pattern: (}]", "is no regular expression"),

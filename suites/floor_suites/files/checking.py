@@ -184,5 +184,4 @@ def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
 def _nearest(key: str, valid: Sequence[str]) -> str:
     if near := get_close_matches(key, valid, 1) or get_close_matches(key.lower(), valid, 1):
         return f"did you mean {_shown(near[0])}?"
-    nearest_first = get_close_matches(key, dict.fromkeys(valid), len(valid) or 1, 0)
-    return f"the valid keys are {', '.join(nearest_first)}"
+    return f"the valid keys are {', '.join(dict.fromkeys(valid))}"

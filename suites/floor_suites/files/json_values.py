@@ -1,9 +1,7 @@
 """Data from a user's file that is passed on as JSON, and so must be what JSON can hold."""
 
 import json
-from typing import Annotated, Any
-
-from pydantic import AfterValidator
+from typing import Any
 
 from floor_contract.calls.limits import TOO_DEEP, is_too_deep
 
@@ -15,6 +13,3 @@ def json_only(value: Any) -> Any:
         return json.loads(json.dumps(value, allow_nan=False))
     except (TypeError, ValueError):
         raise ValueError("must hold only what JSON can: no NaN, infinity, set or binary") from None
-
-
-JsonObject = Annotated[dict[str, Any], AfterValidator(json_only)]

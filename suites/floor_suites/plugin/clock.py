@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, tzinfo
+from datetime import UTC, date, datetime, time, tzinfo
 from difflib import get_close_matches
 from functools import cache
 from typing import Annotated, Any
@@ -61,7 +61,7 @@ def _now(written: Any) -> datetime:
     found = written if isinstance(written, date) else read_time(written)
     if found is None:
         raise ValueError(f"must be a fixed time such as 2027-06-01T09:00; got {shown(written)}")
-    return found if isinstance(found, datetime) else datetime(found.year, found.month, found.day)
+    return found if isinstance(found, datetime) else datetime.combine(found, time())
 
 
 Timezone = Annotated[ZoneInfo, PlainValidator(_zone)]

@@ -12,8 +12,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, RootModel, StrictBo
 from floor_contract.errors import BadInput
 from floor_contract.event import Persona
 from floor_contract.limits import MAX_CASE_ID, MAX_NAME, MAX_TAGS
-from floor_suites.files import Strict, load, read_data, read_text, validate
-from floor_suites.files.json_values import JsonObject
+from floor_suites.files import Strict, Words, load, read_data, read_text, validate
+from floor_suites.files.json_values import json_only
 from floor_suites.plugin.clock import Now, Timezone
 from floor_suites.plugin.history import History
 from floor_suites.plugin.matching import check_operators
@@ -43,6 +43,7 @@ def _none_if_infinite(value: Any) -> Any:
 
 
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
+JsonObject = Annotated[dict[str, Any], AfterValidator(json_only)]
 Milliseconds = Annotated[
     Annotated[float, Field(gt=0, allow_inf_nan=True)] | None, BeforeValidator(_limit)
 ]
@@ -50,24 +51,21 @@ Cap = Annotated[Annotated[int, Field(ge=1)] | None, BeforeValidator(_none_if_inf
 Expected = Annotated[JsonObject, AfterValidator(check_operators)]
 
 
-class Alternative(Strict):
-    """Another call that does the job. Without `tool`, it is to the case's own tool."""
+class ExpectedCall(Strict):
+    """Without `tool`, it is to the case's own tool."""
 
     tool: Name | None = None
     expected_tool_args: Expected | None = None
+
+
+class Alternative(ExpectedCall):
+    """Another call that does the job."""
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
         if self.tool is None and self.expected_tool_args is None:
             raise ValueError("give its tool, its expected_tool_args, or both")
         return self
-
-
-class ExpectedCall(Strict):
-    """One of several calls in a reply. Without `tool`, it is to the case's own tool."""
-
-    tool: Name | None = None
-    expected_tool_args: Expected | None = None
 
 
 class Case(Strict):
@@ -86,17 +84,18 @@ class Case(Strict):
     timezone: Timezone | None = None
     history: History = Field(default_factory=list)
     expected_calls: list[ExpectedCall] = Field(default_factory=list, min_length=1, max_length=100)
-    tags: list[Name] = Field(default_factory=list, max_length=MAX_TAGS)
+    tags: list[Annotated[Words, Field(max_length=MAX_NAME)]] = Field(
+        default_factory=list, max_length=MAX_TAGS
+    )
 
     @model_validator(mode="after")
     def _expects_one_thing(self) -> Self:
         for key in ("expected_tool_args", "also_right", "expected_multiturn", "expected_calls"):
             if self.expect and getattr(self, key):
                 raise ValueError(f"expect: no-call wants no call, but {key} describes one")
-            if self.expected_calls and key != "expected_calls" and getattr(self, key):
-                raise ValueError(
-                    f"expected_calls lists the whole reply, so {key} cannot go with it"
-                )
+        for key in ("expected_tool_args", "also_right", "expected_multiturn", "tool_results"):
+            if self.expected_calls and key in self.model_dump(include={key}, exclude_defaults=True):
+                raise ValueError(f"expected_calls is the whole reply, so {key} cannot go with it")
         return self
 
 
@@ -109,7 +108,7 @@ class Entry(Strict):
     parameters: JsonObject | None = None
     target_kind: Literal["plugin-tool", "host-tool"] = "plugin-tool"
     target_host: Name | None = None
-    embed_shape: StrictBool = Field(default=True, alias="embedSchemaExample")
+    embed_shape: StrictBool | None = Field(default=None, alias="embedSchemaExample")
     cases: list[Case]
     _place: str = ""
 
@@ -168,6 +167,7 @@ class FetchInit(Strict):
 
 class Config(Strict):
     default_latency_ms: ClassVar[float | None] = None
+    embeds_by_default: ClassVar[bool] = False
 
     model: Name | None = None
     mcp_endpoint: str | None = Field(default=None, alias="mcpEndpoint")
@@ -193,11 +193,16 @@ class Config(Strict):
             raise ValueError("tenantContext goes into every event; keep it under 4 KB")
         return self
 
+    def embeds(self, entry: Entry) -> bool:
+        """Whether the system prompt of the entry's cases lists the tools' arguments."""
+        return self.embeds_by_default if entry.embed_shape is None else entry.embed_shape
+
 
 class _ScriptConfig(Config):
-    """Written for the npm package, which gives every case a limit."""
+    """Written for the npm package, and so with that package's defaults."""
 
     default_latency_ms = 60_000
+    embeds_by_default = True
 
 
 def find_config(folder: Path) -> Path | None:

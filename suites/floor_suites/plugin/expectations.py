@@ -7,10 +7,17 @@ from typing import Any
 from jsonschema import ValidationError
 
 from floor_contract.calls.limits import children
-from floor_contract.calls.patterns import matches
 from floor_contract.calls.schema import Node, Schema
-from floor_suites.plugin.matching import MOST_READINGS, is_pattern, readings
+from floor_suites.plugin.matching import (
+    MOST_READINGS,
+    differences,
+    is_absent,
+    is_text,
+    no_such_operator,
+    readings,
+)
 from floor_suites.plugin.schemas import describe
+from floor_suites.plugin.times import is_time
 
 # A call that breaks one of these breaks it whatever keys it adds.
 _OF_SHAPE = {"type", "additionalProperties", "maxProperties", "minItems", "maxItems", "items", None}
@@ -19,9 +26,15 @@ _IN_PLACE = ("allOf", "anyOf", "oneOf", "dependentSchemas")
 
 
 class _AnyMatch(str):
-    """Stands in for a `$regex`: a string, of which nothing else is known."""
+    """Stands in for a `$regex` or a time: a string, whose spelling is not known."""
 
     written: dict[str, str]
+
+
+class _Members(dict[str, Any]):
+    """An expected object, which remembers the keys that must be left out."""
+
+    absent: list[str]
 
 
 def obstacle(schema: Schema, expected: dict[str, Any], exact: bool) -> str | None:
@@ -43,12 +56,15 @@ def _obstacles(schema: Schema, expected: Any, exact: bool) -> Iterator[str]:
 
 
 def _as_call(expected: Any) -> Any:
-    if is_pattern(expected):
-        stand_in = _AnyMatch(f"/{expected['$regex']}/")
+    if is_text(expected):
+        time = expected.get("$date") or expected.get("$instant")
+        stand_in = _AnyMatch(time or f"/{expected['$regex']}/")
         stand_in.written = expected
         return stand_in
     if isinstance(expected, dict):
-        return {key: _as_call(value) for key, value in expected.items()}
+        members = _Members({k: _as_call(v) for k, v in expected.items() if not is_absent(v)})
+        members.absent = [key for key in expected if key not in members]
+        return members
     return list(map(_as_call, expected)) if isinstance(expected, list) else expected
 
 
@@ -71,9 +87,12 @@ def _is_certain(violation: ValidationError, exact: bool) -> bool:
         }
         return len(shut) == len(children(violation.validator_value))
     if isinstance(value, _AnyMatch) and keyword == "enum":
-        pattern, flags = value.written["$regex"], value.written.get("$flags", "")
         options = children(violation.validator_value)
-        return not any(isinstance(each, str) and matches(pattern, each, flags) for each in options)
+        return all(any(differences(value.written, each, exact)) for each in options)
+    if isinstance(value, _AnyMatch) and keyword == "format" and is_time(value.written):
+        return violation.validator_value != "date-time"  # A `$date` may be met by a time, too.
+    if isinstance(value, _Members) and keyword == "required" and not exact:
+        return any(violation.message.startswith(repr(key)) for key in value.absent)
     return keyword in _OF_SHAPE or (exact and keyword in _OF_MISSING_KEYS)
 
 
@@ -85,17 +104,21 @@ def _lacking(schema: Schema, nodes: list[Any], expected: Any, place: str) -> Ite
         items += [each for listed in items if isinstance(listed, list) for each in listed]
         for index, item in enumerate(expected):
             yield from _lacking(schema, items, item, f"{place}[{index}]")
-    elif isinstance(expected, dict) and not is_pattern(expected):
+    elif isinstance(expected, dict) and not (is_text(expected) or is_absent(expected)):
         named = [part["properties"] for part in parts if "properties" in part]
         known = {key for part in parts for key in (*part.get("properties", ()), *_required(part))}
+        takes_any = any(map(_takes_any_key, parts))
+        is_shaped = any(part.keys() & {"type", "enum", "const", "properties"} for part in parts)
         # Only at the top does an empty list of properties mean that there are none.
-        if not (any(named) if place else named) or any(map(_takes_any_key, parts)):
-            known |= expected.keys()
+        is_open = takes_any or not (any(named) if place else named)
         for key, value in expected.items():
             inside = f"{place}.{key}" if place else key
-            if key in known:
+            if key[:1] == "$" and key not in known and is_shaped and not takes_any:
+                yield f"{place or 'arguments'}: {no_such_operator(key)}"
+            elif key in known or is_open:
                 yield from _lacking(schema, [each.get(key) for each in named], value, inside)
-            else:
+            # A case may forbid a key that a model could invent. A misspelt one would always pass.
+            elif not is_absent(value) or get_close_matches(key, known, 1, 0.8):
                 near = "".join(f" (did you mean {n}?)" for n in get_close_matches(key, known, 1))
                 yield f"{inside}: the tool has no such argument{near}"
 
@@ -107,7 +130,7 @@ def _required(part: Node) -> list[str]:
 def _takes_any_key(part: Node) -> bool:
     others = ("additionalProperties", "unevaluatedProperties", "patternProperties")
     shaping = {"properties", "$ref", *_IN_PLACE}
-    free_form = part.get("type") == "object" and not part.keys() & shaping
+    free_form = "object" in part.get("type", ()) and not part.keys() & shaping
     return not part or free_form or any(part.get(key, False) is not False for key in others)
 
 

@@ -6,18 +6,30 @@ Floors compare these across releases. To change either is to change every case o
 import json
 import math
 import unicodedata
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
+from floor_suites.plugin.config import Case
+from floor_suites.plugin.history import as_messages
 from floor_suites.plugin.matching import operator
 from floor_suites.plugin.toolbox import BoundCase, Step
 
 _CLOSING = ".!?,;:\u3002\u3001\u061f\u0964"  # With the Chinese, Arabic and Hindi marks.
 
 
-def prompt_hash(prompt: str) -> str:
-    said = unicodedata.normalize("NFKC", prompt).casefold()
-    return _digest("".join(said.split()).rstrip(_CLOSING))
+def prompt_hash(case: Case) -> str:
+    """A "yes, please" asks another thing after another history. The ids of calls do not count."""
+    spelt = partial(json.dumps, sort_keys=True)
+    turns = [
+        [turn.role, _plain(turn.content), [[c.name, spelt(c.arguments)] for c in turn.calls]]
+        for turn in as_messages(case.history)
+    ]
+    return _digest([turns, _plain(case.prompt)] if turns else _plain(case.prompt))
+
+
+def _plain(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(_CLOSING)
 
 
 def expect_hash(test: BoundCase, latency_limit_ms: float | None) -> str:
@@ -29,8 +41,9 @@ def expect_hash(test: BoundCase, latency_limit_ms: float | None) -> str:
         return [name, step.expected if case.match_mode == "exact" else step.expected or None]
 
     steps = [{"$oneOf": list(map(call, (step, *step.also_right)))} for step in test.steps]
+    calls = {"$unordered": steps} if test.is_parallel else steps
     limit = None if latency_limit_ms == math.inf else latency_limit_ms
-    return _digest([steps, case.expect, case.match_mode, limit, case.permit_prose])
+    return _digest([calls, case.expect, case.match_mode, limit, case.permit_prose])
 
 
 def _digest(value: Any) -> str:

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from floor_suites.clipping import shown
 from floor_suites.files import Name, Strict
-from floor_suites.files.json_values import JsonObject, json_only
+from floor_suites.files.json_values import json_only
 from floor_suites.runtimes import Message, ToolCall
 
 
@@ -19,7 +19,7 @@ def _decoded(arguments: Any) -> Any:
             arguments = json.loads(arguments.strip() or "{}")
     if not isinstance(arguments, dict):
         raise ValueError(f"must be a JSON object, or the text of one; got {shown(arguments)}")
-    return arguments
+    return json_only(arguments)
 
 
 def _text(content: Any) -> Any:
@@ -34,7 +34,7 @@ def _text(content: Any) -> Any:
 
 class _Function(Strict):
     name: Name
-    arguments: Annotated[JsonObject, BeforeValidator(_decoded)] = Field(default_factory=dict)
+    arguments: Annotated[dict[str, Any], BeforeValidator(_decoded)] = Field(default_factory=dict)
 
 
 class _Call(Strict):

@@ -19,6 +19,8 @@ from floor_suites.repair.settings import RepairSettings
 from floor_suites.runtimes.tool_wire import Aliases
 
 _NO_PREFIX = "(none)"
+# Its tools, its persona, whether it lists their arguments, and what it says of the time.
+_ContextKey = tuple[tuple[Offer, ...], str | None, bool, str | None]
 
 
 @dataclass(frozen=True)
@@ -85,11 +87,13 @@ def make_plan(
     overlay: Overlay = NO_OVERLAY,
 ) -> Plan:
     """Raises `ValueError` if the policy cannot be met, or if nothing is left to run."""
-    tests = [t for t in box.tests if not any(overlay.hides(step.offer.name) for step in t.steps)]
+    tests = [t for t in box.tests if not any(map(overlay.hides, t.offers))]
     if not tests:
         raise ValueError("there is no case to run; give a tool a case_id and a prompt")
-    if only and not (tests := [t for t in tests if picks(only, t.entry.tool, t.case.case_id)]):
-        raise ValueError(f"--only {' '.join(only)} matches no tool and no case_id")
+    if only and not (tests := [t for t in tests if _is_picked(t, only)]):
+        raise ValueError(
+            f"--only {' '.join(only)} matches no tool and no case_id, nor is it a case's tag:NAME"
+        )
     plan = Plan()
     if sweep:
         placed = _swept(tests, _shown([*box.offers, *box.spare], overlay), sweep, plan)
@@ -98,15 +102,17 @@ def make_plan(
         chunks = cut(box.offers, config.policy)
         plan.chunks = [replace(chunk, offers=_shown(chunk.offers, overlay)) for chunk in chunks]
         placed = _chunked(tests, plan.chunks, config.policy.cap if config.policy else None)
-    groups: dict[tuple[tuple[Offer, ...], str | None, bool], list[tuple[BoundCase, Chunk]]] = {}
+    groups: dict[_ContextKey, list[tuple[BoundCase, Chunk]]] = {}
     for test, chunk, offers in placed:
-        key = (offers, config.personas.get(test.entry.persona), test.entry.embed_shape)
+        persona = config.personas.get(test.entry.persona)
+        key = (offers, persona, config.embeds(test.entry), test.clock.told())
         groups.setdefault(key, []).append((test, chunk))
     budget = config.policy.latency_budget_ms if config.policy and not sweep else None
     budget = budget or config.default_latency_ms
-    for (unchanged, persona, embed), members in groups.items():
+    for (unchanged, persona, embed, time), members in groups.items():
         offers = tuple(map(overlay.applied, unchanged))
-        system = [persona, box.instructions, _shapes(offers) if embed else None]
+        # The time comes last, so that a server's cache of the rest serves cases at other times.
+        system = [persona, box.instructions, _shapes(offers) if embed else None, time]
         context = Context("\n\n".join(filter(None, system)), offers)
         alone = len(offers) == 1 < len(box.catalog)
         plan.jobs += [
@@ -128,14 +134,14 @@ def make_plan(
         "so a pass proves nothing"
         for name in dict.fromkeys(lone)
     ]
-    prompts = Counter((t.entry.tool, t.entry.persona, prompt_hash(t.case.prompt)) for t in tests)
+    prompts = Counter((t.entry.tool, t.entry.persona, prompt_hash(t.case)) for t in tests)
     plan.warnings += [
         f"{count} cases of {tool} have the same prompt; towards proof they count as one"
         for (tool, _, _), count in prompts.items()
         if count > 1
     ]
     if not plan.jobs:
-        raise ValueError("every case is a chain of more tools than --sweep allows; raise it")
+        raise ValueError("every case needs more tools than --sweep allows; raise it")
     return plan
 
 
@@ -201,11 +207,11 @@ def _swept(
     if max(sizes) > len(pool):
         plan.warnings.append(f"there are only {len(pool)} tools, so the sweep ends at {len(pool)}")
     for size in sorted({min(size, len(pool)) for size in sizes}):
-        fitting = [test for test in tests if len({step.offer for step in test.steps}) <= size]
+        fitting = [test for test in tests if len(test.offers) <= size]
         if left_out := len(tests) - len(fitting):
             plan.warnings.append(
                 f"with {size} in context, {left_out} of {len(tests)} cases are left out: "
-                "their chains need more tools"
+                "they need more tools"
             )
         for test in fitting:
             # Neighbours share a window, and the last window wraps round to be full.
@@ -216,7 +222,7 @@ def _swept(
 
 def _around(test: BoundCase, offers: Sequence[Offer], cap: int | None) -> tuple[Offer, ...]:
     """The offers with all of the test's own among them. Others make room, to keep the cap."""
-    needed = {step.offer.name: step.offer for step in test.steps}
+    needed = test.offers
     context = list(({offer.name: offer for offer in offers} | needed).values())
     for offer in reversed(offers):
         if cap is not None and len(context) > cap and offer.name not in needed:
@@ -237,6 +243,11 @@ def picks(only: Sequence[str], *names: str) -> bool:
     """Whether a pattern fits one of the names, or is all of them: `TOOL::CASE_ID`."""
     fits = (pattern in name or fnmatchcase(name, pattern) for pattern in only for name in names)
     return "::".join(names) in only or any(fits)
+
+
+def _is_picked(test: BoundCase, only: Sequence[str]) -> bool:
+    is_tagged = any(f"tag:{tag}" in only for tag in test.case.tags)
+    return is_tagged or picks(only, test.entry.tool, test.case.case_id)
 
 
 def _shapes(offers: Sequence[Offer]) -> str | None:

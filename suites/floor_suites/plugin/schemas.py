@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from jsonschema import ValidationError
@@ -9,7 +10,7 @@ from jsonschema import ValidationError
 from floor_contract.calls.limits import children
 from floor_contract.calls.violations import place_of
 from floor_suites.clipping import shown
-from floor_suites.plugin.matching import is_pattern
+from floor_suites.plugin.matching import is_absent, is_text
 
 _TYPES = {bool: "boolean", int: "number", float: "number", str: "string", type(None): "null"}
 
@@ -20,32 +21,37 @@ def describe(violation: ValidationError) -> str:
     return f"{place}: {message}"
 
 
-def infer(samples: Sequence[Any], *, require: bool = False) -> dict[str, Any]:
+def infer(samples: Sequence[Any], *, require: bool = False, is_top: bool = True) -> dict[str, Any]:
     """The schema that these values' types suggest. It holds none of the values.
 
-    With `require`, the keys that all the samples have are required.
+    With `require`, the keys that all the samples have are required. Below the top, a key that
+    starts with $ is left out, since it is far more often a mistaken operator than an argument.
     """
+    inner = partial(infer, require=require, is_top=False)
+    samples = [sample for sample in samples if not is_absent(sample)]
     kinds = sorted({_type_of(sample) for sample in samples})
     if kinds in ([], ["null"]):
         return {}
     schema: dict[str, Any] = {"type": kinds[0] if len(kinds) == 1 else kinds}
     if objects := [sample for sample in samples if _type_of(sample) == "object"]:
-        keys = dict.fromkeys(key for each in objects for key in each)
-        schema["properties"] = {
-            key: infer([each[key] for each in objects if key in each], require=require)
-            for key in keys
-        }
+        keys = dict.fromkeys(key for each in objects for key in each if is_top or key[:1] != "$")
+        values = {key: [each[key] for each in objects if key in each] for key in keys}
+        schema["properties"] = {key: inner(values[key]) for key in keys}
         if require:
-            schema["required"] = [key for key in keys if all(key in each for each in objects)]
+            schema["required"] = [
+                key
+                for key in keys
+                if len(values[key]) == len(objects) and not any(map(is_absent, values[key]))
+            ]
     if "array" in kinds:
         lists = (sample for sample in samples if isinstance(sample, list))
-        schema["items"] = infer([item for each in lists for item in each], require=require)
+        schema["items"] = inner([item for each in lists for item in each])
     return schema
 
 
 def _type_of(value: Any) -> str:
     if isinstance(value, dict):
-        return "string" if is_pattern(value) else "object"
+        return "string" if is_text(value) else "object"
     return _TYPES.get(type(value), "array")
 
 

@@ -10,15 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from floor_contract.calls.limits import Unchecked
+from floor_contract.calls.names import plain_name
 from floor_contract.calls.schema import Schema
 from floor_contract.errors import BadInput
 from floor_contract.records.catalog import CatalogTool
 from floor_suites.plugin.clock import Clock
-from floor_suites.plugin.config import Case, Config, Entry
+from floor_suites.plugin.config import Case, Config, Entry, ExpectedCall
 from floor_suites.plugin.expectations import obstacle
+from floor_suites.plugin.history import as_messages
 from floor_suites.plugin.inlining import inline
 from floor_suites.plugin.matching import readings
 from floor_suites.plugin.schemas import infer, outline
+from floor_suites.plugin.times import pinned
 from floor_suites.runtimes import Tool
 
 
@@ -51,7 +54,7 @@ class Step:
 
 @dataclass(frozen=True, eq=False)
 class BoundCase:
-    """A case, with the calls that it expects in order. Without a chain there is one."""
+    """A case, with the calls that it expects: one, or a chain, or several in one reply."""
 
     entry: Entry
     case: Case
@@ -61,9 +64,21 @@ class BoundCase:
     # Why no model could pass it.
     problem: str | None
     clock: Clock = field(default_factory=Clock)
+    # The tools that its history calls, under the names that it has for them.
+    recalled: dict[str, Offer] = field(default_factory=dict)
+
+    @property
+    def is_parallel(self) -> bool:
+        return len(self.case.expected_calls) > 1
+
+    @property
+    def offers(self) -> dict[str, Offer]:
+        """The tools that it must be offered, by name."""
+        needed = [*self.recalled.values(), *(step.offer for step in self.steps)]
+        return {offer.name: offer for offer in needed}
 
     def needs(self, tool: str) -> bool:
-        return any(step.offer.name == tool for step in self.steps)
+        return tool in self.offers
 
 
 @dataclass
@@ -144,11 +159,12 @@ def assemble(config: Config, served: Sequence[Tool] | None, instructions: str = 
             place = f"{entry.place}.cases[{index}]"
             try:
                 clock = Clock.at(case.now or config.now, case.timezone or config.timezone)
-                steps = _steps(case, offer, box, server)
+                steps = _steps(case, offer, box, server, clock)
             except ValueError as error:
                 problems.append(f"{place}: {error}")
             else:
-                box.tests.append(BoundCase(entry, case, steps, place, _problem(case, steps), clock))
+                problem, recalled = _problem(case, steps), _recalled(case, offer, box)
+                box.tests.append(BoundCase(entry, case, steps, place, problem, clock, recalled))
     if problems:
         raise BadInput("\n".join(problems))
     box.catalog = _catalog(config, offers, served or ())
@@ -184,7 +200,7 @@ def _offer(entry: Entry, config: Config, server: dict[str, Tool] | None, calls: 
         implied = infer(samples or [{}], require=True)
     offer = make_offer(Tool(entry.tool, description, parameters), served_as)
     shape = outline(implied) if implied else offer.shape
-    return replace(offer, shape=shape if entry.embed_shape else None, implied=implied)
+    return replace(offer, shape=shape if config.embeds(entry) else None, implied=implied)
 
 
 def _expected_calls(config: Config) -> dict[tuple[str, str | None], list[dict[str, Any]]]:
@@ -192,7 +208,7 @@ def _expected_calls(config: Config) -> dict[tuple[str, str | None], list[dict[st
     calls: dict[tuple[str, str | None], list[dict[str, Any]]] = {}
     for entry in config.tools:
         for case in entry.cases:
-            others = [(other.tool, other.expected_tool_args) for other in case.also_right]
+            others = [(o.tool, o.expected_tool_args) for o in case.also_right + case.expected_calls]
             for tool, expected in [(None, case.expected_tool_args), *others]:
                 if expected is not None:
                     calls.setdefault((tool or entry.tool, entry.target_host), []).append(expected)
@@ -212,13 +228,13 @@ def _served_name(name: str, server: dict[str, Tool]) -> str:
 
 
 def _steps(
-    case: Case, own: Offer, box: Toolbox, server: dict[str, Tool] | None
+    case: Case, own: Offer, box: Toolbox, server: dict[str, Tool] | None, clock: Clock
 ) -> tuple[Step, ...]:
     def find(name: str, key: str) -> Offer:
         offers = [own, *box.offers, *box.spare]
         if found := next((offer for offer in offers if offer.name == name), None):
             return found
-        if server is None and key == "also_right":
+        if server is None and key != "expected_multiturn":
             raise ValueError(f"{key}: {name} is not under tools; list it there, with cases: []")
         if server is None:
             box.warnings.append(f"{name} is in a chain but not under tools, so it has no schema")
@@ -232,12 +248,19 @@ def _steps(
             return found
         raise ValueError(f"{key}: {name} is both a host's tool and the server's")
 
+    def steps_of(calls: Sequence[ExpectedCall], key: str) -> tuple[Step, ...]:
+        return tuple(
+            Step(find(call.tool or own.name, key), pinned(call.expected_tool_args, clock))
+            for call in calls
+        )
+
+    if together := steps_of(case.expected_calls, "expected_calls"):
+        if all(step.offer is not own for step in together):
+            raise ValueError(f"expected_calls never calls {own.name}, the tool under test; add it")
+        return together
     names = case.expected_multiturn or [own.name]
     chain = [find(name, "expected_multiturn") for name in names]
-    also_right = tuple(
-        Step(find(other.tool or own.name, "also_right"), other.expected_tool_args)
-        for other in case.also_right
-    )
+    also_right = steps_of(case.also_right, "also_right")
     if own not in chain:
         raise ValueError(f"expected_multiturn never calls {own.name}, the tool under test; add it")
     if strays := case.tool_results.keys() - {*names, *(offer.name for offer in chain)}:
@@ -246,12 +269,24 @@ def _steps(
     return tuple(
         Step(
             offer,
-            case.expected_tool_args if index == checked else None,
+            pinned(case.expected_tool_args, clock) if index == checked else None,
             case.tool_results.get(name, case.tool_results.get(offer.name, {"ok": True})),
             also_right if index == checked else (),
         )
         for index, (name, offer) in enumerate(zip(names, chain, strict=True))
     )
+
+
+def _recalled(case: Case, own: Offer, box: Toolbox) -> dict[str, Offer]:
+    """A history may name a tool as the config does, as the server does, or as a model sees it."""
+    offers, recalled = [own, *box.offers, *box.spare], {}
+    for call in (call for turn in as_messages(case.history) for call in turn.calls):
+        found = [offer for offer in offers if call.name in (offer.name, offer.served_as)]
+        if found := found or [offer for offer in offers if plain_name(offer.name) == call.name]:
+            recalled[call.name] = found[0]
+        else:
+            box.warnings.append(f"{call.name} is in a history, but there is no such tool to offer")
+    return recalled
 
 
 def _problem(case: Case, steps: Sequence[Step]) -> str | None:

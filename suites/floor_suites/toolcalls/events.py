@@ -39,7 +39,7 @@ def to_event(result: Measured, run: RunFields) -> dict[str, Any]:
     optional: dict[str, Any] = {
         "tenantContext": shared.pop("tenant_context"),
         "trial": job.trial,
-        "prompt_hash": prompt_hash(job.test.case.prompt),
+        "prompt_hash": prompt_hash(job.test.case),
         "expect_hash": expect_hash(job.test, job.latency_limit_ms),
         "case_source": job.source,
         "expect": job.test.case.expect,
@@ -60,7 +60,8 @@ def to_event(result: Measured, run: RunFields) -> dict[str, Any]:
         optional["fail_sub_category"] = fault.kind
         for key in ("called_tool", "wrong_argument"):
             optional[key] = clipped(getattr(fault, key) or "", MAX_NAME) or None
-        detail = f"step {fault.step}: {fault.detail}" if len(steps) > 1 else fault.detail
+        is_chain = len(job.test.case.expected_multiturn) > 1
+        detail = f"step {fault.step}: {fault.detail}" if is_chain else fault.detail
     else:
         optional["called_tool"] = called_instead(job, result.replies)
     event = {
@@ -82,14 +83,19 @@ def to_event(result: Measured, run: RunFields) -> dict[str, Any]:
 def with_replay(event: dict[str, Any], result: Measured) -> dict[str, Any]:
     """A copy with its `replay_bundle`. Each text's room is halved until the event fits."""
     event, job = dict(event), result.job
-    expected = job.test.case.expected_tool_args
+    case = job.test.case
+    expected = case.expected_tool_args
     texts = {
         "system_prompt": job.context.system,
-        "user_prompt": job.test.case.prompt,
+        "user_prompt": case.prompt,
         "granite_response": "\n\n".join(map(_transcript, result.replies)),
         "expected_tool_args": "" if expected is None else json.dumps(expected, ensure_ascii=False),
         "tools": ", ".join(offer.name for offer in job.context.offers),
     }
+    for key, listed in case.model_dump(
+        include={"history", "expected_calls"}, exclude_defaults=True
+    ).items():
+        texts[key] = json.dumps(listed, ensure_ascii=False, default=str)
     digest = hashlib.sha256(job.context.system.encode(errors="surrogatepass")).hexdigest()
     room = MAX_EVENT_BYTES
     while True:

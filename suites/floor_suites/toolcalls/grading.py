@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Final
+from typing import Any, Final
 
 from floor_contract.calls.violations import argument_at_fault
 from floor_contract.event import FailCategory
 from floor_suites.clipping import shown
 from floor_suites.plugin.matching import differences
+from floor_suites.plugin.pairing import pairs
 from floor_suites.plugin.plan import Job
 from floor_suites.plugin.schemas import describe
 from floor_suites.plugin.toolbox import Offer, Step
@@ -37,6 +38,7 @@ KINDS: Final[dict[str, FailCategory]] = {
     "missing-value": "hallucination",
     "extra-key": "hallucination",
     "extra-call": "hallucination",
+    "missing-call": "silent-fail",
     "prose": "text-leak",
     "too-slow": "latency-spike",
 }
@@ -89,6 +91,10 @@ def grade(job: Job, replies: Sequence[Reply]) -> tuple[Fault | None, bool]:
         if reply.calls and reply.text.strip() and not job.test.case.permit_prose:
             detail = f"prose beside the call: {shown(reply.text.strip())}"
             untidy.append(Fault("prose", detail, done + 1))
+        if job.test.is_parallel:
+            wrong += [] if wrong else _of_parallel(reply.calls, job)
+            done = len(steps)
+            continue
         # Several calls in one reply are that many steps.
         for call in reply.calls:
             if wrong and done < len(steps):
@@ -101,15 +107,15 @@ def grade(job: Job, replies: Sequence[Reply]) -> tuple[Fault | None, bool]:
     latency = sum(reply.latency_ms for reply in replies)
     if job.latency_limit_ms is not None and latency > job.latency_limit_ms:
         detail = f"took {latency} ms; the limit is {job.latency_limit_ms:.10g} ms"
-        untidy.append(Fault("too-slow", detail, max(done, 1)))
+        untidy.append(Fault("too-slow", detail, 1 if job.test.is_parallel else max(done, 1)))
     return min(wrong + untidy, key=_rank, default=None), not wrong and done < len(steps)
 
 
 def called_instead(job: Job, replies: Sequence[Reply]) -> str | None:
     """In replies that passed, the other tool that `also_right` let the model call."""
     called = [_name_of(call, job) for reply in replies for call in reply.calls]
-    pairs = zip(called, job.test.steps, strict=False)
-    return next((name for name, step in pairs if name != step.offer.name), None)
+    made = zip(called, job.test.steps, strict=False)
+    return next((name for name, step in made if step.also_right and name != step.offer.name), None)
 
 
 def _rank(fault: Fault) -> tuple[bool, bool, int]:
@@ -227,17 +233,52 @@ def _of_call(call: ToolCall, step: Step, job: Job, number: int) -> Iterator[Faul
         detail = f"the arguments are not an object: {shown(call.arguments)}"
         yield Fault("schema-violation", detail, number)
     else:
-        if violations := called.schema.violations(call.arguments):
-            detail, argument = (
-                "; ".join(map(describe, violations)),
-                argument_at_fault(violations[0]),
-            )
-            yield Fault("schema-violation", detail, number, wrong_argument=argument)
-        if step.expected is not None:
-            exact = job.test.case.match_mode == "exact"
-            if found := list(differences(step.expected, call.arguments, exact)):
-                detail = "; ".join(map(str, found))
-                yield Fault(found[0].kind, detail, number, wrong_argument=found[0].place)
+        yield from _of_arguments(call.arguments, called, step, job, number)
+
+
+def _of_arguments(
+    arguments: dict[str, Any], called: Offer, step: Step, job: Job, number: int
+) -> Iterator[Fault]:
+    """One fault at most, whose detail names each argument at fault."""
+    violations = called.schema.violations(arguments)
+    blamed = list(map(argument_at_fault, violations))
+    exact = job.test.case.match_mode == "exact"
+    found = [] if step.expected is None else list(differences(step.expected, arguments, exact))
+    details = [*map(describe, violations), *(str(m) for m in found if m.place not in blamed)]
+    if details:
+        kind, argument = ("schema-violation", blamed[0]) if violations else found[0][:2]
+        yield Fault(kind, "; ".join(details), number, wrong_argument=argument)
+
+
+def _of_parallel(calls: Sequence[ToolCall], job: Job) -> list[Fault]:
+    """Each expected call needs a call of its own. One fault at most, which tells of all."""
+    steps = job.test.steps
+    faults = [[list(_of_call(call, step, job, 1)) for call in calls] for step in steps]
+    paired = pairs([[at for at, found in enumerate(row) if not found] for row in faults])
+    unmet = [index for index in range(len(steps)) if index not in paired.values()]
+    names = {at: _name_of(call, job) for at, call in enumerate(calls) if at not in paired}
+    wrong = []
+    # A call that is left over is held against an unmet one of its own tool, or else of any.
+    for at in sorted(names, key=lambda at: all(steps[n].offer.name != names[at] for n in unmet)):
+        name = names[at]
+        if own := [index for index in unmet if steps[index].offer.name == name]:
+            index = min(own, key=lambda index: faults[index][at][0].detail.count("; "))
+            fault = faults[index][at][0]
+            argument = fault.wrong_argument if name == job.test.entry.tool else None
+            wrong.append(replace(fault, detail=f"{name}: {fault.detail}", wrong_argument=argument))
+            unmet.remove(index)
+        elif unmet:
+            wrong += faults[unmet.pop(0)][at]
+        elif any(step.offer.name == name for step in steps):
+            detail = f"called {name} once more, with {shown(calls[at].arguments)}"
+            wrong.append(Fault("extra-call", detail, 1))
+        else:
+            wrong.append(replace(faults[0][at][0], detail=f"also called {shown(name)}"))
+    for step in (steps[index] for index in unmet):
+        detail = f"the reply lacks a call of {step.offer.name} with {shown(step.expected or {})}"
+        wrong.append(Fault("missing-call", detail, 1))
+    wrong.sort(key=_rank)
+    return [replace(wrong[0], detail="; ".join(f.detail for f in wrong))] if wrong else []
 
 
 def _of_surplus(call: ToolCall, job: Job) -> Iterator[Fault]:

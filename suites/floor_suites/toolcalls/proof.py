@@ -58,7 +58,7 @@ def provable(jobs: Iterable[Job]) -> int:
 def _shown(job: Job, event: dict[str, Any] | None) -> CaseProof:
     case, passed = job.test.case, event is not None and event["outcome"] == "pass"
     its_worth = worth(stored_event(encode(event))) if event and passed else NO_PROOF
-    return CaseProof(case.case_id, prompt_hash(case.prompt), not passed, its_worth)
+    return CaseProof(case.case_id, prompt_hash(case), not passed, its_worth)
 
 
 def _passing(job: Job) -> dict[str, Any]:

@@ -8,8 +8,10 @@ from functools import partial
 from queue import SimpleQueue
 
 from floor_contract.calls.limits import Unchecked
+from floor_contract.calls.names import plain_name
 from floor_contract.errors import BadInput
 from floor_contract.times import now
+from floor_suites.plugin.history import as_messages
 from floor_suites.plugin.plan import Context, Job
 from floor_suites.runtimes import Message, Reply, Runtime, RuntimeFault, SchemaRefused, Tool
 from floor_suites.toolcalls.grading import Fault, grade
@@ -141,7 +143,7 @@ def converse(job: Job, chat: Callable[..., Reply], refused: dict[str, str]) -> M
     for step in job.test.steps:
         if step.offer.name in refused:
             raise SchemaRefused(refused[step.offer.name])
-    messages = _opening(job.context, job.test.case.prompt)
+    messages = _opening(job.context, job.test.case.prompt, _history(job))
     steps = iter(job.test.steps)
     replies: list[Reply] = []
     while True:
@@ -157,6 +159,13 @@ def converse(job: Job, chat: Callable[..., Reply], refused: dict[str, str]) -> M
             messages.append(Message("tool", text, answers=call))
 
 
-def _opening(context: Context, prompt: str) -> list[Message]:
+def _history(job: Job) -> list[Message]:
+    """Its calls name the tools as they are offered, which an overlay may have changed."""
+    offered = {offer.name: offer.tool.name for offer in job.context.offers}
+    names = {written: offered[offer.name] for written, offer in job.test.recalled.items()}
+    return as_messages(job.test.case.history, lambda name: names.get(name) or plain_name(name))
+
+
+def _opening(context: Context, prompt: str, history: Sequence[Message] = ()) -> list[Message]:
     system = [Message("system", context.system)] if context.system else []
-    return [*system, Message("user", prompt)]
+    return [*system, *history, Message("user", prompt)]

@@ -204,7 +204,7 @@ def test_a_time_that_zod_takes_without_an_offset_is_no_schema_issue(run_test, np
         ("c.json", None, None, None),
     ],
 )
-def test_only_a_script_has_the_npm_packages_latency_limit(tmp_path, name, case, chunk, limit):
+def test_only_a_script_has_the_npm_packages_defaults(tmp_path, name, case, chunk, limit):
     data = cable(max_latency_ms=case)
     if chunk:
         data = {"tools": data, "toolCountPolicy": {"chunkLatencyBudgetMs": chunk}}
@@ -213,14 +213,15 @@ def test_only_a_script_has_the_npm_packages_latency_limit(tmp_path, name, case, 
     config = load_config(path)
     [job] = make_plan(config, assemble(config, None)).jobs
     assert job.latency_limit_ms == limit
+    assert ("cable_size {amps" in job.context.system) == (name == "c.mjs")
 
 
 def test_the_example_plugin_has_a_case_for_each_of_its_tools(run_test):
     plan = json.loads(run_test(EXAMPLE, "", "--dry-run", "--json").out)
-    assert (sum(chunk["chunk_size"] for chunk in plan["chunks"]), plan["planned"]) == (27, 54)
+    assert (sum(chunk["chunk_size"] for chunk in plan["chunks"]), plan["planned"]) == (27, 68)
 
 
-@pytest.mark.parametrize("page", ["plugin-ci.md", "tool-calls.md"])
+@pytest.mark.parametrize("page", ["plugin-ci.md", "tool-calls.md", "cases.md"])
 def test_the_configs_in_the_docs_are_valid(page, tmp_path):
     text = (EXAMPLE.parents[1] / "docs" / page).read_text()
     block, *_ = re.findall(r"```yaml\n(.*?)```", text, re.S)

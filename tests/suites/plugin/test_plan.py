@@ -54,10 +54,20 @@ def test_names_with_no_dot_are_one_group_that_is_split_evenly(count, cap, may_sp
     assert max(sizes) - min(sizes) <= 1
 
 
+def embedded(tools):
+    return [tool | {"embedSchemaExample": True} for tool in tools]
+
+
+def test_by_default_the_model_learns_of_arguments_only_from_the_tools(run_test):
+    [asked] = run_test(cable(None), "").asked
+    assert asked.system == ""
+    assert asked.tools["cable_size"]["parameters"]["properties"] == {"amps": {"type": "number"}}
+
+
 def test_arguments_are_shown_as_optional_unless_they_are_required(run_test):
     optional = {"type": "object", "properties": {"amps": {"type": "integer"}}}
-    assert "cable_size {amps?: integer}" in run_test(cable(optional), "").asked[0].system
-    inferred = cable(None)
+    assert "cable_size {amps?: integer}" in run_test(embedded(cable(optional)), "").asked[0].system
+    inferred = embedded(cable(None))
     inferred[0]["cases"] += cable(case_id="b", expected_tool_args={"amps": 1, "m": "x"})[0]["cases"]
     assert "cable_size {amps: number, m?: string}" in run_test(inferred, "").asked[0].system
 
@@ -114,18 +124,18 @@ def test_each_new_context_is_warmed_up_once_before_its_cases(run_test):
 
 
 def test_each_persona_has_its_own_system_prompt(run_test):
-    tools = [entry("a", persona=p, embedSchemaExample=False) for p in ("admin", "user")]
+    tools = [entry("a", persona=p) for p in ("admin", "user")]
     ran = run_test({"tools": tools, "personas": {"admin": "Be the boss."}}, obeys)
     assert [asked.system for asked in ran.asked] == ["Be the boss.", ""]
     assert [event["persona"] for event in ran.events] == ["admin", "user"]
 
 
 def test_the_embedded_shape_gives_away_neither_the_values_nor_the_tool(run_test):
-    [asked] = run_test(cable(), "").asked
+    [asked] = run_test(embedded(cable()), "").asked
     assert 'cable_size {amps: integer, metal?: "cu"|"al"}' in asked.system
     assert "load_current {}" in asked.system
     secret = cable(None, expected_tool_args={"code": "XK-7", "amps": 4711})
-    ran = run_test(secret, call("cable_size", code="XK-7", amps="4711"))
+    ran = run_test(embedded(secret), call("cable_size", code="XK-7", amps="4711"))
     assert "cable_size {code: string, amps: number}" in ran.asked[0].system
     assert not any(value in json.dumps(ran.asked[0].body) for value in ("XK-7", "4711"))
     assert ran.verdict[0] == "schema-issue"

@@ -6,6 +6,7 @@ import pytest
 
 from floor_cli.main import main
 from floor_suites.origin import CatalogBranch, find_origin
+from floor_suites.plugin.config import Case
 from floor_suites.plugin.hashes import prompt_hash
 from tests.suites.plugin.configs import cable, entry, obeys
 from tests.suites.test_origin import checkout, git
@@ -19,10 +20,11 @@ def catalogs(floor, repo):
 
 
 def test_a_prompts_hash_sets_aside_only_case_spacing_and_closing_punctuation():
-    assert len(set(map(prompt_hash, ["Size 2.5 mm", " size  2.5\nMM ?!", "Size 2.5 mm…"]))) == 1
-    assert (
-        len(set(map(prompt_hash, ["Add 2.5", "Add 25", "Add -25", "Add 25%", "Add \ud83d"]))) == 5
-    )
+    def hashes(*prompts):
+        return {prompt_hash(Case.model_construct(prompt=prompt)) for prompt in prompts}
+
+    assert len(hashes("Size 2.5 mm", " size  2.5\nMM ?!", "Size 2.5 mm…")) == 1
+    assert len(hashes("Add 2.5", "Add 25", "Add -25", "Add 25%", "Add \ud83d")) == 5
 
 
 def test_the_expect_hash_changes_with_the_grade_and_with_nothing_else(run_test):

@@ -160,6 +160,7 @@ def overlaid(run_test, config, script, **tools):
 def test_the_model_sees_the_overlay_and_the_results_keep_the_configs_names(run_test):
     starter = {"case_id": "c", "prompt": "old", "source": "starter"}
     config = [entry("log", parameters=CABLE), entry("reset"), entry("old", cases=[starter])]
+    config[0]["embedSchemaExample"] = True
     ran = overlaid(
         run_test,
         config,
@@ -201,3 +202,56 @@ def test_a_mistake_in_an_overlay_is_named_before_any_request(run_test, change, m
     ran = overlaid(run_test, [entry("log"), entry("reset")], obeys, log=change)
     assert (ran.status, ran.model.asked) == (2, [])
     assert message in ran.err
+
+
+@pytest.mark.parametrize("parameters", [CABLE, None])
+@pytest.mark.parametrize("mode", ["partial", "exact"])
+def test_an_absent_key_is_on_offer_and_must_be_left_out(run_test, parameters, mode):
+    expected = {"amps": 16, "metal": {"$absent": True}}
+    config = cable(parameters, expected_tool_args=expected, match_mode=mode)
+    assert run_test(config, call("cable_size", amps=16)).status == 0
+    ran = run_test(config, call("cable_size", amps=16, metal="cu"))
+    assert (ran.verdict[1], ran.event["wrong_argument"]) == ("extra-key", "metal")
+    assert list(ran.asked[0].tools["cable_size"]["parameters"]["properties"]) == ["amps", "metal"]
+
+
+@pytest.mark.parametrize(
+    ("parameters", "expected", "said"),
+    [
+        (CABLE, {"amps": {"$absent": True}}, "'amps' is a required property"),
+        (CABLE, {"metals": {"$absent": True}}, "did you mean metal?"),
+        (CABLE, {"metal": {"$absent": False}}, "write {$absent: true}"),
+        (CABLE, {"metal": {"$regex": 5}}, "$regex takes text"),
+        (CABLE, {"amps": {"$gt": 5}}, "amps: there is no operator $gt"),
+        (CABLE, {"metal": {"$not": "al"}}, "metal: there is no operator $not"),
+        (None, {"amps": {"$gt": 5}}, "amps: there is no operator $gt"),
+    ],
+)
+def test_an_operator_that_could_not_do_its_job_is_named(run_test, parameters, expected, said):
+    ran = run_test(cable(parameters, expected_tool_args=expected))
+    assert (ran.status, ran.asked) == (2, [])
+    assert said in ran.err
+
+
+@pytest.mark.parametrize(
+    ("schema", "arguments"),
+    [
+        (None, {"$filter": "a eq 1"}),
+        ({"properties": {"a": {"properties": {"$ref": {}}}}}, {"a": {"$ref": "#"}}),
+        ({"properties": {"a": {"type": ["object", "null"]}}}, {"a": {"$or": [{"b": {"$gt": 1}}]}}),
+        ({"properties": {"a": {"description": "Anything"}}}, {"a": {"$ref": "#"}}),
+    ],
+)
+def test_a_real_argument_may_start_with_a_dollar(run_test, schema, arguments):
+    ran = run_test(cable(schema, expected_tool_args=arguments), call("cable_size", **arguments))
+    assert ran.event["outcome"] == "pass"
+
+
+def test_a_failure_names_the_wrong_values_beside_a_violation_of_the_schema(run_test):
+    config = cable(expected_tool_args={"amps": 16, "metal": "cu"})
+    ran = run_test(config, call("cable_size", amps="16", metal="al"))
+    assert ran.verdict == ("schema-issue", "schema-violation")
+    assert [part.split(":")[0] for part in ran.event["fail_detail"].split("; ")] == [
+        "amps",
+        "metal",
+    ]
