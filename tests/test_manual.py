@@ -28,7 +28,7 @@ def test_the_readmes_first_command_prints_what_the_readme_shows(cli):
         command = shlex.split(readme_commands()[0])
         done = cli(*command, env={"GRANITE_ENDPOINT": model.url}, cwd=ROOT)
     shown = re.search(r"```text\n(.*?)```", PAGES[0].read_text(), re.DOTALL)[1].splitlines()
-    printed = done.stdout.splitlines()
+    printed = [line for line in done.stdout.splitlines() if not line.startswith("[")]
     assert done.returncode == 1, done.stderr
     assert printed[0].split() == shown[0].split()
     assert next(line for line in shown if line.startswith("- ")) in printed

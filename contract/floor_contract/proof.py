@@ -6,6 +6,7 @@ from typing import NamedTuple
 from floor_contract.event import Event
 
 CASES_TO_PROVE = 10
+STEADY_RATE = 0.95  # The share of a tool's results that must pass with no repair.
 
 # What a result is worth. The model had no choosing to do for a tool that was offered alone.
 NO_PROOF, ALONE, AMONG_RIVALS = range(3)

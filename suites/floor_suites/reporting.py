@@ -11,11 +11,12 @@ from floor_contract.records.record import new_record
 from floor_contract.records.reports import REPORT_KIND, Report
 from floor_emitter import Client, Emitter, Receipt
 from floor_emitter.address import resolve
-from floor_emitter.lines import checked
+from floor_emitter.lines import checked, encode
 from floor_suites.files.writing import writing_to
 
 Tell = Callable[[str], None]
 Progress = Callable[[str, int], AbstractContextManager[Callable[[int], None]]]
+Send = Callable[..., None]
 
 
 class Reporter:
@@ -38,10 +39,11 @@ class Reporter:
         self.unsendable: Refused | None = None  # Why a report or catalog could not even be tried.
 
     @contextmanager
-    def streaming(self, copy: Path | None) -> Iterator[Callable[[Mapping[str, object]], None]]:
+    def streaming(self, copy: Path | None) -> Iterator[Send]:
         """Yields `send(event)`. Events leave as they come, so that a killed run keeps them.
 
-        An invalid one raises `Refused`, with or without a floor.
+        An invalid one raises `Refused`, with or without a floor. `send(event, fuller)` writes
+        another form of it to the copy.
         """
         file = None
         if copy:
@@ -49,11 +51,11 @@ class Reporter:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 file = copy.open("wb")
 
-        def send(event: Mapping[str, object]) -> None:
+        def send(event: Mapping[str, object], fuller: Mapping[str, object] | None = None) -> None:
             _, raw = checked(event)
             if file:
                 with writing_to(file.name):
-                    file.write(raw + b"\n")
+                    file.write((encode(fuller) if fuller else raw) + b"\n")
                     file.flush()
             self._emit(raw, f"case {event.get('case_id')} of {event.get('tool')}")
 

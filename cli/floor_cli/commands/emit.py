@@ -10,6 +10,7 @@ from floor_cli.render.output import print_json, progress, say, warn
 from floor_contract.errors import BadInput, Refused
 from floor_emitter import Emitter, Receipt, Rejection
 from floor_emitter.event_files import read_frames
+from floor_emitter.file_only import without_marked_replay
 from floor_emitter.receipt import MOST_WARNINGS
 from floor_emitter.spool import Spool
 
@@ -41,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     try:
         for origin, raw in _shown(_values(args.files, unreadable)):
             try:
-                emitter.emit(raw, origin=origin)
+                emitter.emit(without_marked_replay(raw), origin=origin)
             except Refused as refusal:
                 invalid_total += 1
                 if invalid_total <= MOST_WARNINGS:

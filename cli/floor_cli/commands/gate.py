@@ -1,13 +1,12 @@
 """`granite-floor gate`: fails a CI job when a run regressed."""
 
 import argparse
-import os
-from pathlib import Path
 from typing import Any
 
 from floor_cli import options
 from floor_cli.render.case_lists import add_cases
-from floor_cli.render.output import Page, percent, print_json, print_lines, warn
+from floor_cli.render.job_summary import add_to_job_summary
+from floor_cli.render.output import Page, percent, print_json, print_lines
 from floor_cli.reply_errors import blaming_usage, having
 from floor_emitter import Client
 from floor_emitter.transport.retries import persist
@@ -65,13 +64,12 @@ def run(args: argparse.Namespace) -> int:
         lambda: client.get("gate", **given), 0, _PATIENCE_SECONDS, lambda busy: busy.retry_after > 0
     )
     verdict = having("headline", answer, client)
+    page = _page(verdict, args.markdown)
+    add_to_job_summary(page)
     if args.json:
         print_json(verdict)
     else:
-        lines = _page(verdict, args.markdown).lines
-        print_lines(lines)
-        if args.markdown:
-            _add_to_job_summary(lines)
+        print_lines(page.lines)
     return 0 if verdict["pass"] is True else 1
 
 
@@ -92,12 +90,3 @@ def _cells(part: dict[str, Any]) -> list[object]:
     base = f"{part['base']} and {more} more" if more > 0 else part["base"]
     figures = [f"{passed}/{total}", percent(passed / total), part["compared"]]
     return [part["repo"], part["model"], *figures, base]
-
-
-def _add_to_job_summary(lines: list[str]) -> None:
-    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
-        try:
-            with Path(path).open("a", encoding="utf-8") as summary:
-                summary.write("\n".join(["", *lines, ""]))
-        except OSError as error:
-            warn(f"{path}: the job's summary cannot be written: {error.strerror}")

@@ -43,7 +43,7 @@ def add_config(parser: argparse.ArgumentParser, default: Path | None = Path()) -
     parser.add_argument("config", nargs="?", type=Path, default=default, help=text)
 
 
-def add_test_options(parser: argparse.ArgumentParser) -> None:
+def add_test_options(parser: argparse.ArgumentParser, *, several: bool = False) -> None:
     """For a command that runs a plugin's cases and reports how they went."""
     parser.add_argument(
         "--repo", type=name, help="default: the git remote's name, else the folder's"
@@ -51,7 +51,7 @@ def add_test_options(parser: argparse.ArgumentParser) -> None:
     longest = "the longest reply (default: %(default)s)"
     parser.add_argument("--max-tokens", **counted(longest, MAX_TOKENS))
     add_floor(parser)
-    add_model_options(parser)
+    add_model_options(parser, several=several)
 
 
 def add_floor(parser: argparse.ArgumentParser) -> None:

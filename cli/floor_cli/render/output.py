@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Literal, NamedTuple
 
 import msgspec
 from rich import progress as bars
@@ -71,28 +72,50 @@ def table(
     return ["  ".join(map(pad, row, widths, right)).rstrip() for row in grid]
 
 
+class Block(NamedTuple):
+    """A part of a page. Only a table has a header, and rows of more than one cell."""
+
+    kind: Literal["heading", "text", "bullets", "table"]
+    rows: Sequence[Sequence[object]]
+    header: Sequence[str] = ()
+
+
 class Page:
-    """Headings, sentences and tables, gathered as plain text or as Markdown."""
+    """Headings, sentences and tables. `lines` has them as plain text or as Markdown."""
 
     def __init__(self, markdown: bool = False) -> None:
         self._markdown = markdown
-        self._escape = markdown_text if markdown else printable
-        self.lines: list[str] = []
+        self.blocks: list[Block] = []
 
     def heading(self, text: str) -> None:
-        self._add([("### " if self._markdown else "") + self._escape(text)])
+        self.blocks.append(Block("heading", [[text]]))
 
     def text(self, text: str) -> None:
-        self._add([self._escape(text)])
+        self.blocks.append(Block("text", [[text]]))
 
     def bullets(self, items: Iterable[str]) -> None:
-        self._add([f"- {self._escape(item)}" for item in items])
+        if rows := [[item] for item in items]:
+            self.blocks.append(Block("bullets", rows))
 
     def table(self, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-        self._add(table(header, rows, markdown=self._markdown))
+        self.blocks.append(Block("table", list(rows), header))
 
-    def _add(self, block: list[str]) -> None:
-        self.lines += ["", *block] if self.lines and block else block
+    @property
+    def lines(self) -> list[str]:
+        return lines_of(self.blocks, self._markdown)
+
+
+def lines_of(blocks: Iterable[Block], markdown: bool) -> list[str]:
+    escape = markdown_text if markdown else printable
+    marks = {"heading": "### " if markdown else "", "text": "", "bullets": "- "}
+    lines: list[str] = []
+    for kind, rows, header in blocks:
+        lines.append("")
+        if kind == "table":
+            lines += table(header, rows, markdown=markdown)
+        else:
+            lines += [marks[kind] + escape(str(text)) for (text,) in rows]
+    return lines[1:]
 
 
 def markdown_text(text: str) -> str:

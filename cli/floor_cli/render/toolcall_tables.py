@@ -1,262 +1,176 @@
-"""What `granite-floor test` prints: its plan, or its results."""
+"""What `granite-floor test` shows people, as one page for text, Markdown and HTML alike."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Mapping
 from statistics import median_low
 from typing import Any
 
-from floor_cli.render.output import Page, percent, plural, print_json, print_lines
-from floor_contract.event import persona_label
-from floor_contract.proof import CASES_TO_PROVE
-from floor_contract.statistics import by_case
-from floor_suites.clipping import some
-from floor_suites.toolcalls.suite import ToolcallRun
+from floor_cli.render.output import Page, percent, plural
+from floor_cli.render.toolcall_advice import add_advice, names
+from floor_cli.render.toolcall_comparison import add_comparison, case_name
+from floor_suites.clipping import clipped, shown
+from floor_suites.plugin.plan import Job
+from floor_suites.toolcalls.comparing import trials
+from floor_suites.toolcalls.results import (
+    EventData,
+    ModelRun,
+    by_tag,
+    draws,
+    figures,
+    grouped,
+    repairs,
+)
+from floor_suites.toolcalls.suite import Tested
 
-Event = dict[str, Any]
-
-_MOST_NAMES = 15
-_CASES_TO_TUNE = 40  # About as many as leave it enough to hold out.
+_LONGEST_QUOTE = 300
 
 
-def _show_plan(ran: ToolcallRun, as_json: bool, markdown: bool) -> None:
-    path, plan = ran.config, ran.plan
-    counts = dict.fromkeys(plan.chunks, 0) | Counter(job.chunk for job in ran.jobs)
-    chunks: list[dict[str, Any]] = [
-        {
-            "chunk_id": chunk.id,
-            "chunk_size": len(chunk.offers),
-            "planned": planned,
-            "tools": [offer.name for offer in chunk.offers],
-        }
-        for chunk, planned in counts.items()
-    ]
-    if as_json:
-        planned = {"config": str(path), "planned": len(ran.jobs), "chunks": chunks}
-        print_json(planned | {"errors": _errors(ran)})
-        return
+def plan(planned: dict[str, Any], markdown: bool) -> Page:
+    """`planned` is what a dry run's --json has."""
     page = Page(markdown)
     page.table(
         ["chunk", "size", "results", "tools"],
-        [[c["chunk_id"], c["chunk_size"], c["planned"], " ".join(c["tools"])] for c in chunks],
+        (
+            [chunk["chunk_id"], chunk["chunk_size"], chunk["planned"], " ".join(chunk["tools"])]
+            for chunk in planned["chunks"]
+        ),
     )
-    state = "has errors" if ran.errors else "is fine"
-    page.text(f"{path} {state}: {plural(len(ran.jobs), 'result')} planned. No model was called.")
-    print_lines(page.lines)
+    state = "has errors" if planned["errors"] else "is fine"
+    results = plural(planned["planned"], "result")
+    page.text(f"{planned['config']} {state}: {results} planned. No model was called.")
+    return page
 
 
-def show(ran: ToolcallRun, not_stored: str | None, as_json: bool, markdown: bool) -> None:
-    """`not_stored` says why the floor that was named does not hold these results."""
-    run, events = ran.fields, list(ran.events.values())
-    if run is None:
-        _show_plan(ran, as_json, markdown)
-        return
-    why_not = "it is a sweep" if ran.settings.sweep else ran.off_main_line or not_stored
-    why = why_not or (f"its branch is {run.branch}" if run.branch else "it names no branch")
-    by_size = _grouped(events, "tools_in_context")
-    if as_json:
-        print_json(
-            {
-                "run_id": run.run_id,
-                "repo": run.repo,
-                "model": run.model,
-                "runtime": run.runtime,
-                "scope": run.run_scope,
-                "job": run.job,
-                "commit": run.commit,
-                "branch": run.branch,
-                "main_line": why_not is None,
-                "why": why,
-                "planned": run.run_planned,
-                "complete": len(events) == run.run_planned,
-                **_figures(events),
-                "tool_count": [
-                    {"tools_in_context": size, **_figures(group)}
-                    for (size,), group in by_size.items()
-                ],
-                "draws": _draws(events),
-                "errors": _errors(ran),
-                "evidence": ran.evidence,
-                "events": events,
-            }
+def title(tested: Tested) -> str:
+    return f"{tested.runs[0].fields.repo}: {'; '.join(map(_headline, tested.runs))}"
+
+
+def summary(tested: Tested, not_stored: str | None, markdown: bool) -> Page:
+    page, is_compared = Page(markdown), len(tested.runs) > 1
+    main_line, why = tested.counts(not_stored)
+    for ran in tested.runs:
+        if is_compared:
+            page.heading(ran.fields.model)
+        if not ran.events:
+            page.text(f"Nothing was measured with {ran.fields.model}.")
+            continue
+        _add_tables(page, tested, ran)
+        if ran.before:
+            add_comparison(page, {"the config": ran.before, "the overlay": ran})
+        found = figures(ran.events.values())
+        page.text(
+            f"{_headline(ran)}. Over {plural(found['cases'], 'case')}, the 95% interval is "
+            f"{_interval(found)}. Run {ran.fields.run_id} of {ran.fields.repo}."
         )
-        return
-    if not events:
-        return
-    page = Page(markdown)
-    page.table(
-        ["tool", "persona", "passed", "median"],
-        [
-            [tool, persona_label(persona), _passed(group), _median(group)]
-            for (tool, persona), group in _grouped(events, "tool", "persona").items()
-        ],
-    )
+        page.text(f"It {'counts' if main_line else 'does not count'} for the main line: {why}.")
+        _add_notes(page, tested, ran)
+        add_advice(page, tested, ran)
+    if is_compared:
+        page.heading("The models compared")
+        add_comparison(page, {ran.fields.model: ran for ran in tested.runs})
+    return page
+
+
+def every_result(tested: Tested) -> Page:
+    page = Page()
+    for ran in tested.runs:
+        page.heading(f"Every result with {ran.fields.model}")
+        page.table(
+            ["case", "result", "prompt", "reply"],
+            (
+                [_name(job, tested), _result(ran, job), job.test.case.prompt, ran.replies.get(job)]
+                for job in ran.jobs
+            ),
+        )
+    return page
+
+
+def _add_tables(page: Page, tested: Tested, ran: ModelRun) -> None:
+    events = ran.events.values()
+    _add_groups(page, ["tool", "persona"], grouped(events, "tool", "persona"), is_rated=False)
     page.bullets(
-        _failure(event, bool(ran.settings.sweep)) for event in events if event["outcome"] == "fail"
+        f"{_name(job, tested)}: {_result(ran, job)}. "
+        f"Prompt: {shown(job.test.case.prompt, _LONGEST_QUOTE)}. "
+        f"Reply: {clipped(ran.replies[job], _LONGEST_QUOTE) or '(empty)'}"
+        for job in ran.failures
     )
-    if draws := _draws(events):
+    if drawn := draws(events):
         page.table(
             ["tool that draws others' calls", "cases", "from"],
-            [[each["tool"], each["cases"], _names(each["from"])] for each in draws],
+            ([each["tool"], each["cases"], names(each["from"])] for each in drawn),
         )
-    if ran.settings.sweep:
-        page.table(
-            ["tools in context", "passed", "rate", "95% interval", "median"],
-            [
-                [size, _passed(group), _rate(group), _interval(group), _median(group)]
-                for (size,), group in by_size.items()
-            ],
+    if fired := repairs(events):
+        page.table(["repaired tool", "rule", "results"], ([*each.values()] for each in fired))
+    if tags := by_tag(events):
+        _add_groups(page, ["tag"], {(tag,): own for tag, own in tags.items()})
+    if tested.settings.sweep:
+        _add_groups(page, ["tools in context"], grouped(events, "tools_in_context"))
+
+
+def _add_groups(
+    page: Page,
+    keys: list[str],
+    groups: Mapping[tuple[Any, ...], list[EventData]],
+    is_rated: bool = True,
+) -> None:
+    found = {key: figures(own) for key, own in groups.items()}
+    is_repaired = any(each["passed_raw"] != each["passed"] for each in found.values())
+    rows = []
+    for key, each in found.items():
+        cells = {"passed": "{passed}/{total}".format_map(each)}
+        if is_repaired:
+            cells["before repairs"] = "{passed_raw}/{total}".format_map(each)
+        if is_rated:
+            cells |= {"rate": percent(each["pass_rate"]), "95% interval": _interval(each)}
+        cells["median"] = _median(groups[key])
+        rows.append([*key, *cells.values()])
+    page.table([*keys, *cells], rows)
+
+
+def _add_notes(page: Page, tested: Tested, ran: ModelRun) -> None:
+    if tested.settings.repeat > 1:
+        cases = trials(ran).values()
+        always, never = sum(c.all_passed for c in cases), sum(not c.passed for c in cases)
+        page.text(
+            f"{always:,} of {plural(len(cases), 'case')} passed every trial, "
+            f"{len(cases) - always - never:,} some, and {never:,} none."
         )
-    short = len(ran.jobs) - len(events)
-    page.text(
-        f"{_passed(events)} passed ({_rate(events)}) with {run.model}"
-        + (f"; {short} more were not measured" if short else "")
-        + f". Over {plural(_figures(events)['cases'], 'case')}, the 95% interval is "
-        + f"{_interval(events)}. Run {run.run_id} of {run.repo}."
-    )
-    page.text(f"It {'does not count' if why_not else 'counts'} for the main line: {why}.")
-    if unparsed := _unparsed(events):
+    if ran.failures and tested.plugin.config.repair is None:
+        cured = f"{len(ran.curable):,} of {plural(len(ran.failures), 'failure')}"
+        page.text(f"Repairs are off. With --repair, a rule would have cured {cured}.")
+    if unparsed := sum(e["fail_sub_category"] == "unparsed-call" for e in ran.failures.values()):
         page.text(
             f"In {plural(unparsed, 'result')} the server did not parse the model's call, so no "
             "host would run it. Check the server's chat template and its tool-call parser."
         )
-    if run.run_scope == "full" and len(ran.jobs) < run.run_planned:
-        page.text(
-            f"This shard has {len(ran.jobs)} of the run's {run.run_planned} results, so it cannot "
-            "tell which tools are proven. Next: granite-floor gate, once all shards have ended."
-        )
-    elif run.run_scope == "full":
-        _add_proof(page, ran)
-    elif ran.settings.overlay:
-        page.text(
-            "An overlay can fit these cases and still do worse on new ones. "
-            f"Next: granite-floor tune --try {ran.settings.overlay} says whether its gain is real."
-        )
-    else:
-        flag = "--sweep" if run.run_scope == "sweep" else "--only"
-        page.text(f"A run with {flag} cannot tell which tools are proven. Next: run without it.")
-    print_lines(page.lines)
 
 
-def _add_proof(page: Page, ran: ToolcallRun) -> None:
-    jobs, events, evidence = ran.plan.jobs, ran.events.values(), ran.evidence
-    rule = f"{CASES_TO_PROVE} passing cases with distinct prompts, and no failing one"
-    unproven = sum(not each.is_enough for each in evidence)
-    if not unproven:
-        page.text(
-            f"Every tool has what proof takes: {rule}. "
-            "Next: granite-floor milestone shows whether that holds over the main line's runs."
-        )
-        return
-    alone = _names(job.test.entry.tool for job in jobs if job.alone)
-    needed = {each.tool: each.cases_needed for each in evidence if each.cases_needed}
-    thin = _names(f"{tool} ({count})" for tool, count in needed.items())
-    starters = len({j.test for j in jobs if j.test.entry.tool in needed and j.source == "starter"})
-    failing = _names(event["tool"] for event in events if event["outcome"] == "fail")
-    unmeasured = len(jobs) - len(events)
-    add_cases = "add cases in your users' own words; granite-floor cases --writer MODEL drafts them"
-    improve = "granite-floor lint checks the definitions, and granite-floor tune finds better ones"
-    is_too_few = len({j.test for j in jobs if j.source != "starter"}) < _CASES_TO_TUNE
-    # Each gap with the step that closes it, the most pressing first.
-    gaps = [
-        (unmeasured, "Results not measured", "fix what stopped them, and run again"),
-        (_unparsed(events), "Calls not parsed", "fix the server's chat template, and run again"),
-        (failing, "With a failing case", add_cases if is_too_few else improve),
-        (
-            alone,
-            "Offered alone though there are other tools, so their passes do not count",
-            "list more tools in the config, or change toolCountPolicy, to give each a rival",
-        ),
-        (starters, "Starter cases, which spell out their answers and do not count", add_cases),
-        (
-            _names(
-                e["tool"]
-                for e in events
-                if e["outcome"] == "pass" and "called_tool" in e and e["tool"] in needed
-            ),
-            "With passes that called another tool, and do not count",
-            add_cases,
-        ),
-        (thin, "More passing cases needed", add_cases),
-    ]
-    found = [gap for gap in gaps if gap[0]]
-    page.text(f"Not proven yet: {unproven} of {plural(len(evidence), 'tool')}. Each takes {rule}.")
-    page.bullets(f"{label}: {what}" for what, label, _ in found)
-    page.text(f"Next: {found[0][2]}.")
+def _headline(ran: ModelRun) -> str:
+    found = figures(ran.events.values())
+    said = f"{found['passed']}/{found['total']} passed ({percent(found['pass_rate'])})"
+    said += f" with {ran.fields.model}"
+    if found["passed_raw"] != found["passed"]:
+        raw = f"{found['passed_raw']}/{found['total']} ({percent(found['pass_rate_raw'])})"
+        said += f" after repairs, and {raw} before them"
+    return said + (f"; {ran.unmeasured} more were not measured" if ran.unmeasured else "")
 
 
-def _unparsed(events: Iterable[Event]) -> int:
-    return sum(event.get("fail_sub_category") == "unparsed-call" for event in events)
+def _name(job: Job, tested: Tested) -> str:
+    among = f" among {len(job.context.offers)}" if tested.settings.sweep else ""
+    return case_name(job.test) + among + (f" trial {job.trial}" if job.trial else "")
 
 
-def _draws(events: Sequence[Event]) -> list[dict[str, Any]]:
-    """The tools that were called in place of others, with the most cases first."""
-    drawn: dict[str, dict[tuple[str, str, str], str]] = {}
-    for event in events:
-        if event["outcome"] == "fail" and event.get("called_tool", event["tool"]) != event["tool"]:
-            case = event["tool"], event["case_id"], event["persona"]
-            drawn.setdefault(event["called_tool"], {})[case] = event["tool"]
-    return [
-        {"tool": tool, "cases": len(cases), "from": sorted(set(cases.values()))}
-        for tool, cases in sorted(drawn.items(), key=lambda pair: -len(pair[1]))
-    ]
+def _result(ran: ModelRun, job: Job) -> str:
+    if not (event := ran.events.get(job)):
+        return f"not measured: {ran.errors.get(job, 'the run ended')}"
+    if event["outcome"] == "fail":
+        return "{fail_category} ({fail_sub_category}): {fail_detail}".format_map(event)
+    rules = names(each["rule_id"] for each in event.get("applied_repairs", ()))
+    return f"pass after {rules}" if rules else "pass"
 
 
-def _names(names: Iterable[str]) -> str:
-    return some(list(dict.fromkeys(names)), _MOST_NAMES)
+def _interval(found: Mapping[str, Any]) -> str:
+    return f"{percent(found['by_case_low'])} to {percent(found['by_case_high'])}"
 
 
-def _errors(ran: ToolcallRun) -> list[dict[str, str]]:
-    return [
-        {"tool": job.test.entry.tool, "case_id": job.test.case.case_id, "error": str(error)}
-        for job, error in ran.errors.items()
-    ]
-
-
-def _failure(event: Event, is_swept: bool) -> str:
-    marks = [
-        event["persona"] != "any" and f"as {event['persona']}",
-        is_swept and f"among {event['tools_in_context']}",
-        "trial" in event and f"trial {event['trial']}",
-    ]
-    case = " ".join([event["tool"], event["case_id"], *(mark for mark in marks if mark)])
-    return f"{case}: {event['fail_category']}: {event['fail_detail']}"
-
-
-def _grouped(events: Sequence[Event], *keys: str) -> dict[tuple[Any, ...], list[Event]]:
-    groups: dict[tuple[Any, ...], list[Event]] = {}
-    for event in events:
-        groups.setdefault(tuple(event[key] for key in keys), []).append(event)
-    return dict(sorted(groups.items()))
-
-
-def _figures(events: Sequence[Event]) -> dict[str, Any]:
-    total, passed = len(events), sum(event["outcome"] == "pass" for event in events)
-    cases = len({(e["tool"], e.get("target_host"), e["case_id"], e["persona"]) for e in events})
-    case_low, case_high = by_case(passed, total, cases) if total else (None, None)
-    return {
-        "total": total,
-        "passed": passed,
-        "failed": total - passed,
-        "pass_rate": passed / total if total else None,
-        "cases": cases,
-        "by_case_low": case_low,
-        "by_case_high": case_high,
-        "fail_categories": dict(Counter(filter(None, (e["fail_category"] for e in events)))),
-    }
-
-
-def _passed(events: Sequence[Event]) -> str:
-    return "{passed}/{total}".format_map(_figures(events))
-
-
-def _rate(events: Sequence[Event]) -> str:
-    return percent(_figures(events)["pass_rate"])
-
-
-def _interval(events: Sequence[Event]) -> str:
-    figures = _figures(events)
-    return f"{percent(figures['by_case_low'])} to {percent(figures['by_case_high'])}"
-
-
-def _median(events: Sequence[Event]) -> str:
+def _median(events: Collection[EventData]) -> str:
     return f"{median_low(event['latency_ms'] for event in events):,} ms"

@@ -106,6 +106,7 @@ def _result(case: JUnitCase, suite: _Inherited, repo: str) -> ImportedResult:
         called_tool=case.properties.get("called_tool", "")[:MAX_NAME] or None,
         prompt_hash=case.properties.get("prompt_hash", "")[:MAX_NAME] or None,
         expect_hash=case.properties.get("expect_hash", "")[:MAX_NAME] or None,
+        outcome_raw="fail" if case.properties.get("outcome_raw") == "fail" else None,
     )
 
 

@@ -23,6 +23,7 @@ _PROPERTIES = (
     "called_tool",
     "prompt_hash",
     "expect_hash",
+    "outcome_raw",
 )
 _NOT_RUN = {"notrun", "disabled", "skipped", "suppressed", "ignored", "pending"}
 _CUT_SHORT = {"interrupted", "cancelled", "aborted"}

@@ -42,6 +42,7 @@ class ImportedResult(NamedTuple):
     called_tool: str | None = None
     prompt_hash: str | None = None
     expect_hash: str | None = None
+    outcome_raw: str | None = None
 
 
 @dataclass
@@ -179,6 +180,7 @@ def events(run: ImportedRun, run_id: str, timestamp: str) -> Iterator[dict[str, 
             "called_tool": result.called_tool,
             "prompt_hash": result.prompt_hash,
             "expect_hash": result.expect_hash,
+            "outcome_raw": result.outcome_raw,
             **(_failure_fields(result.failure) if result.failure else {}),
         }
         yield {name: value for name, value in event.items() if value is not None}

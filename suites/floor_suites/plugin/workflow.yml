@@ -82,9 +82,7 @@ jobs:
         run: |
           [ -n "$GRANITE_FLOOR_URL" ] || echo "This job has no floor, so every case must pass."
           status=0
-          granite-floor test --model "$MODEL" --repo "$REPO" --run-id "$RUN_ID" --markdown \
-            | tee -a "$GITHUB_STEP_SUMMARY" || status=$?
-          echo >> "$GITHUB_STEP_SUMMARY"
+          granite-floor test --model "$MODEL" --repo "$REPO" --run-id "$RUN_ID" || status=$?
           # Status 1 means failed cases. With a floor, the gate decides whether they are new.
           if [ "$status" = 1 ] && [ -n "$GRANITE_FLOOR_URL" ]; then status=0; fi
           exit "$status"
@@ -99,4 +97,4 @@ jobs:
             ${{ (!github.event.pull_request
             || contains(github.event.pull_request.labels.*.name, 'cases-reviewed'))
             && '--allow-removed --allow-new' || '' }}
-        run: granite-floor gate --run "$RUN_ID" --repo "$REPO" --model "$MODEL" --markdown $ALLOWED
+        run: granite-floor gate --run "$RUN_ID" --repo "$REPO" --model "$MODEL" $ALLOWED

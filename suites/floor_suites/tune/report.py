@@ -53,6 +53,15 @@ def _change(offer: Offer, search: Search) -> ToolChange:
 
 
 def _definition(offer: Offer, change: Change) -> Definition:
-    parts = offer.tool.parameters.get("properties", {})
-    arguments = {name: (parts[name] or {}).get("description", "") for name in change.arguments}
+    arguments = {name: _argument(offer, name, change) for name in change.arguments}
     return Definition(offer.tool.name, offer.tool.description, arguments)
+
+
+def _argument(offer: Offer, name: str, change: Change) -> str:
+    """Its description, with a mark if it is hidden, or is one that the change requires."""
+    schema = offer.tool.parameters
+    if name not in schema["properties"]:
+        return "(hidden)"
+    is_marked = change.arguments[name].required and name in schema.get("required", ())
+    described: str = (schema["properties"][name] or {}).get("description", "")
+    return f"(required) {described}".strip() if is_marked else described

@@ -30,7 +30,8 @@ class Search:
 
     def with_change(self, tool: str, change: Change) -> Overlay:
         so_far = self.overlay.tools.get(tool, Change())
-        merged = so_far.model_copy(update=change.model_dump(exclude_unset=True))
+        said = {key: getattr(change, key) for key in change.model_fields_set}
+        merged = so_far.model_copy(update=said)
         return Overlay(tools=self.overlay.tools | {tool: merged})
 
     def try_out(self, tool: str, overlay: Overlay) -> bool:

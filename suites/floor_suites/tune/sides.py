@@ -9,10 +9,24 @@ from floor_suites.plugin.plan import Job
 from floor_suites.plugin.quoting import Quotes, words
 from floor_suites.plugin.toolbox import BoundCase
 
+_FEWEST_HELD_OUT = 15
+
 
 class Sides(NamedTuple):
     tuning: list[BoundCase]
     held_out: list[BoundCase]
+
+    @property
+    def lack(self) -> str | None:
+        """Why these cases are too few to tune on."""
+        if len(self.held_out) < _FEWEST_HELD_OUT:
+            return (
+                f"only {len(self.held_out)} cases are held out, and a gain cannot be told from "
+                f"chance on fewer than {_FEWEST_HELD_OUT}"
+            )
+        if all(test.case.source == "starter" for test in self.tuning):
+            return "no case is left for the search"
+        return None
 
     def leak_into(self, *texts: object) -> bool:
         quotes = Quotes(*texts)

@@ -32,7 +32,6 @@ from floor_suites.tune.search import Faults, Search
 from floor_suites.tune.sides import Sides, divide
 
 OVERLAY_FILE = "granite-test.overlay.yaml"
-_FEWEST_HELD_OUT = 15
 
 
 @dataclass(frozen=True)
@@ -121,13 +120,8 @@ def _sides(plugin: Plugin, settings: TuneSettings, outlets: Outlets) -> Sides:
         outlets.warn(
             f"{left_out} cases are left out: they repeat a held-out prompt, or are starters"
         )
-    if len(sides.held_out) < _FEWEST_HELD_OUT:
-        raise BadInput(
-            f"only {len(sides.held_out)} cases are held out, and a gain cannot be told from chance "
-            f"on fewer than {_FEWEST_HELD_OUT}; get more with `granite-floor cases`"
-        )
-    if all(test.case.source == "starter" for test in sides.tuning):
-        raise BadInput("no case is left for the search; get more with `granite-floor cases`")
+    if sides.lack:
+        raise BadInput(f"{sides.lack}; get more with `granite-floor cases`")
     return sides
 
 
@@ -137,9 +131,12 @@ def _requests(tests: list[BoundCase]) -> int:
 
 
 def _ask(job: Job, chat: Callable[..., Reply]) -> Fault | None:
-    """No time limit applies, since a server is slow to read each new definition."""
+    """No time limit applies, since a server is slow to read each new definition.
+
+    Nor do repairs: a definition is judged by the calls that the model makes of it, as they come.
+    """
     try:
-        return converse(replace(job, latency_limit_ms=None), chat, {}).fault
+        return converse(replace(job, latency_limit_ms=None, repair=None), chat, {}).fault
     except Unchecked as error:
         raise BadInput(f"{job.test.place}: {error}") from None
     except SchemaRefused as error:
@@ -163,7 +160,8 @@ def _explore(
         left.remove(offer := max(left, key=lambda each: confusion[each.name]))
         for change in candidates(offer, search, given, writer, sides.leak_into):
             overlay = search.with_change(offer.name, change)
-            if sides.leak_into(change.applied(offer).tool.description, change.arguments):
+            described = [each.description for each in change.arguments.values()]
+            if sides.leak_into(change.applied(offer).tool.description, described):
                 outlets.warn(f"a change to {offer.name} quotes a held-out prompt, and is not tried")
             elif search.overlay.hides(offer.name) or misfits(overlay, plugin.box):
                 continue

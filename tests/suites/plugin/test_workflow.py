@@ -95,4 +95,4 @@ def test_a_pull_request_needs_the_label_to_remove_cases(tmp_path, labels, allows
     env = os.environ | {"ALLOWED": evaluated(gate["env"]["ALLOWED"], {"github": {"event": event}})}
     script = gate["run"].replace("granite-floor", "printf '%s\\n'")
     words = subprocess.check_output(["bash", "-c", script], env=env, text=True).splitlines()
-    assert words[words.index("--markdown") + 1 :] == ["--allow-removed", "--allow-new"] * allows
+    assert words[words.index("--model") + 2 :] == ["--allow-removed", "--allow-new"] * allows

@@ -37,8 +37,8 @@ def test_reruns_do_not_narrow_the_interval_that_is_shown(run_test):
         ([tool("a", source="starter")], 10, "add cases"),
         ([tool("a", prompt="a")], 9, "add cases"),
         ([tool("a", 0)], 10, "add cases"),
-        ([tool("a"), tool("a", 1, "user", prompt="b")], 0, "add cases"),
-        ([tool("a"), tool("a", 1, "user", prompt="b", source="starter")], 0, "add cases"),
+        ([tool("a"), tool("a", 1, "user", prompt="b")], 0, "say in their descriptions"),
+        ([tool("a"), tool("a", 1, "user", prompt="b", source="starter")], 0, "say in their"),
         ([tool("a"), tool("a", 1, "user", prompt="crash")], 0, "fix what stopped them"),
     ],
 )

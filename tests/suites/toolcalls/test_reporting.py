@@ -21,6 +21,8 @@ def catalog(floor):
 def test_a_run_arrives_whole_with_the_servers_tools_as_its_catalog(run_test, floor):
     config = {"mcpCommand": PAGED_SERVER, "tools": [entry("plug.notes.find"), HOST_TOOL]}
     ran = run_test(config, obeys, "--url", floor.url, "--repo", "r")
+    for event in ran.events:
+        del event["replay_bundle"]  # A pass's is in the file alone.
     assert [row["event"] for row in floor.get("events")["events"]] == ran.events
     [run] = floor.get("runs")["runs"]
     assert (run["passed"], run["complete"]) == (2, True)

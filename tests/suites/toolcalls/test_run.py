@@ -20,7 +20,7 @@ def test_an_event_says_where_it_came_from(run_test, monkeypatch):
     monkeypatch.setenv("GITHUB_SHA", "abc123")
     monkeypatch.setenv("GITHUB_HEAD_REF", "topic")
     event = run_test([entry("a")], obeys, "--repo", "r", "--run-id", "7", dialect="ollama").event
-    del event["latency_ms"], event["timestamp"]
+    del event["latency_ms"], event["timestamp"], event["replay_bundle"]
     assert event == {
         "event_kind": "granite-floor.event.v1",
         "run_id": "7",

@@ -239,3 +239,17 @@ def test_a_call_left_in_the_text_is_no_gain(tune):
 
     report = tune(script, "--json", tries=MAGIC)[0].json
     assert (report["verdict"], report["tuning"]["after"]) == ("NO_GAIN", 0)
+
+
+def test_calls_are_judged_as_they_come_so_a_change_that_spares_a_repair_is_a_gain(tune):
+    def script(asked):
+        is_hidden = "n" not in asked.tools["write"]["parameters"]["properties"]
+        return call(wanted(asked), **({} if is_hidden else {"n": "1"}))
+
+    parameters = {"properties": {"n": {"type": "integer"}}}
+    tools = [each | {"parameters": parameters} for each in config()]
+    tries = {"write": {"arguments": {"n": {"hide": True}}}}
+    ended, _ = tune(script, "--json", config={"repair": {}, "tools": tools}, tries=tries)
+    assert (ended.json["held_out"]["before"], ended.json["held_out"]["after"]) == (0, 20)
+    assert ended.json["changes"][0]["after"]["arguments"] == {"n": "(hidden)"}
+    assert read_data(OUT) == {"tools": tries}
