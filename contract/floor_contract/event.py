@@ -32,11 +32,6 @@ FailCategory = Literal[
 MAIN_BRANCHES = (None, "", "main", "master")
 
 
-def persona_label(persona: str) -> str:
-    """A persona as people are shown it."""
-    return "unclassified" if persona == "any" else persona
-
-
 class Multiturn(Struct, frozen=True, kw_only=True):
     """How far a chain of calls got."""
 
