@@ -19,6 +19,7 @@ BENCHMARKS = [
     "startup",
     "importing",
     "runner_overhead",
+    "guard",
 ]
 
 parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)

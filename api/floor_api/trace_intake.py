@@ -1,6 +1,7 @@
 """Takes in an export of spans: has it judged, files its calls, and stores their events."""
 
 import asyncio
+import json
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -52,9 +53,9 @@ class TraceIntake:
         )
         # The innermost span ends first, and has the best claim to a call.
         spans = sorted(found.spans, key=lambda span: (span.is_agents, span.calls[0].sighting.end))
-        events = (raw for span in spans for raw in events_of(span, self._aliases, covers))
-        for number, raw in enumerate(events):
-            if covers((entry := parse_event(raw)).event.repo):
+        events = (each for span in spans for each in events_of(span, self._aliases, covers))
+        for number, event in enumerate(events):
+            if covers((entry := parse_event(json.dumps(event).encode())).event.repo):
                 entries.append(entry)
             else:
                 rejects.append(Reject(forbidden.code, "repo", forbidden.message))

@@ -46,6 +46,9 @@ COMMANDS = {
         "bench": "benchmark a model reproducibly",
         "probe": "check that a model obeys a conversational protocol",
     },
+    "Use a model": {
+        "guard": "repair a model's tool calls in production, as a proxy before its server",
+    },
 }
 _SUMMARIES = {name: summary for group in COMMANDS.values() for name, summary in group.items()}
 

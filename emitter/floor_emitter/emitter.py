@@ -121,6 +121,13 @@ class Emitter:
             self._warn(f"dry run: {receipt.withheld} valid, nothing sent")
         return receipt
 
+    def discard(self) -> None:
+        """Gives up what is pending, as after a `flush` that raised."""
+        with self._lock:
+            self._pending = {"events": [], "records": []}
+            self._pending_bytes = 0
+            atexit.unregister(self._close_unattended)
+
     def __enter__(self) -> Self:
         return self
 

@@ -14,6 +14,7 @@ from floor_emitter import AsyncEmitter, Client, Emitter
 from floor_emitter.spool import Spool
 from tests.support.events import event
 from tests.support.programs import Nats
+from tests.support.scripted_floor import ScriptedFloor
 from tests.support.waiting import until
 
 
@@ -142,3 +143,11 @@ def test_the_client_pages_and_takes_any_name(floor):
     with pytest.raises(Refused) as refusal:
         client.get("runs", "nobody")
     assert refusal.value.code == "not-found"
+
+
+def test_what_is_discarded_is_never_sent():
+    with ScriptedFloor() as server, Emitter(server.url, flush_after=None) as emitter:
+        emitter.emit(event(case_id="given-up"))
+        emitter.discard()
+        emitter.emit(event(case_id="kept"))
+    assert [line["case_id"] for line in server.lines] == ["kept"]

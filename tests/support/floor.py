@@ -87,6 +87,8 @@ class Reply(NamedTuple):
 class Floor:
     """`token`, where it is set, goes with each request that names no other."""
 
+    command = "serve"
+
     def __init__(self, arguments, log_file, env=None, launch=start_afresh):
         self.arguments = [str(argument) for argument in arguments]
         self.log_file = log_file
@@ -98,7 +100,7 @@ class Floor:
     def start(self):
         with self.log_file.open("w") as log, Path(os.devnull).open() as nothing:
             self.process = self.launch(
-                ["serve", "--port", "0", *self.arguments],
+                [self.command, "--port", "0", *self.arguments],
                 stdin=nothing,
                 stdout=log,
                 stderr=log,
@@ -111,7 +113,7 @@ class Floor:
 
     def _announced(self):
         text = self.log_file.read_text()
-        assert self.process.poll() is None, f"serve ended:\n{self.log_file.read_text()}"
+        assert self.process.poll() is None, f"{self.command} ended:\n{self.log_file.read_text()}"
         found = re.search(r"listening on (\S+)\n", text)
         return found and found[1]
 

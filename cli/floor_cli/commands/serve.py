@@ -1,12 +1,10 @@
 import argparse
 import asyncio
-import errno
 import secrets
 import shutil
-import signal
 import socket
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -18,6 +16,7 @@ from floor_api.http.access import Access, is_loopback
 from floor_api.server import running_floor
 from floor_api.settings import Settings
 from floor_cli.gc_tuning import rarely_collecting
+from floor_cli.listening import claim_port, stop_on_signals, url_of
 from floor_cli.local import default_data_dir, local_servers
 from floor_cli.logs import configure_logs
 from floor_cli.options.server import add_flags, from_flags
@@ -58,12 +57,13 @@ def serve(settings: Settings, ready: Ready) -> None:
     configure_logs(settings.log_level)
     if settings.read_tokens and not settings.tokens:
         log.warning("no --token is set, so nobody can write over HTTP")
-    with _claim_port(settings) as listener, rarely_collecting(), suppress(asyncio.CancelledError):
+    listener = claim_port(settings.host, settings.port)
+    with listener, rarely_collecting(), suppress(asyncio.CancelledError):
         uvloop.run(_serve(settings, access, listener, ready))
 
 
 async def _serve(settings: Settings, access: Access, listener: socket.socket, ready: Ready) -> None:
-    stop = _stop_on_signals()
+    stop = stop_on_signals()
     async with local_servers(
         settings.data_dir or default_data_dir(),
         postgres=settings.database_url is None,
@@ -75,47 +75,9 @@ async def _serve(settings: Settings, access: Access, listener: socket.socket, re
         assert database_url and nats_url
         async with running_floor(settings, access, database_url, nats_url) as runner:
             await web.SockSite(runner, listener, backlog=1_024).start()
-            host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-            url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-            await asyncio.to_thread(ready, url, own.nats_url)
+            await asyncio.to_thread(ready, url_of(settings.host, listener), own.nats_url)
             await stop()
             log.info("stopping")
-
-
-def _stop_on_signals() -> Callable[[], Awaitable[object]]:
-    """Gives a function that waits for a signal. One that comes before it cancels the start."""
-    loop, starting = asyncio.get_running_loop(), asyncio.current_task()
-    stopped = asyncio.Event()
-
-    def on_signal() -> None:
-        if starting and not stopped.is_set():
-            starting.cancel()
-        stopped.set()
-
-    async def wait() -> None:
-        nonlocal starting
-        starting = None
-        await stopped.wait()
-
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # As by nohup.
-            loop.add_signal_handler(number, on_signal)
-    return wait
-
-
-def _claim_port(settings: Settings) -> socket.socket:
-    """Bound first, so that a port in use is found before anything starts. It listens last."""
-    listener = socket.socket(socket.AF_INET6 if ":" in settings.host else socket.AF_INET)
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    try:
-        listener.bind((settings.host, settings.port))
-    except (OSError, UnicodeError, TypeError) as error:
-        listener.close()
-        if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise BadInput(f"port {settings.port} is in use; choose another with --port") from None
-        cause = getattr(error, "strerror", None) or "that is no address"
-        raise BadInput(f"cannot listen on {settings.host}:{settings.port}: {cause}") from None
-    return listener
 
 
 def _nats_token(settings: Settings) -> str | None:

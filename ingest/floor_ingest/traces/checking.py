@@ -16,6 +16,7 @@ from floor_ingest.traces.definitions import document_of, named_in
 from floor_ingest.traces.findings import BadSpan, Fault
 
 NOT_JSON = Fault("schema-issue", "invalid-json", "the arguments are not JSON")
+UNKNOWN = Fault("hallucination", "unknown-tool", "it called a tool that was not on offer")
 
 _KEPT_CHARACTERS = 4_000_000
 
@@ -33,7 +34,8 @@ class Tool:
         return document_of(self._definition)
 
     @cached_property
-    def _schema(self) -> Schema | None:
+    def schema(self) -> Schema | None:
+        """None if it is not valid, or past the limits."""
         try:
             return Schema({} if self._document is None else self._document)
         except ValueError:
@@ -41,7 +43,7 @@ class Tool:
 
     def fault_of(self, arguments: Any) -> Fault | None:
         """Raises `BadSpan`, `NotShown` and `Unchecked`."""
-        if (schema := self._schema) is None:
+        if (schema := self.schema) is None:
             raise BadSpan("a tool's schema is not valid; `granite-floor lint` says why")
         if arguments is None and _names_in(schema.document):
             raise NotShown

@@ -1,8 +1,8 @@
 """Makes one event of each call that was judged."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from msgspec import to_builtins
 
@@ -31,7 +31,9 @@ def by_alias(tools: Iterable[Listed]) -> Aliases:
     }
 
 
-def events_of(span: JudgedSpan, aliases: Aliases, covers: Callable[[str], bool]) -> Iterator[bytes]:
+def events_of(
+    span: JudgedSpan, aliases: Aliases, covers: Callable[[str], bool]
+) -> Iterator[dict[str, Any]]:
     """`covers` says which repos the sender may write for."""
     for place, (name, fault, seen) in enumerate(span.calls):
         is_made_up = fault is not None and fault.kind == "unknown-tool"
@@ -62,4 +64,4 @@ def events_of(span: JudgedSpan, aliases: Aliases, covers: Callable[[str], bool])
         if fault:
             names = ("fail_category", "fail_sub_category", "fail_detail", "wrong_argument")
             event |= zip(names, fault, strict=True)
-        yield json.dumps({key: value for key, value in event.items() if value is not None}).encode()
+        yield {key: value for key, value in event.items() if value is not None}

@@ -1,32 +1,26 @@
 """A worker's job: judges each call in an export, within a limit of time."""
 
-import json
-import re
 import signal
 from collections import Counter
-from hashlib import blake2b
 from time import process_time
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from opentelemetry.proto.trace.v1.trace_pb2 import Span
 
 from floor_contract.calls.limits import CHECK_SECONDS, Unchecked
-from floor_contract.calls.names import LONGEST_NAME
 from floor_contract.errors import Refused
 from floor_contract.limits import MAX_BODY_EVENTS, MAX_NAME
-from floor_contract.sighting import Sighting
 from floor_contract.times import now
-from floor_ingest.traces.checking import NOT_JSON, NotShown, Tool, offer_of
+from floor_ingest.traces.checking import NOT_JSON, UNKNOWN, NotShown, Tool, offer_of
 from floor_ingest.traces.conventions import LOST, READ, Shown, is_agents, reply_id, shown_by
-from floor_ingest.traces.findings import CUT, BadSpan, Fault, Findings, JudgedCall, JudgedSpan
+from floor_ingest.traces.findings import CUT, BadSpan, Fault, Findings, JudgedSpan
 from floor_ingest.traces.otlp import spans_in, value_of
+from floor_ingest.traces.sighting import family_of, hashed, sighted
 from floor_store.traces import SpanCounts
 
 _EXPORT_SECONDS = 6  # With one more span, that is under the 10 after which an exporter gives up.
 _TOO_SLOW = "checking a call takes too long; look for a pattern or a schema that nests choices"
 _RAISE_THE_LIMIT = "a higher OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT"
-_UNKNOWN = Fault("hallucination", "unknown-tool", "it called a tool that was not on offer")
-_NO_PART_OF_AN_ID = re.compile("call|tool|functions?|chatcmpl|[^a-z0-9]", re.IGNORECASE)
 
 
 class _Overtime(BaseException):
@@ -86,11 +80,11 @@ def _note(found: Findings, service: str, scope: str, span: Span | None, slow: se
             "parent": span.parent_span_id[:8].hex(),
             "start": span.start_time_unix_nano // 1_000,
             "end": span.end_time_unix_nano // 1_000,
-            "witness": _hash(scope, agents),
-            "reply": (reply := reply_id(attributes)) and _hash(reply),
-            "family": _hash(re.findall("[a-z]+", shown.model.lower().rpartition("/")[2])[:1]),
+            "witness": hashed(scope, agents),
+            "reply": (reply := reply_id(attributes)) and hashed(reply),
+            "family": family_of(shown.model),
         }
-        judged = [_sighted(*call, seen) for call in calls]
+        judged = [sighted(*call, seen) for call in calls]
         offered = offer_of(tuple(shown.tools)).number
         found.spans.append(JudgedSpan(shown.model[:MAX_NAME], agents, offered, judged))
     return len(calls)
@@ -111,7 +105,7 @@ def _judged(
     tools = offer_of(tuple(shown.tools)).tools if shown.calls else {}
     for call in shown.calls:
         name, arguments = str(call.get("name") or ""), call.get("arguments")
-        fault: Fault | None = _UNKNOWN
+        fault: Fault | None = UNKNOWN
         if call is LOST:
             name, fault = "".join(tools) if len(tools) == 1 else "", NOT_JSON
         elif tool := tools.get(name):
@@ -126,9 +120,7 @@ def _judged(
                 raise BadSpan(_TOO_SLOW) from None
             if fault is NOT_JSON and _is_cut(str(arguments), span):
                 raise BadSpan(CUT)
-        else:  # A garbled name can run on into the arguments.
-            name = re.split("[^A-Za-z0-9_./-]", name[:LONGEST_NAME])[0]
-        calls.append((str(call.get("id") or ""), name[:MAX_NAME], fault))
+        calls.append((str(call.get("id") or ""), name, fault))
     return calls
 
 
@@ -140,22 +132,6 @@ def _is_cut(arguments: str, span: Span) -> bool:
         if own == max(lengths) and (lengths.count(own) > 1 or own % 100 == 0 or own % 128 == 0):
             return True
     return False
-
-
-def _sighted(call_id: str, name: str, fault: Fault | None, seen: dict[str, Any]) -> JudgedCall:
-    rest = _NO_PART_OF_AN_ID.sub("", call_id.replace(name, ""))
-    sighting = Sighting(
-        # One sender may know the tool of a call that is not JSON, and another not.
-        grade=_hash(fault is not NOT_JSON and name, fault),
-        call=call_id and _hash(call_id, name),
-        is_unique=len(rest) > 4 and not rest.isdecimal(),
-        **seen,
-    )
-    return JudgedCall(name, fault, sighting)
-
-
-def _hash(*values: object) -> str:
-    return blake2b(json.dumps(values).encode(), digest_size=8).hexdigest()
 
 
 def _stop(*_: object) -> NoReturn:
