@@ -24,6 +24,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--only",
         **flags.repeatable("PATTERN", "only the tools that hold this text or fit this glob"),
     )
+    text = "write in this language, such as de, and tag the cases with it (default: English)"
+    add("--language", metavar="CODE", help=text)
     add("--seed", type=int, default=0, metavar="N", help="another gives other cases (default: 0)")
     options.add_json(parser)
     flags.add_model_options(parser)

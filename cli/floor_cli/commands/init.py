@@ -22,6 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     server.add_argument("--mcp-command", metavar="COMMAND", help=text)
     text = f"its running MCP server; {starter.AUTH_VARIABLE} gives the Authorization header"
     server.add_argument("--mcp-endpoint", metavar="URL", help=text)
+    text = "the mcp.json of Claude, Cursor or VS Code; no secret is copied out of it"
+    server.add_argument("--from", dest="host_config", type=Path, metavar="FILE", help=text)
+    add("--server", metavar="NAME", help="which server of that file, if it lists several")
     add("--model", default=DEFAULT_MODEL, metavar="NAME", help="default: %(default)s")
     text = "its name on the floor (default: the git remote's, else the folder's)"
     add("--repo", type=options.name, help=text)
@@ -35,10 +38,13 @@ def run(args: argparse.Namespace) -> int:
     both = (files.config, files.workflow)
     if args.json:
         kept = [str(path) for path in both if path not in files.written]
-        output.print_json({"written": list(map(str, files.written)), "kept": kept})
+        written = list(map(str, files.written))
+        output.print_json({"written": written, "kept": kept, "variables": files.variables})
         return 0
     for path in both:
         output.say(f"{'Wrote' if path in files.written else 'Kept'} {os.path.relpath(path)}")
+    if files.variables:
+        output.say(f"Set these variables, here and in CI: {', '.join(files.variables)}")
     output.say(f"Next: {shlex.join(['granite-floor', 'test', os.path.relpath(files.config)])}")
     output.say("Then granite-floor lint, and granite-floor cases to get from starters to proof.")
     if files.workflow in files.written:

@@ -2,11 +2,15 @@
 
 import json
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from random import Random
 from typing import Any
 
+from floor_suites.cases.languages import Language
+from floor_suites.plugin.look_alikes import meaning
 from floor_suites.plugin.quoting import texts_in
+from floor_suites.plugin.wording import name_words, stems
 from floor_suites.runtimes import Message, Runtime, Tool
 
 _MOST_TOKENS = 2_048  # Room for a model that thinks first.
@@ -28,9 +32,9 @@ def _json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _wish(tone: str, values: dict[str, Any]) -> str:
+def _wish(tone: str, values: dict[str, Any], translations: Mapping[str, str] = {}) -> str:
     """Left to itself, a small model says only the first of several texts."""
-    texts = ", ".join(map(_json, texts_in(values)))
+    texts = ", ".join(_json(translations.get(text) or text) for text in texts_in(values))
     return f"Form: {tone}\nValues: {_json(values)}" + (texts and f"\nIt must contain: {texts}")
 
 
@@ -88,9 +92,38 @@ _REMARK: _Task = (
 )
 
 
+# The examples' answers in German. For a third language, the examples take turns.
+_IN_GERMAN = {
+    _REQUEST[0]: [
+        "Kannst du uns einen Tisch für 4 im Da Gino besorgen?",
+        "hey, wie viel Geld hab ich noch?",
+        'Druck ein Etikett aus /orders/17.pdf auf hp-2, mit dem Hinweis "Keep dry".',
+        "Bitte such in /shops/north die Bestellungen, die zu *.late passen und das Tag eu haben.",
+    ],
+    _REMARK[0]: [
+        "Danke, der Tisch war perfekt. Das ist alles für heute.",
+        "Ich finde es beruhigend zu wissen, wie viel Geld ich habe.",
+        "Früher haben wir jedes Etikett mit der Hand geschrieben.",
+    ],
+}
+_TRANSLATION: _Task = (
+    "You translate a text that belongs to the tool. Answer with the translation alone.",
+    [
+        (_ORDER, "Into German: not_paid", "unbezahlt"),
+        (_LABEL, "Into French: small", "petit"),
+        (
+            _BOOK,
+            "Into German: book table: Reserve a table",
+            "Tisch buchen: Einen Tisch reservieren",
+        ),
+    ],
+)
+
+
 class Writer:
-    def __init__(self, runtime: Runtime, tool: Tool, random: Random) -> None:
-        self._runtime, self._tool, self._random = runtime, tool, random
+    def __init__(self, runtime: Runtime, tool: Tool, random: Random, language: Language) -> None:
+        self._runtime, self._tool, self._random, self.language = runtime, tool, random, language
+        self._translations: dict[str, str] = {}
 
     def values(self, form: dict[str, Any], theme: str) -> Any:
         """Whatever JSON it makes of the form, or None."""
@@ -104,24 +137,56 @@ class Writer:
             return json.loads(text[text.index("{") : text.rindex("}") + 1])
         return None
 
-    def request(self, arguments: dict[str, Any]) -> str:
-        return self._ask(_REQUEST, _wish(self._random.choice(_TONES), arguments))
+    def request(
+        self, arguments: dict[str, Any], translations: Mapping[str, str], twin: Tool | None = None
+    ) -> str:
+        wish = _wish(self._random.choice(_TONES), arguments, translations)
+        if twin:
+            own = meaning(self._tool) - meaning(twin)
+            said = name_words(f"{self._tool.name} {self._tool.description}")
+            apart = " ".join([*dict.fromkeys(word for word in said if stems(word) & own)][:6])
+            wish = f"It must not sound like: {twin.description}\nMake this clear: {apart}\n{wish}"
+        return self._say(_REQUEST, wish)
 
     def follows_a_request(self) -> bool:
         order = f"K{self._random.randrange(1_000, 10_000)}"
-        return order in Writer(self._runtime, _ORDER, self._random).request({"order": order})
+        writer = Writer(self._runtime, _ORDER, self._random, self.language)
+        return order in writer.request({"order": order}, {})
 
     def remark(self) -> str:
-        return self._ask(_REMARK, self._random.choice(_REMARK[1])[1])
+        return self._say(_REMARK, self._random.choice(_REMARK[1])[1])
 
-    def _ask(self, task: _Task, given: str) -> str:
+    def translation(self, text: str) -> str:
+        """Empty for English. It is asked for by itself, so that a prompt can be held to it."""
+        if text not in self._translations and self.language.base != "en":
+            given = f"Into {self.language.name}: {text}"
+            self._translations[text] = self._ask(_TRANSLATION, given, temperature=0)
+        return self._translations.get(text, "")
+
+    def _say(self, task: _Task, given: str) -> str:
+        """Asks for a user's message, in the language."""
+        if self.language.base == "en":
+            return self._ask(task, given)
+        instruction, examples = task
+        shown = [
+            (tool, f"Language: English\n{example}", answer)
+            if self.language.base != "de" and at % 2
+            else (tool, f"Language: German\n{example}", _IN_GERMAN[instruction][at])
+            for at, (tool, example, answer) in enumerate(examples)
+        ]
+        name = self.language.name
+        return self._ask((f"{instruction} Write in {name}.", shown), f"Language: {name}\n{given}")
+
+    def _ask(self, task: _Task, given: str, temperature: float = 0.8) -> str:
         instruction, examples = task
         messages = [Message("system", instruction)]
         for tool, example, answer in examples:
             messages += [Message("user", _about(tool) + example), Message("assistant", answer)]
         messages.append(Message("user", _about(self._tool) + given))
         seed = self._random.randrange(2**31)
-        reply = self._runtime.chat(messages, temperature=0.8, seed=seed, max_tokens=_MOST_TOKENS)
+        reply = self._runtime.chat(
+            messages, temperature=temperature, seed=seed, max_tokens=_MOST_TOKENS
+        )
         return "" if reply.cut_off else re.sub(r'\A"([^"]*)"\Z', r"\1", reply.text.strip())
 
 

@@ -1,27 +1,27 @@
 """Every rule of `lint`. A new one is a name in `LintRule`, and a `found` where it applies."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
-from typing import Literal
+from typing import Any, Literal
 
+from floor_contract.calls.limits import children
 from floor_contract.calls.names import LONGEST_NAME, plain_name
 from floor_contract.errors import BadInput
 from floor_contract.proof import CASES_TO_PROVE
 from floor_suites.clipping import shown, some
 from floor_suites.lint import llama_cpp, ollama
+from floor_suites.lint.answerable import untold
 from floor_suites.plugin.config import USUAL_CAP
-from floor_suites.plugin.matching import readings
+from floor_suites.plugin.dates import date_format, day_of
+from floor_suites.plugin.look_alikes import look_alikes
 from floor_suites.plugin.opening import Plugin
 from floor_suites.plugin.plan import Job, cut
-from floor_suites.plugin.quoting import texts_in, words
 from floor_suites.plugin.toolbox import Offer
-from floor_suites.plugin.wording import free_texts, is_deprecated, stems
+from floor_suites.plugin.wording import is_deprecated, stems
 from floor_suites.runtimes import Tool
-from floor_suites.toolcalls.proof import at_best
+from floor_suites.toolcalls.proof import at_best, provable
 
 # In the order in which their findings are shown.
 LintRule = Literal[
@@ -31,17 +31,13 @@ LintRule = Literal[
     "decoy",
     "look-alike",
     "no-description",
+    "no-format",
     "crowded",
     "unanswerable",
     "leaked-case",
     "thin",
 ]
 _ERRORS = ("bad-name", "breaks-runtime")
-
-# The share of two tools' stems that both have.
-_ALIKE = 0.75
-# A time, a date or a time zone, which a model is expected to work out from other words.
-_WORKED_OUT = re.compile(r"\d\d?:\d\d.*|\d{4}-\d\d-\d\d.*|[A-Z][a-z]+(/[A-Z][\w+-]+)+|UTC")
 
 
 @dataclass(frozen=True)
@@ -76,9 +72,9 @@ def of_plugin(plugin: Plugin, runtime: str) -> Iterator[Finding]:
         raise BadInput(f"{plugin.path}: {error}") from None
     for context in contexts | {job.context.offers: None for job in jobs}:
         yield from _of_context([o.tool for o in context], policy.cap if policy else USUAL_CAP)
-    yield from _of_cases(
-        plugin, jobs, {offer.name for offer in offers if is_deprecated(offer.tool)}
-    )
+    decoys = {offer.name for offer in offers if is_deprecated(offer.tool)}
+    lone = {chunk[0].name for chunk in contexts if len(chunk) == 1 < len(box.catalog)}
+    yield from _of_cases(plugin, jobs, decoys, lone)
 
 
 def _of_offers(offers: Sequence[Offer], runtime: str) -> Iterator[Finding]:
@@ -88,6 +84,23 @@ def _of_offers(offers: Sequence[Offer], runtime: str) -> Iterator[Finding]:
     yield from (replace(each, tool=names[each.tool or ""]) for each in _of_each(served))
     for offer in offers:
         yield from _of_schema(offer, runtime)
+        if not offer.implied:  # Otherwise we made the schema, from its cases.
+            yield from _of_dates(offer.name, offer.tool.parameters)
+
+
+def _of_dates(tool: str, node: Any, place: str = "") -> Iterator[Finding]:
+    if not isinstance(node, dict):
+        return
+    options = [o for o in (node, *children(node.get("anyOf"))) if isinstance(o, dict)]
+    kind = date_format(place.rpartition(".")[2], node)
+    if kind in ("date", "date-time") and not any({"format", "pattern"} & o.keys() for o in options):
+        message = "it seems to be a date, but has no format, so any spelling passes the schema"
+        fix = "give it format: date or date-time, and an example in its description"
+        yield found("no-format", tool, place, message, fix)
+    for option in options:
+        yield from _of_dates(tool, option.get("items"), place)
+        for name, part in option.get("properties", {}).items():
+            yield from _of_dates(tool, part, f"{place}.{name}".removeprefix("."))
 
 
 def _of_schema(offer: Offer, runtime: str) -> Iterator[Finding]:
@@ -142,58 +155,54 @@ def _of_context(tools: Sequence[Tool], cap: int | None) -> Iterator[Finding]:
         message = f"{len(tools)} tools are offered at once, and the cap is {cap}"
         fix = "offer fewer at once, and set toolCountPolicy to match; test --sweep finds the cap"
         yield found("crowded", None, None, f"{message}: {some([t.name for t in tools])}", fix)
-    told = {t.name: stems(f"{t.name} {t.description}") for t in tools if not is_deprecated(t)}
-    # What both a tool's name and its description say. If each of two has such a word to itself,
-    # as code and secret scanning do, all else that they share is boilerplate.
-    stressed = {t.name: stems(t.name) & stems(t.description) for t in tools}
     alike: defaultdict[str, list[str]] = defaultdict(list)
     paired = set()
-    for (one, ours), (other, theirs) in combinations(told.items(), 2):
-        shared = len(ours & theirs)
-        is_alike = one not in paired and shared >= _ALIKE * (len(ours) + len(theirs) - shared) > 0
-        if is_alike and (stressed[one] <= theirs or stressed[other] <= ours):
-            alike[one].append(other)
-            paired.add(other)
+    for one, other in look_alikes(tools):
+        if one.name not in paired or other.name not in paired:
+            alike[one.name].append(other.name)
+            paired.add(other.name)
     for name, others in alike.items():
         message = f"its name and description hardly tell it from {some(others)}"
-        yield found("look-alike", name, None, message, "begin each with what only that tool does")
+        fix = "name and begin each with what only that tool does; try it first in an overlay"
+        yield found("look-alike", name, None, message, fix)
 
 
-def _of_cases(plugin: Plugin, jobs: Sequence[Job], decoys: set[str]) -> Iterator[Finding]:
+def _of_cases(
+    plugin: Plugin, jobs: Sequence[Job], decoys: set[str], lone: set[str]
+) -> Iterator[Finding]:
     for job in jobs:
         test = job.test
         case, tool = test.case, test.entry.tool
         if job.source != case.source:
             message = f"a definition quotes the prompt of {case.case_id}, so it proves nothing"
             yield found("leaked-case", tool, test.place, message, "reword the prompt")
-        if missing := _unsaid(job):
+        if missing := untold(job):
             message = f"{case.case_id} expects {shown(missing)}, which nothing tells the model"
-            fix = "put it in the prompt or in tool_results, or match it with $regex"
+            fix = "put it in the prompt, history or tool_results, or match it with $regex"
+            if day_of(missing):
+                fix = "put the date in the prompt, or name a day such as yesterday and set now"
             yield found("unanswerable", tool, test.place, message, fix)
     for each in at_best(plugin.box.catalog, jobs):
         if each.cases_needed and each.tool not in decoys:
             have = CASES_TO_PROVE - each.cases_needed
+            why, fix = _thin(each.tool, plugin, jobs, lone)
             message = f"it has {have} of the {CASES_TO_PROVE} cases that proof takes"
-            fix = "list it in the config beside another tool, and run granite-floor cases"
-            yield found("thin", each.tool, None, message, fix)
+            yield found("thin", each.tool, None, f"{message}: {why}" if why else message, fix)
 
 
-def _unsaid(job: Job) -> str | None:
-    """A text that the call must hold however the case is read, and that the model is never told."""
-    case = job.test.case
-    step = next((step for step in job.test.steps if step.expected is not None), None)
-    if step is None:
-        return None
-    tool = step.offer.tool
-    results = json.dumps(case.tool_results, ensure_ascii=False)
-    known = [case.prompt, results, *texts_in(case.tool_results), job.context.system]
-    told = words(" ".join([*known, tool.description, *texts_in(tool.parameters)]))
-    unsaid = [
-        [t for t in free_texts(way, tool.parameters) if not _is_told(t, told)]
-        for way in readings(step.expected)
-    ]
-    return unsaid[0][0] if all(unsaid) else None
-
-
-def _is_told(text: str, told: str) -> bool:
-    return words(text) in told or bool(_WORKED_OUT.fullmatch(text))
+def _thin(tool: str, plugin: Plugin, jobs: Sequence[Job], lone: set[str]) -> tuple[str, str]:
+    """Why the tool lacks cases that prove it, and the fix for that cause."""
+    offer = next((offer for offer in plugin.box.offers if offer.name == tool), None)
+    if offer is None:
+        return "the config does not list it", "list it under tools, and run granite-floor cases"
+    if offer.problem:
+        return "its schema cannot be used", "correct the schema, and run granite-floor cases"
+    if tool in lone and len(plugin.box.offers) == 1:
+        return "it is offered alone", "list the server's other tools in the config too"
+    if tool in lone:
+        fix = "change toolCountPolicy so that it has a rival, as with chunkBy: flat-batch"
+        return "toolCountPolicy leaves it alone in its chunk", fix
+    own = [job for job in jobs if job.test.entry.tool == tool]
+    idle = "starters, quoted or repeated prompts and no-call cases do not count"
+    fix = "add cases in your users' own words, or run granite-floor cases"
+    return idle if len(own) > provable(own) else "", fix

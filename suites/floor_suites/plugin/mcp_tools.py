@@ -24,6 +24,7 @@ from mcp.types import INVALID_PARAMS
 
 from floor_contract.calls.limits import TOO_DEEP
 from floor_contract.errors import BadInput, Unreachable
+from floor_suites.plugin.secrets import Secrets
 from floor_suites.runtimes import Tool
 
 PATIENCE_SECONDS = 60
@@ -77,8 +78,9 @@ def tools_over_http(url: str, headers: Mapping[str, str], tls: Mapping[str, str]
     except BadInput:
         raise
     except Exception as error:  # The SDK raises groups of whatever its transport met.
-        # The query and the user part may hold a secret.
+        # The query, the user part and even the path may hold a secret.
         where = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        where = Secrets(Path()).url(where)
         if refused := {401, 403} & set(statuses):
             cause = f"it answered {min(refused)}; check mcpAuthHeader"
         elif statuses and statuses[-1] >= 300:
@@ -89,8 +91,19 @@ def tools_over_http(url: str, headers: Mapping[str, str], tls: Mapping[str, str]
 
 
 def tools_over_stdio(command: Sequence[str], folder: Path) -> Listing:
+    """As in a shell, the command may start with `cd FOLDER &&`, and then with `NAME=value`s."""
+    words, env = list(command), {}
+    if words[0] == "cd" and words[2:3] == ["&&"] and words[3:]:
+        folder, words = folder / words[1], words[3:]
+        if not folder.is_dir():
+            raise BadInput(f"the MCP command starts in {folder}, which is not a folder")
+    secrets = Secrets(folder)
+    while words[1:] and re.match(r"[\w.-]+=", words[0]):
+        name, _, env[name] = words.pop(0).partition("=")
+        secrets.setting(name, env[name])
+    shown = shlex.join(secrets.command(words))
     server = StdioServerParameters(
-        command=command[0], args=list(command[1:]), cwd=folder, env=dict(os.environ)
+        command=words[0], args=words[1:], cwd=folder, env=os.environ | env
     )
 
     async def listed(errors: TextIO) -> Listing:
@@ -111,15 +124,15 @@ def tools_over_stdio(command: Sequence[str], folder: Path) -> Listing:
             raise
         except (FileNotFoundError, PermissionError, ValueError) as error:
             raise BadInput(
-                f"the MCP command {shlex.join(command)} cannot be started: {_cause(error)}; "
+                f"the MCP command {shown} cannot be started: {_cause(error)}; "
                 "give the program first, then each argument by itself"
             ) from None
         except Exception as error:
             errors.seek(0)
             said = "".join(f"\n  {line}" for line in errors.read().strip().splitlines()[-8:])
             raise Unreachable(
-                f"cannot list the tools of the MCP server {shlex.join(command)}: "
-                f"{_cause(error)}{'; it said:' if said else ''}{said}"
+                f"cannot list the tools of the MCP server {shown}: "
+                + secrets.masked(f"{_cause(error)}{'; it said:' if said else ''}{said}")
             ) from None
 
 

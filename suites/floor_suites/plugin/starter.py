@@ -12,20 +12,24 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from floor_contract.calls.limits import Unchecked
-from floor_contract.errors import BadInput
+from floor_contract.errors import BadInput, Unreachable
 from floor_suites.files import validate
 from floor_suites.files.writing import write
 from floor_suites.files.yaml_file import to_yaml
 from floor_suites.origin import git, origin_head, repo_name
 from floor_suites.plugin.config import CONFIG_NAMES, USUAL_CAP, Config, Policy, find_config
 from floor_suites.plugin.expectations import obstacle
+from floor_suites.plugin.host_config import read_server
 from floor_suites.plugin.plan import cut
+from floor_suites.plugin.quoting import texts_in
 from floor_suites.plugin.samples import sample
+from floor_suites.plugin.secrets import VARIABLE, Secrets
 from floor_suites.plugin.toolbox import Offer, make_offer, served_tools
 from floor_suites.reporting import Outlets
 from floor_suites.runtimes import Tool
 
 AUTH_VARIABLE = "MCP_AUTH_HEADER"
+_GIVEN = ("HOME", "PATH", "GRANITE_FLOOR_PYTHON")  # Variables that nobody has to set.
 _HEADER = """\
 # Each case was made from its tool's schema and spells out its own answer, so it proves nothing.
 # Add ten cases for each tool in your users' own words, without `source: starter`.
@@ -56,6 +60,8 @@ class StarterSettings:
     mcp_command: str | None = None
     mcp_endpoint: str | None = None
     install_from: str | None = None
+    host_config: Path | None = None
+    server: str | None = None
 
 
 class StarterFiles(NamedTuple):
@@ -63,13 +69,17 @@ class StarterFiles(NamedTuple):
     workflow: Path
     written: list[Path]  # Those of the two that did not exist yet.
     source: str  # Where CI installs Granite Floor from; empty if that is not known.
+    variables: list[str]  # Those that a new config needs in the environment.
 
 
 def run(settings: StarterSettings, outlets: Outlets) -> StarterFiles:
+    validate({"model": settings.model, "tools": []}, Config, "--model")
     folder, install_from = settings.folder, settings.install_from
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder; name the plugin's")
     folder = folder.resolve()
+    if settings.server and not settings.host_config:
+        raise BadInput("--server picks one of the servers in a file; give that as --from FILE")
     if install_from is not None and "/" not in install_from:
         raise BadInput("Granite Floor is not on PyPI; give --install-from git+https://HOST/PATH")
     root = Path(git(folder, "rev-parse", "--show-toplevel") or folder).resolve()
@@ -77,9 +87,14 @@ def run(settings: StarterSettings, outlets: Outlets) -> StarterFiles:
     config_path = find_config(folder) or folder / CONFIG_NAMES[0]
     suffix = "" if folder == root else f"-{folder.name}"
     workflow_path = root / ".github" / "workflows" / f"granite-floor{suffix}.yml"
-    texts = {}
+    texts, variables = {}, []
     if not config_path.exists():
-        texts[config_path] = _config(config_path, settings, outlets)
+        server, secrets = _server(settings, folder)
+        variables = [v for v in dict.fromkeys(VARIABLE.findall(str(server))) if v not in _GIVEN]
+        if secrets and (unset := [v for v in variables if not secrets.filled(f"${{{v}}}")]):
+            outlets.warn(f"{', '.join(unset)}: not set, so the server is tried with no value there")
+        offers = _offers(server, secrets, config_path, outlets)
+        texts[config_path] = starter_config({"model": settings.model} | server, offers, secrets)
     if not workflow_path.exists():
         repo = settings.repo or repo_name(folder)
         branch = origin_head(folder) or ""
@@ -90,11 +105,14 @@ def run(settings: StarterSettings, outlets: Outlets) -> StarterFiles:
         raise BadInput(f"{config_path} and {workflow_path} exist; delete one to have it anew")
     for path, text in texts.items():
         write(path, text.encode())
-    return StarterFiles(config_path, workflow_path, list(texts), source)
+    return StarterFiles(config_path, workflow_path, list(texts), source, variables)
 
 
-def _config(path: Path, given: StarterSettings, outlets: Outlets) -> str:
-    settings: dict[str, Any] = {"model": given.model}
+def _server(given: StarterSettings, folder: Path) -> tuple[dict[str, Any], Secrets | None]:
+    """The config's keys that name the MCP server, and the values that were kept out of them."""
+    if given.host_config:
+        return read_server(given.host_config, given.server, folder)
+    settings: dict[str, Any] = {}
     if given.mcp_command is not None:
         try:
             settings["mcpCommand"] = shlex.split(given.mcp_command)
@@ -104,17 +122,36 @@ def _config(path: Path, given: StarterSettings, outlets: Outlets) -> str:
         settings["mcpEndpoint"] = given.mcp_endpoint
         if os.getenv(AUTH_VARIABLE):
             settings["mcpAuthHeader"] = f"${{{AUTH_VARIABLE}}}"
-    served, _ = served_tools(validate(settings | {"tools": []}, Config, path.name), path)
+    return settings, None
+
+
+def _offers(
+    server: dict[str, Any], secrets: Secrets | None, path: Path, outlets: Outlets
+) -> list[Offer] | None:
+    if secrets:
+        server = _filled(server, secrets)
+    try:
+        served, _ = served_tools(validate(server | {"tools": []}, Config, path.name), path)
+    except (BadInput, Unreachable) as error:
+        raise type(error)(secrets.masked(str(error)) if secrets else str(error)) from None
     if served == []:
         raise BadInput("the MCP server lists no tool, so there is nothing to test")
     offers = None if served is None else [make_offer(tool) for tool in served]
     for offer in offers or ():
         if offer.problem:
             outlets.warn(f"the MCP server's tool {offer.name} gets no case: {offer.problem}")
-    return starter_config(settings, offers)
+    return offers
 
 
-def starter_config(settings: dict[str, Any], served: Sequence[Offer] | None) -> str:
+def _filled(value: Any, secrets: Secrets) -> Any:
+    if isinstance(value, dict):
+        return {key: _filled(part, secrets) for key, part in value.items()}
+    return secrets.filled(value) if isinstance(value, str) else [*map(secrets.filled, value)]
+
+
+def starter_config(
+    settings: dict[str, Any], served: Sequence[Offer] | None, secrets: Secrets | None = None
+) -> str:
     """With no server's tools, it holds one made-up tool that shows the form."""
     offers = [make_offer(_SAMPLE_TOOL)] if served is None else served
     if len(offers) > USUAL_CAP:
@@ -123,6 +160,9 @@ def starter_config(settings: dict[str, Any], served: Sequence[Offer] | None) -> 
     for offer in offers:
         written = {"description": offer.tool.description, "parameters": offer.tool.parameters}
         cases = [] if offer.problem else [_case(offer)]
+        # A server may put what it was given into a description or a default.
+        if secrets and any(secrets.masked(text) != text for text in texts_in(cases)):
+            cases = []
         entries.append({"tool": offer.name, **(written if served is None else {}), "cases": cases})
     return _HEADER + to_yaml(settings | {"tools": entries})
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from floor_contract.calls.limits import children
-from floor_suites.plugin.matching import is_pattern
+from floor_suites.plugin.matching import is_text
 from floor_suites.plugin.quoting import texts_in, words
+from floor_suites.plugin.times import is_time
 from floor_suites.runtimes import Tool
 
 _FILLER = re.compile(r"an?|the|this|that|of|for|in|on|to|from|and|or|by|with|is|are|it|its|your?")
@@ -22,10 +23,14 @@ def is_deprecated(tool: Tool) -> bool:
     return bool(_DEPRECATED.search(tool.description))
 
 
+def name_words(text: str) -> list[str]:
+    """The words of a text, with those of a name in camelCase taken apart."""
+    return words(re.sub("(?<=[a-z])(?=[A-Z])", " ", text)).split()
+
+
 def stems(text: str) -> set[str]:
     """The words that carry meaning, each without a common English ending."""
-    split = words(re.sub("(?<=[a-z])(?=[A-Z])", " ", text)).split()
-    meaning = (word for word in split if not _FILLER.fullmatch(word))
+    meaning = (word for word in name_words(text) if not _FILLER.fullmatch(word))
     return {re.sub("(?<=...)(ies|ing|ed|es|s|e|y)$", "", word) for word in meaning}
 
 
@@ -38,7 +43,9 @@ def free_texts(arguments: Any, schema: Any) -> list[str]:
 def _literal(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
-    for child in () if is_pattern(value) else children(value):
+    elif is_time(value):
+        yield from texts_in([value.get("$date"), value.get("$instant")])
+    for child in () if is_text(value) else children(value):
         yield from _literal(child)
 
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from floor_suites.cases.checks import flaw
+from floor_suites.cases.checks import Wish, flaw
 from floor_suites.files import read_data
 from floor_suites.files.yaml_file import parse_yaml, to_yaml
 from floor_suites.plugin.toolbox import make_offer
@@ -183,19 +183,19 @@ def test_the_model_under_test_is_never_the_checker(cases, command):
 @pytest.mark.parametrize(
     ("prompt", "why"),
     [
-        ("Stage a.py and b.py, 3 at most.", None),
+        ("Stage plain a.py and b.py, 3 at most.", None),
+        ("Stage a.py and b.py, 3 at most.", "a choice is not in the prompt"),
         ("Stage a.py and b.pyc, 3 at most.", "a value is not in the prompt"),
         ("Stage a.py and b.py, 30 at most.", "a value is not in the prompt"),
         ("Stage b.py and a.py, 3 at most.", "a list is in another order"),
-        ("Run git_add on a.py and b.py, 3 at most.", "names the tool"),
+        ("Run plain git_add on a.py and b.py, 3 at most.", "names the tool"),
         ("Stage a.py and b.py by force, 3 at most.", "asks for another choice"),
         ("Sure! Stage a.py and b.py, 3 at most.", "not a user's message"),
-        ("Please put a.py and b.py in, 3 at most!", "a near copy of another"),
+        ("Please put plain a.py and b.py in, 3 at most!", "a near copy of another"),
     ],
 )
 def test_code_decides_which_prompts_are_kept(prompt, why):
     offer = make_offer(Tool("git.add", "Stage files", {"properties": {"how": HOW}}))
-    others = ["please put a.py and c.py in, 3 at most"]
-    assert (
-        flaw(prompt, {"files": ["a.py", "b.py"], "most": 3, "how": "plain"}, offer, others) == why
-    )
+    others = ["please put plain a.py and c.py in, 3 at most"]
+    wish = Wish({"files": ["a.py", "b.py"], "most": 3, "how": "plain"})
+    assert flaw(prompt, wish, offer, others) == why

@@ -200,7 +200,8 @@ def test_a_rule_that_does_not_exist_cannot_be_ignored(command):
 def test_real_servers_get_few_findings(lint, tmp_path):
     found = Counter(f[0] for path in TOOLS.glob("*.json") for f in lint(flags=["--tools", path]))
     assert found == {
-        "crowded": 4, "decoy": 1, "dropped-keyword": 14, "look-alike": 5, "no-description": 7
+        "crowded": 4, "decoy": 1, "dropped-keyword": 14, "look-alike": 7, "no-description": 7,
+        "no-format": 12,
     }  # fmt: skip
     of_cases = {f[0] for name in NAMES for f in lint(flags=[write_config(name, tmp_path)])}
     assert not of_cases & {"unanswerable", "leaked-case"}
