@@ -82,7 +82,7 @@ def tools_over_http(url: str, headers: Mapping[str, str], tls: Mapping[str, str]
         where = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
         where = Secrets(Path()).url(where)
         if refused := {401, 403} & set(statuses):
-            cause = f"it answered {min(refused)}; check mcpAuthHeader"
+            cause = f"it answered {min(refused)}; check mcpAuthHeader or mcpFetchInit"
         elif statuses and statuses[-1] >= 300:
             cause = f"it answered {statuses[-1]}; check that this is its MCP path"
         else:

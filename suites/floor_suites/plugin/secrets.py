@@ -113,6 +113,7 @@ class Secrets:
         is_compound = re.search(r"://[^/]*@|[?;]|(?<![=<>~])=(?!=)", word) or (
             re.search(r"[\s:]", word) and _SECRET_NAME.search(re.sub(r"(?i)users", "", word))
         )
-        if is_compound or not _is_plain(word) or self.masked(word) != word:
+        is_login = flag == "-u" and ":" in word
+        if is_compound or is_login or not _is_plain(word) or self.masked(word) != word:
             return self.credential(flag or "argument", word)
         return word

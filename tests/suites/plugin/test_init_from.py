@@ -138,6 +138,7 @@ def test_an_http_server_keeps_its_address_and_loses_its_credentials(tmp_path):
             "--api-key=@",
             "-p|@",
             "-p@",
+            "-u|ann:@",
             "-e|DB=@",
             "--env=DB=@",
             "--header|Authorization: Bearer @",
