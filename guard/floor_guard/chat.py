@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
@@ -23,6 +23,19 @@ class _Fields(msgspec.Struct):
     model: str | None = None
     stream: bool | None = None
     tool_choice: Any = None
+
+
+class _Message(msgspec.Struct):
+    content: str | list[Json] | None = None
+    tool_calls: list[Json] | None = None
+
+
+class _Choice(msgspec.Struct):
+    message: _Message
+
+
+class _Completion(msgspec.Struct):
+    choices: Annotated[list[_Choice], msgspec.Meta(min_length=1)]
 
 
 class Chat(NamedTuple):
@@ -79,13 +92,11 @@ def read_completion(body: bytes) -> Json:
     """Raises `BadReply`."""
     try:
         completion: Json = json.loads(body)
-        choices = completion["choices"]
-        if choices and all(isinstance(choice["message"], dict) for choice in choices):
-            check_not_aborted(choices)
-            return completion
-    except (ValueError, RecursionError, LookupError, TypeError):
-        pass
-    raise BadReply("answered with something that is no chat completion")
+        msgspec.convert(completion, _Completion)
+    except (ValueError, RecursionError):
+        raise BadReply("answered with something that is no chat completion") from None
+    check_not_aborted(completion["choices"])
+    return completion
 
 
 def check_not_aborted(choices: Iterable[Json]) -> None:

@@ -53,6 +53,7 @@ def test_no_path_or_redirect_leads_to_another_server(guard, runtime):
     [
         (False, Answer([b"<html>s3cret"]), "no chat completion"),
         (False, Answer([b'{"choices": []}']), "no chat completion"),
+        (False, says(False, {"tool_calls": "s3cret"}), "no chat completion"),
         (False, Answer([b'{"choices": [', DIE]), "broke off"),
         (False, Answer([b'{"error": {"message": "no such model"}}'], 404), "no such model"),
         (True, Answer([b"<html>s3cret"]), "before the reply was complete"),
