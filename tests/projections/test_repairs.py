@@ -17,7 +17,7 @@ from floor_store.read import read_head
 from tests.projections import judging
 from tests.projections.plain_history import History
 from tests.projections.stories import Story
-from tests.projections.test_stages import TABLES
+from tests.projections.test_stages import assert_same_tables
 from tests.support.events import event, repaired
 
 
@@ -80,10 +80,7 @@ async def test_after_redactions_the_figures_are_a_plain_folds_and_a_replays(floo
                 await refresh(connection, "steps", chance.choice(["count", "judge"]))
             await settle(connection, "steps")
             await replay(connection, "once", head)
-            for table in TABLES:
-                sql = f"SELECT ARRAY(SELECT its::text FROM {{}}.{table} AS its ORDER BY 1)"
-                found = await connection.fetchval(sql.format("steps"))
-                assert found == await connection.fetchval(sql.format("once")), table
+            await assert_same_tables(connection, "steps", "once")
         assert (await verify(connection)).differences == []
     assert rules(floor) != before
     history = History(story.records)

@@ -18,6 +18,13 @@ from tests.support.events import event
 TABLES = set(re.findall(r"CREATE TABLE (\w+)", SCHEMA)) - {"checkpoint", "refreshes"}
 
 
+async def assert_same_tables(connection, one, other):
+    for table in TABLES:
+        sql = f"SELECT ARRAY(SELECT its::text FROM {{}}.{table} AS its ORDER BY 1)"
+        found = await connection.fetchval(sql.format(one))
+        assert found == await connection.fetchval(sql.format(other)), table
+
+
 @pytest.mark.parametrize("seed", range(3))
 async def test_small_steps_in_any_order_end_as_one_replay_does(floor, monkeypatch, seed):
     chance = random.Random(seed)
@@ -37,10 +44,7 @@ async def test_small_steps_in_any_order_end_as_one_replay_does(floor, monkeypatc
                 for stage in chance.choices(["count", "judge"], k=chance.randint(0, 4)):
                     await refresh(connection, "steps", stage, chance.choice(["", "a", "b"]))
             await settle(connection, "steps")
-            for table in TABLES:
-                sql = f"SELECT ARRAY(SELECT its::text FROM {{}}.{table} AS its ORDER BY 1)"
-                found = await connection.fetchval(sql.format("steps"))
-                assert found == await connection.fetchval(sql.format("once")), table
+            await assert_same_tables(connection, "steps", "once")
 
 
 async def test_a_steady_sender_does_not_put_off_judging_for_ever(floor):
