@@ -12,7 +12,7 @@ from floor_guard.upstream import BadReply
 from floor_ingest.traces.checking import Offer, offer_of
 from floor_ingest.traces.findings import BadSpan
 from floor_suites.runtimes import Message
-from floor_suites.runtimes.openai import _wire as wire_message
+from floor_suites.runtimes.openai import wire_message
 from floor_suites.runtimes.tool_wire import Aliases
 
 Json = dict[str, Any]

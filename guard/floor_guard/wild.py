@@ -16,11 +16,10 @@ from floor_ingest.traces.events import Aliases, events_of
 from floor_ingest.traces.findings import Fault, JudgedSpan
 from floor_ingest.traces.sighting import family_of, hashed, sighted
 from floor_suites.repair.notations import calls_in
-from floor_suites.repair.replies import Mended
+from floor_suites.repair.replies import Mended, listed
 from floor_suites.runtimes import ToolCall
 
 _IN_TEXT = Fault("silent-fail", "unparsed-call", "the call was left in the reply's text")
-_MOST_REPAIRS = 50  # A long list may need one for each item, and an event has a size limit.
 _TRACEPARENT = re.compile("[0-9a-f]{2}-([0-9a-f]{32})-([0-9a-f]{16})-")
 
 
@@ -72,12 +71,7 @@ def grade(verdict: Verdict, chat: Chat, completion: Json, arrival: Arrival) -> G
         call_id = "" if call.from_text else str(ids[number] or "")
         calls.append(sighted(call_id, call.name, fault, seen))
         own = (each for each in mended.applied if each.call in (None, number))
-        repairs.append(
-            [
-                {"rule_id": rule, "audit_reason": reason}
-                for rule, reason in dict.fromkeys((each.rule_id, each.reason) for each in own)
-            ][:_MOST_REPAIRS]
-        )
+        repairs.append(listed((each.rule_id, each.reason) for each in own))
     return Graded(JudgedSpan(model[:MAX_NAME], False, chat.offer.number, calls), repairs)
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 from msgspec import Meta, Struct
 
 from floor_contract.event import Persona
-from floor_contract.proof import CASES_TO_PROVE, CaseProof, proving
+from floor_contract.proof import CASES_TO_PROVE, STEADY_RATE, CaseProof, proving
 from floor_contract.times import DAY
 from floor_projections.rules.cases import KEPT_RUNS, Case
 from floor_projections.rules.runs import FORTNIGHT, Slice
@@ -20,7 +20,7 @@ class Criteria(Struct, kw_only=True):
     persona: Persona | None = None
     runs: Annotated[int, Meta(ge=1, le=100)] = KEPT_RUNS
     stale_days: Annotated[int, Meta(ge=0, le=3_000_000)] = 14
-    threshold: Annotated[float, Meta(ge=0, le=1)] = 0.95
+    threshold: Annotated[float, Meta(ge=0, le=1)] = STEADY_RATE
     min_cases: Annotated[int, Meta(ge=1, le=1_000_000)] = CASES_TO_PROVE
 
 

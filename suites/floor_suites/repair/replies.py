@@ -11,12 +11,16 @@ from floor_suites.repair import loose_json, notations
 from floor_suites.repair.arguments import mended
 from floor_suites.repair.settings import Kit
 from floor_suites.repair.values import LEFT_OUT, folded
-from floor_suites.runtimes import Message, Reply, ToolCall
+from floor_suites.runtimes import Message, Reply, Tool, ToolCall
 from floor_suites.runtimes.replies import without_thinking
+from floor_suites.runtimes.tool_wire import Aliases
 
 _NAMESPACE_END = re.compile(r"[./:]+|__")
 _LONGEST_NAME = 256
 _LONGEST_OBJECTION = 2_000
+# These two keep an event within its size.
+_MOST_LISTED = 20
+_LONGEST_REASON = 200
 
 
 class Applied(NamedTuple):
@@ -67,12 +71,28 @@ def after_retry(first: Mended, second: Reply, kit: Kit) -> Mended:
     return Mended(first.reply, (asked,), is_well_formed=False)
 
 
+def listed(repairs: Iterable[tuple[str, str]]) -> list[dict[str, str]]:
+    """Rules and reasons as `applied_repairs`. A long list may need a repair for each item."""
+    reasons: dict[str, dict[str, None]] = {}
+    for rule, reason in repairs:
+        reasons.setdefault(rule, {})[clipped(reason, _LONGEST_REASON)] = None
+    most = _MOST_LISTED // max(len(reasons), 1)
+    return [
+        {"rule_id": rule, "audit_reason": reason}
+        for rule, own in reasons.items()
+        for reason in list(own)[:most]
+    ]
+
+
 def _rescued(reply: Reply, kit: Kit) -> tuple[ToolCall, ...]:
     if "unparsed-call-rescue" in kit.settings.without or reply.refused:
         return ()
     if not all(call.from_text for call in reply.calls):
         return ()
-    calls = notations.calls_in(without_thinking(reply.content))
+    if not (written := notations.calls_in(without_thinking(reply.content))):
+        return ()
+    aliases = Aliases([Tool(name, "", {}) for name in kit.schemas])
+    calls = [replace(call, name=aliases.name(call.name)) for call in written]
     # An answer that only looks like a call, such as `print(end="")`, is an answer.
     return tuple(calls) if any(_tools_meant(call.name, kit.schemas) for call in calls) else ()
 
@@ -96,8 +116,7 @@ def _call(call: ToolCall, number: int, kit: Kit) -> tuple[ToolCall, list[Applied
     arguments, edits = found
     for _, place, old, new in edits:
         change = "" if new.value is LEFT_OUT else f"{shown(old)} is now {shown(new.value)}"
-        reason = f"{clipped(place, _LONGEST_NAME)}: {new.how}"
-        applied += [Applied(number, rule, reason, change) for rule in new.rules]
+        applied += [Applied(number, rule, f"{place}: {new.how}", change) for rule in new.rules]
     return replace(call, name=name, arguments=arguments, malformed=False), applied
 
 

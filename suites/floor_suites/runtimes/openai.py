@@ -37,7 +37,7 @@ class OpenAIRuntime(Runtime):
         aliases = Aliases(tools)
         body: dict[str, Any] = {
             "model": self.model,
-            "messages": [_wire(message, aliases) for message in messages],
+            "messages": [wire_message(message, aliases) for message in messages],
             "temperature": sampling.temperature,
             "seed": sampling.seed,
             "stream": False,
@@ -180,7 +180,7 @@ def _plainer(node: Any) -> Any:
     return plain
 
 
-def _wire(message: Message, aliases: Aliases) -> dict[str, Any]:
+def wire_message(message: Message, aliases: Aliases) -> dict[str, Any]:
     wire = {"role": message.role, "content": message.content, **message.reasoning}
     if message.calls:
         wire["tool_calls"] = [

@@ -10,6 +10,7 @@ from floor_contract.limits import MAX_EVENT_BYTES, MAX_FAIL_DETAIL, MAX_NAME
 from floor_contract.times import format_time
 from floor_suites.clipping import clipped
 from floor_suites.plugin.hashes import expect_hash, prompt_hash
+from floor_suites.repair.replies import listed
 from floor_suites.runtimes import Reply
 from floor_suites.toolcalls.grading import called_instead
 from floor_suites.toolcalls.runner import Measured
@@ -63,7 +64,9 @@ def to_event(result: Measured, run: RunFields) -> dict[str, Any]:
         is_chain = len(job.test.case.expected_multiturn) > 1
         detail = f"step {fault.step}: {fault.detail}" if is_chain else fault.detail
     else:
-        optional["called_tool"] = called_instead(job, result.replies)
+        optional["called_tool"] = called_instead(job, [turn.reply for turn in result.turns])
+    if job.repair:
+        optional |= _of_repairs(result)
     event = {
         "event_kind": EVENT_KIND,
         "case_id": job.test.case.case_id,
@@ -80,6 +83,17 @@ def to_event(result: Measured, run: RunFields) -> dict[str, Any]:
     return with_replay(event, result) if fault else event
 
 
+def _of_repairs(result: Measured) -> dict[str, Any]:
+    is_unrepairable = not all(turn.is_well_formed for turn in result.turns)
+    after = "pass" if not result.fault else "unrepairable" if is_unrepairable else "fail"
+    applied = (each for turn in result.turns for each in turn.applied)
+    return {
+        "outcome_raw": "pass" if result.passed_raw else "fail",
+        "outcome_post_repair": after,
+        "applied_repairs": listed((each.rule_id, each.with_values) for each in applied) or None,
+    }
+
+
 def with_replay(event: dict[str, Any], result: Measured) -> dict[str, Any]:
     """A copy with its `replay_bundle`. Each text's room is halved until the event fits."""
     event, job = dict(event), result.job
@@ -92,10 +106,8 @@ def with_replay(event: dict[str, Any], result: Measured) -> dict[str, Any]:
         "expected_tool_args": "" if expected is None else json.dumps(expected, ensure_ascii=False),
         "tools": ", ".join(offer.name for offer in job.context.offers),
     }
-    for key, listed in case.model_dump(
-        include={"history", "expected_calls"}, exclude_defaults=True
-    ).items():
-        texts[key] = json.dumps(listed, ensure_ascii=False, default=str)
+    further = case.model_dump(include={"history", "expected_calls"}, exclude_defaults=True)
+    texts |= {key: json.dumps(value, ensure_ascii=False) for key, value in further.items()}
     digest = hashlib.sha256(job.context.system.encode(errors="surrogatepass")).hexdigest()
     room = MAX_EVENT_BYTES
     while True:

@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from queue import SimpleQueue
@@ -13,8 +14,10 @@ from floor_contract.errors import BadInput
 from floor_contract.times import now
 from floor_suites.plugin.history import as_messages
 from floor_suites.plugin.plan import Context, Job
+from floor_suites.repair.replies import Mended
 from floor_suites.runtimes import Message, Reply, Runtime, RuntimeFault, SchemaRefused, Tool
 from floor_suites.toolcalls.grading import Fault, grade
+from floor_suites.toolcalls.repairing import by_rules_alone, mend
 
 WARM_UP_PROMPT = "Hello."
 _FAULTS_IN_A_ROW = 3
@@ -23,11 +26,19 @@ _FAULTS_IN_A_ROW = 3
 @dataclass(frozen=True)
 class Measured:
     job: Job
-    replies: tuple[Reply, ...]
+    replies: tuple[Reply, ...]  # As they came, those to a retry included.
     fault: Fault | None
     ended_at: int
-    # Repairs are off, and a rule would have made this failure pass.
-    curable: bool = False
+    turns: tuple[Mended, ...] = ()  # As they were graded.
+    passed_raw: bool = True
+
+    @property
+    def curable(self) -> bool:
+        """Repairs are off, and a rule would have made this failure pass."""
+        with suppress(Unchecked):
+            if self.fault and not self.job.repair:
+                return grade(self.job, by_rules_alone(self.replies, self.job)) == (None, False)
+        return False
 
 
 # A job with its result, or with the server's or the config's error, which is not the model's doing.
@@ -146,14 +157,24 @@ def converse(job: Job, chat: Callable[..., Reply], refused: dict[str, str]) -> M
     messages = _opening(job.context, job.test.case.prompt, _history(job))
     steps = iter(job.test.steps)
     replies: list[Reply] = []
+    raw: list[Reply] = []
+    turns: list[Mended] = []
+
+    def ask(more: Sequence[Message] = ()) -> Reply:
+        tools = _tools(job.context, refused)
+        replies.append(chat([*messages, *more], tools=tools, seed=job.trial or 1))
+        return replies[-1]
+
     while True:
-        reply = chat(messages, tools=_tools(job.context, refused), seed=job.trial or 1)
-        replies.append(reply)
-        fault, unfinished = grade(job, replies)
+        raw.append(ask())
+        turns.append(mend(raw[-1], job, ask) if job.repair else Mended(raw[-1]))
+        fault, unfinished = grade(job, [turn.reply for turn in turns])
         if not unfinished:
-            return Measured(job, tuple(replies), fault, now())
-        messages.append(reply.as_message())
-        for call in reply.calls:
+            is_changed = any(turn.applied for turn in turns)
+            passed_raw = grade(job, raw) == (None, False) if is_changed else not fault
+            return Measured(job, tuple(replies), fault, now(), tuple(turns), passed_raw)
+        messages.append(turns[-1].reply.as_message())
+        for call in turns[-1].reply.calls:
             result = next(steps).result
             text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
             messages.append(Message("tool", text, answers=call))

@@ -60,7 +60,8 @@ def candidates(
 
 
 def _is_a_request(test: BoundCase) -> bool:
-    return test.case.source != "starter" and not test.case.expect and len(test.steps) == 1
+    case = test.case
+    return case.source != "starter" and not (case.expect or case.history) and len(test.steps) == 1
 
 
 def _failures_of(offer: Offer, search: Search, leaks: Callable[[str], bool]) -> str:

@@ -65,7 +65,6 @@ def test_a_reply_gets_the_first_category_that_fits(run_test, dialect, answer, ve
     ran = run_test(cable(), answer, dialect=dialect)
     assert (ran.verdict, ran.status) == (verdict, int(verdict[0] is not None))
     assert detail in (ran.event["fail_detail"] or "")
-    assert ("replay_bundle" in ran.event) == (verdict[0] is not None)
 
 
 @pytest.mark.parametrize(

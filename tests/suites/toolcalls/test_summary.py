@@ -1,7 +1,6 @@
 """What the summary of `test` says, and where it is written."""
 
 import json
-from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -10,9 +9,8 @@ import pytest
 from floor_cli.main import main
 from floor_cli.render.job_summary import add_to_job_summary
 from floor_cli.render.output import Page
-from floor_suites.toolcalls import suite
 from tests.suites.plugin.configs import cable, entry, obeys
-from tests.suites.toolcalls.test_proof import obeys_first_word, tool
+from tests.suites.toolcalls.test_proof import tool
 from tests.support.scripted_model import OVERFLOW, call
 
 MARKUP = "<script>alert(1)</script> [x](http://a.b) @team"
@@ -123,46 +121,28 @@ def test_the_next_step_fits_the_failures_and_is_tune_only_where_that_would_run(
     assert (step in last, "tune" in last, "add cases" in last) == (True, tunes, False)
 
 
-def test_failures_that_a_rule_would_cure_are_counted_and_lead_to_repair(run_test, monkeypatch):
-    run_jobs = suite.run_jobs
-
-    def curing(*arguments):
-        for job, result in run_jobs(*arguments):
-            yield job, replace(result, curable=job.test.entry.tool == "a")
-
-    monkeypatch.setattr(suite, "run_jobs", curing)
-    shown = run_test([tool("a", 2), tool("b", 1)], "No.").out
+def test_failures_that_a_rule_would_cure_are_counted_and_lead_to_repair(run_test):
+    shown = run_test([tool("a", 2), tool("b", 1)], call("A")).out
     assert "a rule would have cured 2 of 3 failures" in shown
     assert "Next: run with --repair" in shown
 
 
 @pytest.mark.parametrize(("repaired", "is_proven"), [(1, True), (2, False)])
 def test_repaired_passes_are_shown_apart_and_prove_no_more_than_on_the_floor(
-    run_test, monkeypatch, floor, repaired, is_proven
+    run_test, floor, repaired, is_proven
 ):
-    to_event = suite.to_event
+    def misspells(asked):
+        return call("A" if int(asked.prompt.split()[1]) < repaired else "a")
 
-    def repairing(result, fields):
-        event = to_event(result, fields)
-        if result.job.repair is not None and int(event["case_id"]) < repaired:
-            rules = [{"rule_id": "type-coerce", "audit_reason": "n"}] * 2
-            event |= {
-                "outcome_raw": "fail",
-                "outcome_post_repair": "pass",
-                "applied_repairs": rules,
-            }
-        return event
-
-    monkeypatch.setattr(suite, "to_event", repairing)
     config = [tool("a", 20)]
-    found = json.loads(
-        run_test(config, obeys_first_word, "--repair", "--json", "--url", floor.url).out
-    )
+    found = json.loads(run_test(config, misspells, "--repair", "--json", "--url", floor.url).out)
     assert (found["passed"], found["passed_raw"]) == (20, 20 - repaired)
-    assert found["repairs"] == [{"tool": "a", "rule_id": "type-coerce", "results": repaired}]
+    assert found["repairs"] == [
+        {"tool": "a", "rule_id": "namespace-prefix-restore", "results": repaired}
+    ]
     [on_floor] = floor.get("milestone")["tools"]
     assert found["evidence"][0]["proven"] == on_floor["proven"] == is_proven
-    shown = run_test(config, obeys_first_word, "--repair", "--junit=j.xml").out
+    shown = run_test(config, misspells, "--repair", "--junit=j.xml").out
     assert f"(100.0%) with m after repairs, and {20 - repaired}/20" in shown
     assert ("Every tool has what proof takes" in shown) == is_proven
     assert main(["import", "junit", "j.xml", "--events", "back.jsonl"]) == 0
