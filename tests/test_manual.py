@@ -31,9 +31,9 @@ def test_the_readmes_first_command_prints_what_the_readme_shows(cli):
     printed = [line for line in done.stdout.splitlines() if not line.startswith("[")]
     assert done.returncode == 1, done.stderr
     assert printed[0].split() == shown[0].split()
-    assert next(line for line in shown if line.startswith("- ")) in printed
-    assert "Over 54 cases" in shown[-1]
-    assert "Over 54 cases" in done.stdout
+    assert next(line for line in shown if line.startswith("- ")).removesuffix("[…]") in done.stdout
+    assert "Over 68 cases" in "".join(shown)
+    assert "Over 68 cases" in done.stdout
 
 
 def test_the_readmes_commands_succeed_in_order(floor, cli):

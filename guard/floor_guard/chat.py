@@ -1,7 +1,7 @@
 """What the guard reads of a request for a chat completion, and of the answer to it."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -11,7 +11,7 @@ from floor_contract.calls.schema import Schema
 from floor_guard.upstream import BadReply
 from floor_ingest.traces.checking import Offer, offer_of
 from floor_ingest.traces.findings import BadSpan
-from floor_suites.runtimes import Message
+from floor_suites.runtimes import Message, ToolCall
 from floor_suites.runtimes.openai import wire_message
 from floor_suites.runtimes.tool_wire import Aliases
 
@@ -23,6 +23,7 @@ class _Fields(msgspec.Struct):
     model: str | None = None
     stream: bool | None = None
     tool_choice: Any = None
+    parallel_tool_calls: bool | None = None
 
 
 class _Message(msgspec.Struct):
@@ -45,6 +46,14 @@ class Chat(NamedTuple):
     model: str | None
     is_streamed: bool
     offer: Offer
+    tool_choice: Any
+    is_one_at_a_time: bool
+
+    def allows(self, calls: Sequence[ToolCall]) -> bool:
+        match self.tool_choice:
+            case {"function": {"name": name}} if any(call.name != name for call in calls):
+                return False
+        return not (self.is_one_at_a_time and len(calls) > 1)
 
     def continued(self, messages: Iterable[Message]) -> bytes:
         """The request with further turns, for one reply in one piece."""
@@ -85,7 +94,10 @@ def read_chat(body: bytes) -> Chat | None:
         return None
     if not offer.tools or fields.tool_choice == "none":
         return None
-    return Chat(body, fields.model, bool(fields.stream), offer)
+    is_one_at_a_time = fields.parallel_tool_calls is False
+    return Chat(
+        body, fields.model, bool(fields.stream), offer, fields.tool_choice, is_one_at_a_time
+    )
 
 
 def read_completion(body: bytes) -> Json:

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from floor_guard.chat import Json
+from floor_guard.chat import Chat, Json
 from floor_suites.repair.replies import Mended, after_retry, repair
 from floor_suites.repair.settings import Kit
 from floor_suites.runtimes import Message, Reply
@@ -23,12 +23,14 @@ class Verdict(NamedTuple):
     choice: Json  # The very one that came, unless it was repaired.
 
 
-async def mend(choice: Json, kit: Kit, ask: Ask) -> Verdict:
+async def mend(choice: Json, chat: Chat, kit: Kit, ask: Ask) -> Verdict:
     """Raises `Unchecked`. The checks run on threads, so that a slow one holds up no other."""
     reply, mended = await to_thread(_repaired, choice, kit)
     source = choice
     if mended.ask_again and (second := await ask(mended.ask_again)):
         source, mended = second, await to_thread(after_retry, mended, _reply_in(second), kit)
+    if mended.reply is not reply and not chat.allows(mended.reply.calls):
+        mended = Mended(reply, is_well_formed=False)
     if mended.reply is reply:
         return Verdict(mended, choice)
     message = choice["message"] | {"tool_calls": _calls(mended, source["message"])}

@@ -133,8 +133,11 @@ class Relay:
         time = datetime.now().astimezone(config.timezone)
         kit = Kit(Schemas(chat.offer), config.repair or RepairSettings(), config.timezone, time)
         for index, choice in choices.items():
+            calls = choice["message"].get("tool_calls") or ()
+            if not all(call.keys() & {"function", "custom"} for call in calls):
+                raise BadReply("answered with a call that names no function")
             try:
-                verdict = await mend(choice, kit, ask)
+                verdict = await mend(choice, chat, kit, ask)
                 if verdict.choice is not choice:
                     repaired[index] = verdict.choice
                 if outbox and (verdict.mended.reply.calls or not verdict.mended.is_well_formed):

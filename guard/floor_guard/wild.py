@@ -69,7 +69,9 @@ def grade(verdict: Verdict, chat: Chat, completion: Json, arrival: Arrival) -> G
     for number, call in enumerate(_calls_meant(mended)):
         fault = None if mended.is_well_formed else _fault_of(call, chat.offer)
         call_id = "" if call.from_text else str(ids[number] or "")
-        calls.append(sighted(call_id, call.name, fault, seen))
+        # In text that is no JSON, what was taken for the name may be an argument's value.
+        name = "" if fault is UNKNOWN and call.from_text and call.malformed else call.name
+        calls.append(sighted(call_id, name, fault, seen))
         own = (each for each in mended.applied if each.call in (None, number))
         repairs.append(listed((each.rule_id, each.reason) for each in own))
     return Graded(JudgedSpan(model[:MAX_NAME], False, chat.offer.number, calls), repairs)

@@ -61,6 +61,24 @@ def test_calls_left_in_text_become_calls_with_ids_of_their_own(guard, runtime, s
     assert (choice.finish_reason, choice.message.content or "") == ("tool_calls", thinking)
 
 
+@pytest.mark.parametrize(
+    "limit",
+    [
+        {"parallel_tool_calls": False},
+        {"tool_choice": {"type": "function", "function": {"name": "other"}}},
+    ],
+)
+def test_no_call_is_rescued_that_the_request_forbids(guard, runtime, stream, limit):
+    runtime.will(says(stream, {"content": IN_TEXT * 2}))
+    [choice] = complete(guard.client(), stream, tools=[LAMP], **limit).choices
+    assert (choice.message.content, choice.message.tool_calls or None) == (IN_TEXT * 2, None)
+
+
+def test_a_call_of_no_function_is_an_error(guard, runtime):
+    runtime.will(says(False, {"tool_calls": [{"foo": 1}]}))
+    assert post(guard, False).status == 502
+
+
 def test_each_of_several_choices_is_judged_by_itself(guard, runtime, stream):
     runtime.will(says(stream, {"content": "No, not now."}, FAULTY, HOPELESS))
     prose, *calls = complete(guard.client(), stream, tools=[LAMP], n=3).choices

@@ -58,6 +58,14 @@ def test_a_call_that_stays_in_the_text_is_a_failure(floor, start_guard, runtime)
     assert (stored["tool"], stored["fail_sub_category"]) == ("lamp_dim", "unparsed-call")
 
 
+def test_a_value_is_not_taken_for_the_name_of_a_broken_call(floor, start_guard, runtime):
+    guard = start_guard("--url", floor.url)
+    runtime.will(says(False, {"content": '<tool_call>{"arguments": {"name": "s3cret"}, "na'}))
+    complete(guard.client(), False, tools=[LAMP])
+    [line] = wait_for(lambda: wild_events(floor), "the event")
+    assert (b"(unknown)" in line, b"s3cret" in line) == (True, False)
+
+
 def test_a_call_that_the_host_also_traces_counts_once(floor, start_guard, runtime):
     guard = start_guard("--url", floor.url, "--repo", "lamp-host")
     runtime.will(says(False, REPAIRED))

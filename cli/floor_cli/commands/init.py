@@ -45,6 +45,8 @@ def run(args: argparse.Namespace) -> int:
         output.say(f"{'Wrote' if path in files.written else 'Kept'} {os.path.relpath(path)}")
     if files.variables:
         output.say(f"Set these variables, here and in CI: {', '.join(files.variables)}")
+    if args.host_config and files.config in files.written:
+        output.say("Read the config before you commit it: a secret that looks plain may be in it.")
     output.say(f"Next: {shlex.join(['granite-floor', 'test', os.path.relpath(files.config)])}")
     output.say("Then granite-floor lint, and granite-floor cases to get from starters to proof.")
     if files.workflow in files.written:

@@ -100,7 +100,9 @@ def _after_overlay(tested: Tested, ran: ModelRun) -> str:
     if ran.before is None:
         return "fix what stopped the run, and run again"
     found = compare(ran.before, ran)
-    if len(found.fixed) <= len(found.regressed):
+    if len(found.fixed) < len(found.regressed):
+        return "this one breaks more cases than it fixes, so drop it"
+    if len(found.fixed) == len(found.regressed):
         return f"this one gains nothing, so {_cure(tested, ran) if ran.failures else 'drop it'}"
     if _can_tune(tested):
         return f"granite-floor tune --try {tested.settings.overlay} says whether its gain is real"

@@ -28,7 +28,7 @@ def untold(job: Job) -> str | None:
 
 def _untold(expected: Any, tool: Tool, job: Job) -> Iterator[str]:
     case = job.test.case
-    asked = " | ".join([case.prompt, *(t.content for t in case.history if t.role == "user")])
+    asked = " | ".join(case.users_turns)
     calls = [call.function.arguments for t in case.history for call in t.tool_calls or ()]
     data = [case.tool_results, calls, [turn.content for turn in case.history]]
     known = " | ".join([json.dumps(data, ensure_ascii=False), *texts_in(data), job.context.system])

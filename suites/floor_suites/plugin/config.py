@@ -88,6 +88,10 @@ class Case(Strict):
         default_factory=list, max_length=MAX_TAGS
     )
 
+    @property
+    def users_turns(self) -> list[str]:
+        return [*(turn.content for turn in self.history if turn.role == "user"), self.prompt]
+
     @model_validator(mode="after")
     def _expects_one_thing(self) -> Self:
         for key in ("expected_tool_args", "also_right", "expected_multiturn", "expected_calls"):

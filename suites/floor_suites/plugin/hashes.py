@@ -6,12 +6,10 @@ Floors compare these across releases. To change either is to change every case o
 import json
 import math
 import unicodedata
-from functools import partial
 from hashlib import sha256
 from typing import Any
 
 from floor_suites.plugin.config import Case
-from floor_suites.plugin.history import as_messages
 from floor_suites.plugin.matching import operator
 from floor_suites.plugin.toolbox import BoundCase, Step
 
@@ -19,13 +17,9 @@ _CLOSING = ".!?,;:\u3002\u3001\u061f\u0964"  # With the Chinese, Arabic and Hind
 
 
 def prompt_hash(case: Case) -> str:
-    """A "yes, please" asks another thing after another history. The ids of calls do not count."""
-    spelt = partial(json.dumps, sort_keys=True)
-    turns = [
-        [turn.role, _plain(turn.content), [[c.name, spelt(c.arguments)] for c in turn.calls]]
-        for turn in as_messages(case.history)
-    ]
-    return _digest([turns, _plain(case.prompt)] if turns else _plain(case.prompt))
+    """Only the user's words count, so that other tool results cannot make one prompt many."""
+    said = list(map(_plain, case.users_turns))
+    return _digest(said if said[1:] else said[0])
 
 
 def _plain(text: str) -> str:

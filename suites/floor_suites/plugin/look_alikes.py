@@ -10,6 +10,7 @@ from floor_suites.runtimes import Tool
 
 # The share of two tools' stems that both must have. Less will do if their names are twins.
 _ALIKE, _ALIKE_WITH_TWIN_NAMES = 0.75, 0.25
+_WORDS_IN_A_LONG_NAME = 3  # Twins of this length confuse a model, whatever their descriptions.
 _NEAR_SPELLING = 0.8
 _PREFIX = re.compile("^(under|over|un|non|dis|de|en|in|ex|im|out|up|down|re|pre|post|sub)(?=...)")
 # Words that pick one side of the same thing.
@@ -34,9 +35,9 @@ def look_alikes(tools: Sequence[Tool]) -> Iterator[tuple[Tool, Tool]]:
         shared = len(ours & theirs) / max(len(ours | theirs), 1)
         # Where each stresses a word of its own, as code and secret scanning do, all that they
         # share is boilerplate.
-        if (shared >= _ALIKE and (we_stress <= theirs or they_stress <= ours)) or (
-            shared >= _ALIKE_WITH_TWIN_NAMES and _are_twins(name, rival)
-        ):
+        is_alike = shared >= _ALIKE and (we_stress <= theirs or they_stress <= ours)
+        is_near = shared >= _ALIKE_WITH_TWIN_NAMES or len(name) >= _WORDS_IN_A_LONG_NAME
+        if is_alike or (is_near and _are_twins(name, rival)):
             yield one, other
 
 

@@ -3,6 +3,7 @@
 No rule knows every secret, so a word is kept only if it is a file or reads like plain words.
 """
 
+import json
 import os
 import re
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ from pathlib import Path
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 _SECRET_NAME = re.compile(
     r"(?i)token|key|secret|pass|pwd?\b|auth|cred|header|cookie|bearer|session|sig|dsn|conn|licen"
-    r"|jwt|login|user|(\b|_)(pat|pin)\b|^-[ahkpst]$"
+    r"|jwt|login|user|otp|code\b|(\b|_)(pat|pin)\b|^-[ahkpst]$"
 )
 # Such as `server`, `myServer`, `README`, `python3`, `e2b` and `8080`.
 _PLAIN = re.compile(r"([A-Z]?[a-z]{1,22}([A-Z][a-z]{2,12}){0,3}|[A-Z]{1,8})(\d\d?[a-z]?)?|\d{1,5}")
@@ -47,12 +48,18 @@ class Secrets:
 
     def masked(self, text: str) -> str:
         """For what a server says, which may repeat what it was given."""
-        for value in sorted(self._masks, key=len, reverse=True):
-            text = text.replace(value, self._masks[value])
+        taken = {v: f"${{{name}}}" for name, v in self.values.items() if len(v) >= _SHORTEST_SECRET}
+        masks = taken | self._masks
+        for value in sorted(masks, key=len, reverse=True):
+            for spelling in (value, json.dumps(value)[1:-1], repr(value)[1:-1]):
+                text = text.replace(spelling, masks[value])
         return text
 
+    def is_in(self, text: str) -> bool:
+        return any(secret in text for secret in self._masks)
+
     def variable(self, name: str, value: str | None, *, is_setting: bool = False) -> str:
-        """A reference to the value. A plain setting is not masked, as it may be any word."""
+        """A reference to the value. `is_in` ignores a plain setting, as it may be any word."""
         name = wanted = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")
         if value is None:
             return f"${{{name}}}"
@@ -75,7 +82,8 @@ class Secrets:
 
     def setting(self, name: str, value: str) -> str:
         """`NAME=value`, for the environment."""
-        is_path = "/" in value and value.startswith(("./", "../")) and _is_plain(value)
+        is_path = value.startswith(("./", "../")) and _is_plain(value)
+        is_path = is_path and not _SECRET_NAME.search(name)
         if not (is_path or is_there(self._folder / value) or VARIABLE.sub("", value) in _HARMLESS):
             value = self.variable(name, value, is_setting=True)
         return f"{name}={value}"
@@ -101,7 +109,8 @@ class Secrets:
         flag = before if re.fullmatch(r"--?[\w.-]+", before) else ""
         if is_there(self._folder / word):
             return word
-        if _SECRET_NAME.search(flag) and not re.fullmatch(r"--?[a-zA-Z]|--[a-z-]+(=.*)?", word):
+        is_flag = re.fullmatch(r"--?[a-zA-Z]|--[a-z-]+(=.*)?", word) and flag != "--password"
+        if _SECRET_NAME.search(flag) and not is_flag:
             return self.credential(flag, word)
         if option := re.fullmatch(r"(?s)(--?[\w.-]+)=(.*)", word):
             return f"{option[1]}={self._word(option[2], option[1])}"
@@ -114,6 +123,6 @@ class Secrets:
             re.search(r"[\s:]", word) and _SECRET_NAME.search(re.sub(r"(?i)users", "", word))
         )
         is_login = flag == "-u" and ":" in word
-        if is_compound or is_login or not _is_plain(word) or self.masked(word) != word:
+        if is_compound or is_login or not _is_plain(word) or self.is_in(word):
             return self.credential(flag or "argument", word)
         return word

@@ -161,7 +161,7 @@ def starter_config(
         written = {"description": offer.tool.description, "parameters": offer.tool.parameters}
         cases = [] if offer.problem else [_case(offer)]
         # A server may put what it was given into a description or a default.
-        if secrets and any(secrets.masked(text) != text for text in texts_in(cases)):
+        if secrets and any(map(secrets.is_in, texts_in(cases))):
             cases = []
         entries.append({"tool": offer.name, **(written if served is None else {}), "cases": cases})
     return _HEADER + to_yaml(settings | {"tools": entries})

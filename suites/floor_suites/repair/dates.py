@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import arrow
@@ -22,7 +22,7 @@ _DAYS = {
     r"([a-z]+)\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})": ["MMMM D YYYY", "MMM D YYYY"],
 }
 _DAY_AND_TIME = re.compile(
-    r"(?P<day>.+?)(?:t|,? (?:at |um )?)"
+    r"(?P<day>.+?)(?:(?P<t>t)|,? (?:at |um )?)"
     r"(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d(?:\.\d{1,6})?)?)?"
     r"(?: ?(?P<word>am|pm|uhr))?(?: ?(?P<offset>z|[+-]\d\d:?[0-5]\d))?"
 )
@@ -41,6 +41,8 @@ def as_date_time(text: str, today: date, zone: ZoneInfo | None) -> Reading | Non
     found = _DAY_AND_TIME.fullmatch(_plain(text))
     if not (found and (found["rest"] or found["word"])):
         return None
+    if "-" in (found["offset"] or "") and not found["t"]:  # 9:00-10:00 is a span of time.
+        return None
     day, rule = _day(found["day"], today)
     if day is None or (clock := _time(found)) is None:
         return None
@@ -55,6 +57,14 @@ def as_date_time(text: str, today: date, zone: ZoneInfo | None) -> Reading | Non
         return None
     is_iso = re.fullmatch(r"[\d-]{10}T\d\d:[\d:.]+", text)
     return moment.isoformat(), ["iso-tz-complete"] if is_iso else [rule, "iso-tz-complete"]
+
+
+def in_utc(text: str) -> str | None:
+    """The same moment with a Z, which is all that Zod's pattern for one allows."""
+    with suppress(ValueError, OverflowError):
+        if (moment := datetime.fromisoformat(text)).tzinfo and text[10] == "T":
+            return moment.astimezone(UTC).isoformat().replace("+00:00", "Z")
+    return None
 
 
 def _plain(text: str) -> str:

@@ -19,6 +19,8 @@ _KEY_AND_VALUE = re.compile(
 )
 _NAME_FIRST = re.compile(rf"({_NAME})(?:\[ARGS\]|\s*+(?=\{{|<arg_key>))(.*)", re.S)
 _PYTHON = re.compile(rf"\s*+({_NAME})\(((?:{loose_json.STRING}|[^\"'()])*+)\)\s*+,?", re.S)
+_ENDS_EARLY = re.compile(r"(<\|?tool_call(_start)?\|?>|\[(TOOL_CALLS|TOOL_REQUEST|ARGS)\])\Z")
+_OPENS_A_VALUE = re.compile("<parameter=|<arg_key>|<arg_value>")
 # The start of one of these notations, or as much of one as has come.
 _OPENING = re.compile(
     rf"(?:```\w*+\s*+)?(?:{_MARKS.pattern}|<function=|\[?\s*+\{{|\[?\s*+{_NAME}[(]"
@@ -33,7 +35,7 @@ def may_be_a_call(text: str) -> bool:
 
 def calls_in(text: str) -> list[ToolCall]:
     """None if anything else stands beside them."""
-    if not may_be_a_call(text):
+    if not may_be_a_call(text) or _ENDS_EARLY.search(text.rstrip()[-30:]):
         return []
     pieces = filter(None, map(loose_json.unfenced, _MARKS.split(loose_json.unfenced(text))))
     found = [_as_json(p) or _as_xml(p) or _as_python(p) or _name_first(p) for p in pieces]
@@ -52,6 +54,8 @@ def _as_json(text: str) -> Written:
             return []
         said = entry["function"] if isinstance(entry.get("function"), dict) else entry
         match [(key, said[key]) for key in sorted(said.keys() - {"id", "type"})]:
+            case [("name", _), ("parameters", {"type": "object", "properties": _})]:
+                return []  # The model repeats the tool's definition.
             case [("arguments", arguments), ("name", str(name))]:
                 calls.append((name, arguments))
             case [("name", str(name)), ("parameters", arguments)]:
@@ -89,8 +93,9 @@ def _as_python(text: str) -> Written:
 def _tagged(member: re.Pattern[str], text: str) -> Any:
     """Arguments in tags, of which every value is text; else the text, which may be JSON."""
     pairs = _tiled(member, text.strip())
-    if pairs is not None and len(dict(pairs)) == len(pairs):
-        return dict(pairs)
+    values = {key: value for key, value in pairs or () if not _OPENS_A_VALUE.search(value)}
+    if pairs is not None and len(values) == len(pairs):
+        return values
     return text if (arguments := loose_json.read(text)) is None else arguments
 
 

@@ -39,9 +39,9 @@ class Mended:
     reply: Reply  # The very one that came, unless it was repaired.
     applied: tuple[Applied, ...] = ()
     is_well_formed: bool = True
-    # What to add to the conversation before asking again, and how many calls that must bring.
+    # What to add to the conversation before asking again, and the calls that are to be made anew.
     ask_again: tuple[Message, ...] = ()
-    calls_owed: int = 0
+    owed: tuple[ToolCall, ...] = ()
 
 
 def repair(reply: Reply, kit: Kit) -> Mended:
@@ -53,8 +53,10 @@ def repair(reply: Reply, kit: Kit) -> Mended:
     read = replace(reply, text="", content="", calls=rescued) if rescued else reply
     calls = [_call(call, number, kit) for number, call in enumerate(read.calls)]
     if not all(calls):
-        asking = _objections(read, kit) if kit.settings.retry else ()
-        return Mended(reply, (), False, asking, len(calls))
+        # A model that quotes a call among prose may be declining it, and is not to be urged.
+        is_quoted = read.text.strip() and any(call.from_text for call in read.calls)
+        asking = _objections(read, kit) if kit.settings.retry and not is_quoted else ()
+        return Mended(reply, (), False, asking, read.calls)
     applied = [Applied(None, "unparsed-call-rescue", "read from the reply's text")] * bool(rescued)
     applied += [each for _, own in filter(None, calls) for each in own]
     if not applied:
@@ -63,10 +65,12 @@ def repair(reply: Reply, kit: Kit) -> Mended:
 
 
 def after_retry(first: Mended, second: Reply, kit: Kit) -> Mended:
-    """The second reply stands only if it has all the calls, so that none is lost unseen."""
+    """The second reply stands only if it corrects the calls, and neither drops nor swaps one."""
     asked = Applied(None, "retry-with-error", "the model was shown what was wrong, and asked again")
     again = repair(second, kit)
-    if again.is_well_formed and len(again.reply.calls) == first.calls_owed and not second.cut_off:
+    pairs = zip(first.owed, again.reply.calls, strict=True)
+    is_whole = again.is_well_formed and len(again.reply.calls) == len(first.owed)
+    if is_whole and all(_corrects(old, new, kit) for old, new in pairs):
         return Mended(again.reply, (asked, *again.applied))
     return Mended(first.reply, (asked,), is_well_formed=False)
 
@@ -84,12 +88,20 @@ def listed(repairs: Iterable[tuple[str, str]]) -> list[dict[str, str]]:
     ]
 
 
+def _corrects(old: ToolCall, new: ToolCall, kit: Kit) -> bool:
+    if good := _call(old, 0, kit):
+        return (good[0].name, good[0].arguments) == (new.name, new.arguments)
+    return new.name in (_tools_meant(old.name, kit.schemas) or kit.schemas)
+
+
 def _rescued(reply: Reply, kit: Kit) -> tuple[ToolCall, ...]:
     if "unparsed-call-rescue" in kit.settings.without or reply.refused:
         return ()
     if not all(call.from_text for call in reply.calls):
         return ()
-    if not (written := notations.calls_in(without_thinking(reply.content))):
+    text = without_thinking(reply.content)
+    # Thinking comes first. Any later <think> is part of a value.
+    if not (reply.content.endswith(text) and (written := notations.calls_in(text))):
         return ()
     aliases = Aliases([Tool(name, "", {}) for name in kit.schemas])
     calls = [replace(call, name=aliases.name(call.name)) for call in written]

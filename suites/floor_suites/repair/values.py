@@ -18,6 +18,7 @@ _NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]{0,30})([.,][0-9]{1,15})?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 # Between two words. One at an end or between digits has a meaning: "A-", "-size", "1.5".
 _SEPARATORS = re.compile(r"(?<=[^\W\d_])[\s_.-]++(?=[^\W_])|(?<=\d)[\s_.-]++(?=[^\W\d_])")
+_SIGN = re.compile(r"(?:(?<=\s)|(?<=utc|gmt))-(?=\d)")
 _KINDS: dict[type, str] = {str: "string", bool: "boolean", int: "integer", float: "number"}
 
 
@@ -29,7 +30,8 @@ class Guess(NamedTuple):
 
 def folded(text: str) -> str:
     """The same for texts that differ only in letter case, spacing or separators."""
-    return _SEPARATORS.sub("", text.strip().casefold())
+    signed = _SIGN.sub("\N{MINUS SIGN}", text.strip().casefold())
+    return _SEPARATORS.sub("", signed)
 
 
 def guesses(violation: ValidationError, kit: Kit) -> Iterator[Guess]:
@@ -53,6 +55,13 @@ def guesses(violation: ValidationError, kit: Kit) -> Iterator[Guess]:
             reading = dates.as_date_time(value, today, kit.timezone)
         if reading:
             yield Guess(*reading, f"written in full as an ISO {wanted}")
+    elif _is_a_moments_pattern(violation) and (moment := dates.in_utc(value)):
+        yield Guess(moment, ["date-format"], "written in UTC")
+
+
+def _is_a_moments_pattern(violation: ValidationError) -> bool:
+    schema: Any = violation.schema
+    return violation.validator == "pattern" and schema.get("format") == "date-time"
 
 
 def named_steps(violation: ValidationError) -> list[str | int]:
@@ -78,7 +87,7 @@ def _coerced(value: Any, kind: str) -> Any:
         if written is not None:
             return written if isinstance(written, list) else [value]
         # Nothing, several values or a broken list are not one value.
-        return None if re.search(r"^$|^\[|[,;\n]|^(?i:null|none)$", text) else [value]
+        return None if re.search(r"""^$|^[\[{"']|[,;\n]|^(?i:null|none)$""", text) else [value]
     return None
 
 

@@ -43,8 +43,12 @@ def divide(jobs: Sequence[Job], named: set[BoundCase] | None) -> Sides:
         if not (is_real and _falls_out(test) if named is None else test in named):
             others.append(test)
         elif is_real:  # Copies of a prompt are one piece of evidence, and would shrink the p-value.
-            held.setdefault(words(test.case.prompt), test)
-    return Sides([test for test in others if words(test.case.prompt) not in held], [*held.values()])
+            held.setdefault(_asked(test), test)
+    return Sides([test for test in others if _asked(test) not in held], [*held.values()])
+
+
+def _asked(test: BoundCase) -> str:
+    return words(" ".join(test.case.users_turns))
 
 
 def _falls_out(test: BoundCase) -> bool:

@@ -30,7 +30,7 @@ def findings(command, rule, *tools, config=None):
 def test_names_that_differ_in_a_small_part_look_alike(command, one, other, is_alike):
     tools = [
         tool(f"find_{one}_users", f"Find {one} team members who logged more hours than agreed."),
-        tool(f"find_{other}_users", f"Find {other} team members whose hours are below a target."),
+        tool(f"find_{other}_users", "Listet Mitarbeiter, denen Stunden fehlen."),
     ]
     assert len(findings(command, "look-alike", *tools)) == is_alike
 

@@ -53,6 +53,14 @@ def test_the_server_gets_its_secrets_and_the_config_gets_variables(command, monk
     assert ("refused" in err, SECRET in err, "hunter" in err) == (True, False, False)
 
 
+def test_a_value_that_was_taken_out_is_masked_however_a_server_spells_it():
+    secrets = Secrets(Path("/nowhere"))
+    values = {"CLOCKIFY_API": "correct-horse", "PW": "Grün\\24", "SMTP_PASSWORD": "./Sommer24"}
+    assert [secrets.setting(*each) for each in values.items()] == [f"{n}=${{{n}}}" for n in values]
+    said = secrets.masked(f"{values} {json.dumps(values)}")
+    assert not any(part in said for part in ("horse", "Gr", "Sommer"))
+
+
 def test_a_server_that_fails_does_not_print_its_secrets(command):
     ended = command("init", "--from", guarded("hunter"))
     assert (ended.status, "refused" in ended.err, CONFIG.exists()) == (3, True, False)

@@ -74,6 +74,13 @@ def shape(kind, size):
             {"kind": "b", "size": "7"},
             "enum-match",
         ),
+        (
+            MOMENT | {"pattern": "Z$"},
+            "2027-06-01T09:00:00",
+            "2027-06-01T07:00:00Z",
+            "iso-tz-complete date-format",
+        ),
+        (MOMENT, "2027-06-01T09:00-05:00", "2027-06-01T09:00:00-05:00", "date-format"),
         (DATE, "1 June 2027", "2027-06-01", "date-format"),
         (DATE, "Oct. 3rd, 2027", "2027-10-03", "date-format"),
         (DATE, "2. März 2027", "2027-03-02", "date-format"),
@@ -104,6 +111,9 @@ def test_a_value_with_one_reading_is_repaired(schema, given_, meant, fired):
         (TEXT, [1.10, True, ["a"]]),
         ({"type": "boolean"}, ["yes", 1]),
         (TEXTS, ["a.py, b.py", "a\nb", "", '["a.py"', "null", [None]]),
+        (TEXTS, ['"a.py"', "{'a': "]),
+        ({"enum": ["level_1", "UTC1"]}, ["level -1", "UTC-1"]),
+        (MOMENT, ["morgen 9:00-17:00", "2027-06-01 09:00-10:00"]),
         (NUMBERS, ["2,5"]),
         (either(INTEGER, TEXTS), ["16"]),
         ({"additionalProperties": TEXT}, [{"ada": None}]),
@@ -202,6 +212,11 @@ def test_a_reply_that_is_only_calls_is_rescued_and_a_stream_holds_all_of_it(text
         f"<think>{ONE}</think>",
         f"<tool_call>{ONE}</tool_call><tool_call>{ONE[:-2]}",
         '{"name": "lamp_set", "description": "Sets it.", "parameters": {}}',
+        '{"name": "lamp_set", "parameters": {"type": "object", "properties": {}}}',
+        '{"name": "lamp_set", "arguments": {"y": "use <think>b</think> tags"}}',
+        "<function=lamp_set><parameter=y>a<parameter=z>b</parameter></function>",
+        "[TOOL_CALLS]lamp_set[ARGS]",
+        f"<tool_call>{ONE}</tool_call>\n<tool_call>\n",
         "lamp_set(3)",
         "lamp_set(x=3) sets the lamp.",
         'print(end="")',
@@ -251,11 +266,28 @@ def test_a_retry_stands_only_if_it_brings_every_call_well_formed():
     asking = kit(retry=True)
     first = repair(calling('{"x": 1}', '{"x": "many"}'), asking)
     assert "\"many\" is not of type 'integer'" in first.ask_again[-1].content
-    for second in (calling('{"x": 2}'), calling("{}", '{"x": "few"}'), saying("Sorry.")):
+    for second in (
+        calling('{"x": 2}'),
+        calling('{"x": 1}', '{"x": "few"}'),
+        calling('{"x": 2}', '{"x": 2}'),
+        saying("Sorry."),
+    ):
         assert after_retry(first, second, asking).reply is first.reply
     mended = after_retry(first, calling('{"x": 1}', '{"x": "2"}'), asking)
     assert (rules(mended), mended.ask_again) == ("retry-with-error type-coerce", ())
     assert [call.arguments for call in mended.reply.calls] == [{"x": 1}, {"x": 2}]
+
+
+def test_a_retry_may_choose_a_tool_only_where_the_first_call_named_none():
+    asking = kit(names=["lamp_set", "wipe"], retry=True)
+    for name, stands in (("lamp_set", False), ("light_up", True)):
+        first = repair(calling('{"x": "many"}', name=name), asking)
+        assert after_retry(first, calling("{}", name="wipe"), asking).is_well_formed == stands
+
+
+def test_a_model_that_declines_a_call_is_not_asked_to_make_it():
+    declined = saying(f"I will not run <tool_call>{ONE}</tool_call>.")
+    assert repair(declined, kit(retry=True)).ask_again == ()
 
 
 def test_a_long_list_is_repaired_in_a_few_checks(monkeypatch):

@@ -68,12 +68,12 @@ def test_a_history_may_go_before_a_chain_or_a_reply_in_words(run_test):
 
 def test_one_prompt_after_two_histories_is_two_prompts(run_test):
     renumbered = [ASKS, CALLS | {"tool_calls": [called(id="z")]}, RESULT | {"tool_call_id": "z"}]
+    renumbered[2]["content"] = "another result"
     none, short, whole, same = (
         run_test(cable(history=history)).event["prompt_hash"]
         for history in ([], HISTORY[:3], HISTORY, renumbered)
     )
-    assert len({none, short, whole}) == 3
-    assert same == short
+    assert none != short == whole == same
 
 
 @pytest.mark.parametrize("config", [cable(history=HISTORY), parallel()])
