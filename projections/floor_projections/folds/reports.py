@@ -8,6 +8,7 @@ from msgspec import Struct
 from floor_contract.records.reports import Report, Ruling, apply_rulings
 from floor_contract.records.reports.bench import BenchReport
 from floor_contract.records.reports.eval_gate import EvalGateReport
+from floor_contract.records.reports.forge import ForgeReport
 from floor_contract.records.reports.probe import ProbeReport
 from floor_contract.records.reports.smoke import SmokeReport
 from floor_contract.records.reports.tune import TuneReport
@@ -88,6 +89,8 @@ def _summary(report: Report) -> tuple[str | None, dict[str, Any]]:
             return report.name, {"passed": passed, "failed": failed, "skipped": skipped}
         case TuneReport(changes=changes, held_out=held_out):
             return report.repo, {"changes": len(changes), "held_out": held_out}
+        case ForgeReport(base=base, trained=trained, held_out=held_out):
+            return report.repo, {"base": base, "trained": trained, "held_out": held_out}
         case BenchReport():
             return None, {
                 "categories": {name: each.score for name, each in report.categories.items()},

@@ -18,7 +18,7 @@ _decode_row = msgspec.json.Decoder(ReportRow).decode
 
 
 class ReportsQuery(Paged, kw_only=True):
-    suite: Literal["smoke", "eval-gate", "bench", "probe", "tune"] | None = None
+    suite: Literal["smoke", "eval-gate", "bench", "probe", "tune", "forge"] | None = None
     model: Name | None = None
     name: Name | None = None
 

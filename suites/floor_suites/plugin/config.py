@@ -42,6 +42,13 @@ def _none_if_infinite(value: Any) -> Any:
     return None if _limit(value) == math.inf else value
 
 
+def _answer(value: Any) -> Any:
+    calls = value if isinstance(value, list) else [value]
+    if not (value is None or isinstance(value, str) or all(isinstance(c, dict) for c in calls)):
+        raise ValueError("must be an object of arguments, a list of such objects, or text")
+    return value
+
+
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
 JsonObject = Annotated[dict[str, Any], AfterValidator(json_only)]
 Milliseconds = Annotated[
@@ -49,6 +56,7 @@ Milliseconds = Annotated[
 ]
 Cap = Annotated[Annotated[int, Field(ge=1)] | None, BeforeValidator(_none_if_infinite)]
 Expected = Annotated[JsonObject, AfterValidator(check_operators)]
+Answer = Annotated[JsonObject | list[JsonObject] | str | None, BeforeValidator(_answer)]
 
 
 class ExpectedCall(Strict):
@@ -74,6 +82,7 @@ class Case(Strict):
     expected_tool_args: Expected | None = None
     also_right: list[Alternative] = Field(default_factory=list)
     expect: Literal["no-call"] | None = None
+    answer: Answer = None  # What `forge` teaches. It has no part in grading.
     match_mode: Literal["partial", "exact"] = "partial"
     max_latency_ms: Milliseconds = None
     permit_prose: StrictBool = Field(default=False, alias="permitDualEmission")
@@ -100,6 +109,28 @@ class Case(Strict):
         for key in ("expected_tool_args", "also_right", "expected_multiturn", "tool_results"):
             if self.expected_calls and key in self.model_dump(include={key}, exclude_defaults=True):
                 raise ValueError(f"expected_calls is the whole reply, so {key} cannot go with it")
+        return self
+
+    @model_validator(mode="after")
+    def _answer_fits(self) -> Self:
+        answer, calls = self.answer, len(self.expected_calls or self.expected_multiturn)
+        if answer is None:
+            return self
+        if self.expect:
+            if not (isinstance(answer, str) and answer.strip()):
+                raise ValueError(
+                    "expect: no-call wants no call, so answer must be a reply in words"
+                )
+        elif self.expected_calls or (calls and isinstance(answer, list)):
+            if not (isinstance(answer, list) and len(answer) == calls):
+                raise ValueError(
+                    f"answer must be a list with the arguments of each call, {calls} in all"
+                )
+        elif not isinstance(answer, dict):
+            raise ValueError(
+                "answer must be an object with the call's arguments; text is for expect: no-call, "
+                "and a list for expected_multiturn or expected_calls"
+            )
         return self
 
 

@@ -2,15 +2,15 @@
 
 from floor_contract.records.reports.tune import (
     Definition,
-    HeldOut,
-    Passes,
     ToolChange,
     TuneReport,
+    cases_to_settle,
+    held_out_of,
+    passes_of,
     verdict_of,
 )
-from floor_contract.statistics import mcnemar, pairs_to_settle
 from floor_suites.plugin.overlay import Change
-from floor_suites.plugin.toolbox import Offer
+from floor_suites.plugin.toolbox import BoundCase, Offer
 from floor_suites.tune.search import Faults, Search
 
 
@@ -18,24 +18,21 @@ def make_report(
     model: str, repo: str, search: Search, at_first: Faults, before: Faults, after: Faults
 ) -> TuneReport:
     """`before` and `after` are of the held-out cases."""
-    fixed = sum(bool(before[test]) and not after[test] for test in before)
-    broken = sum(not before[test] and bool(after[test]) for test in before)
-    verdict = verdict_of(fixed, broken)
-    to_settle = pairs_to_settle(len(before), broken, fixed) if verdict == "UNPROVEN" else None
+    held_out = held_out_of(_passed(before), _passed(after))
     offers = {offer.name: offer for offer in search.plugin.box.offers}
     return TuneReport(
         model=model,
         repo=repo,
-        verdict=verdict,
+        verdict=verdict_of(held_out.fixed, held_out.broken),
         changes=[_change(offers[tool], search) for tool in search.overlay.tools],
-        tuning=Passes(*_passes(at_first, search.faults)),
-        held_out=HeldOut(*_passes(before, after), fixed, broken, mcnemar(broken, fixed)),
-        cases_to_settle=to_settle,
+        tuning=passes_of(_passed(at_first), _passed(search.faults)),
+        held_out=held_out,
+        cases_to_settle=cases_to_settle(held_out),
     )
 
 
-def _passes(before: Faults, after: Faults) -> tuple[int, int, int]:
-    return len(before), list(before.values()).count(None), list(after.values()).count(None)
+def _passed(faults: Faults) -> dict[BoundCase, bool]:
+    return {test: fault is None for test, fault in faults.items()}
 
 
 def _change(offer: Offer, search: Search) -> ToolChange:

@@ -6,7 +6,7 @@ from floor_contract.errors import Refused
 from floor_contract.json.shapes import shaped, shown
 from floor_contract.json.values import load_object
 from floor_contract.limits import MAX_NAME
-from floor_contract.records.reports import bench, smoke, tune
+from floor_contract.records.reports import bench, forge, smoke, tune
 from floor_contract.records.reports.base import Judgement, PostedRuling, Report
 from floor_contract.records.reports.eval_gate import EvalGateReport
 from floor_contract.records.reports.probe import ProbeReport
@@ -19,6 +19,7 @@ SUITES: dict[str, type[Report]] = {
     "bench": bench.BenchReport,
     "probe": ProbeReport,
     "tune": tune.TuneReport,
+    "forge": forge.ForgeReport,
 }
 
 
@@ -45,6 +46,8 @@ def check_report(report: Report) -> None:
         bench.check(report)
     if isinstance(report, tune.TuneReport):
         tune.check(report)
+    if isinstance(report, forge.ForgeReport):
+        forge.check(report)
 
 
 def parse_judgement(body: bytes) -> PostedRuling:
