@@ -1,6 +1,7 @@
 BIN := .venv/bin
 UV := $(shell command -v uv || echo .tools/bin/uv)
 READY := .venv/.ready
+FORGE := .venv/.forge
 # Without bytecode, each test worker spends seconds on compiling what the last run compiled.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -16,19 +17,19 @@ run: $(READY) ## start the server; ARGS="--port 8000" passes flags
 	@exec $(BIN)/granite-floor serve $(ARGS)
 
 # A file's tests share a server, so they stay together. Many of them wait, so a core can take two.
-test: $(READY) ## run the tests, on real PostgreSQL, NATS, npm and Chromium
+test: $(FORGE) ## run the tests, on real PostgreSQL, NATS, npm and Chromium
 	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
-quick: $(READY) ## run only the tests that start no server
+quick: $(FORGE) ## run only the tests that start no server
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -q --quick $(ARGS)
 
-test-model: $(READY) ## fetch a small real model and run every suite against it
+test-model: $(FORGE) ## fetch a small real model and run every suite against it
 	$(BIN)/pytest -m model tests/model $(ARGS)
 
 chaos: $(READY) ## inject random faults for MINUTES (default 5); SEED repeats a run
 	$(BIN)/python -m tests.faults.chaos --minutes $(or $(MINUTES),5) $(if $(SEED),--seed $(SEED))
 
-lint: $(READY) ## check style, types and imports
+lint: $(FORGE) ## check style, types and imports
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -38,19 +39,26 @@ format: $(READY) ## fix style
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
-bench: $(READY) ## measure speed and memory beside the peers; ARGS picks benchmarks
+bench: $(FORGE) ## measure speed and memory beside the peers; ARGS picks benchmarks
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# requirements.lock pins versions and hashes but no index, so it works behind any mirror.
+# The locks pin versions and hashes but no index, so they work behind any mirror.
+COMPILE = $(UV) pip compile --quiet --universal --generate-hashes --python-version 3.11 \
+	--custom-compile-command "make lock" --no-annotate pyproject.toml
 lock: | $(UV) ## pin dependencies after editing pyproject.toml
-	$(UV) pip compile --quiet --universal --generate-hashes --python-version 3.11 \
-		--custom-compile-command "make lock" --no-annotate -o requirements.lock \
-		pyproject.toml --group dev --group bench --group model
+	$(COMPILE) --group dev -o requirements.lock
+	echo torch | $(COMPILE) --extra forge --group bench --excludes - -c requirements.lock -o forge.lock
 
 $(READY): pyproject.toml requirements.lock | $(UV)
 	$(UV) venv --quiet --allow-existing --python ">=3.11" .venv
 	$(UV) pip install --quiet --python .venv --compile-bytecode --require-hashes -r requirements.lock
 	$(UV) pip install --quiet --python .venv --no-deps --editable .
+	@touch $@
+
+# torch is in no lock: each machine has its own build of it, which pip's settings choose.
+$(FORGE): forge.lock $(READY)
+	$(UV) pip install --quiet --python .venv --compile-bytecode --require-hashes --no-deps -r forge.lock
+	$(UV) tool run --quiet pip --python .venv install --quiet torch==2.13.0
 	@touch $@
 
 # Debian's python3 comes without pip or venv; uv's own installer needs neither.
