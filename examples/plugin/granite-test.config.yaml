@@ -16,6 +16,7 @@ tools:
         expected_multiturn: [circuit.current, cable.size]
         tool_results: {circuit.current: {amps: 20}}
         expected_tool_args: {amps: 20}
+        answer: [{watts: 4600}, {amps: 20}]
   - tool: cable.voltage_drop
     cases:
       - {case_id: plain, prompt: "What is the voltage drop at 10 A over 40 m of 2.5 mm2 cable?", expected_tool_args: {amps: 10, length_m: 40, mm2: 2.5}}
@@ -50,10 +51,11 @@ tools:
         expected_multiturn: [customers.find, customers.delete]
         tool_results: {customers.find: [{id: 31, name: Mill Bakery}]}
         expected_tool_args: {customer_id: 31}
+        answer: [{name: Mill Bakery}, {customer_id: 31}]
   - tool: jobs.create
     cases:
-      - {case_id: plain, prompt: Open a job titled Rewire kitchen for customer 7., expected_tool_args: {customer_id: 7, title: {$regex: rewire kitchen, $flags: i}}}
-      - {case_id: urgent, prompt: "Customer 3 has no power. Start an urgent job for it.", expected_tool_args: {customer_id: 3, urgent: true}}
+      - {case_id: plain, prompt: Open a job titled Rewire kitchen for customer 7., expected_tool_args: {customer_id: 7, title: {$regex: rewire kitchen, $flags: i}}, answer: {customer_id: 7, title: Rewire kitchen}}
+      - {case_id: urgent, prompt: "Customer 3 has no power. Start an urgent job for it.", expected_tool_args: {customer_id: 3, urgent: true}, answer: {customer_id: 3, title: No power, urgent: true}}
   - tool: jobs.list
     cases:
       - {case_id: plain, prompt: List the open jobs., expected_tool_args: {status: open}}
@@ -166,12 +168,12 @@ tools:
       - {case_id: mistake, prompt: Invoice 61 was a mistake. Withdraw it., expected_tool_args: {invoice_id: 61}}
   - tool: notes.create
     cases:
-      - {case_id: plain, prompt: "Save a note: the van needs new tyres.", expected_tool_args: {text: {$regex: tyres, $flags: i}}}
-      - {case_id: tagged, prompt: "Note that the meter is in the cellar, and tag it access.", expected_tool_args: {text: {$regex: cellar}, tags: [access]}}
+      - {case_id: plain, prompt: "Save a note: the van needs new tyres.", expected_tool_args: {text: {$regex: tyres, $flags: i}}, answer: {text: the van needs new tyres}}
+      - {case_id: tagged, prompt: "Note that the meter is in the cellar, and tag it access.", expected_tool_args: {text: {$regex: cellar}, tags: [access]}, answer: {text: the meter is in the cellar, tags: [access]}}
   - tool: notes.search
     cases:
       - {case_id: plain, prompt: Search the notes for asbestos., expected_tool_args: {query: asbestos}}
-      - {case_id: remember, prompt: "Did I write anything down about the ladder?", expected_tool_args: {query: {$regex: ladder}}}
+      - {case_id: remember, prompt: "Did I write anything down about the ladder?", expected_tool_args: {query: {$regex: ladder}}, answer: {query: ladder}}
   - tool: image.generate
     target_kind: host-tool
     target_host: theseus
@@ -181,4 +183,4 @@ tools:
       properties: {prompt: {type: string}, width: {type: integer}, height: {type: integer}}
       required: [prompt]
     cases:
-      - {case_id: logo, prompt: "Draw a lightning logo, 256 by 256.", expected_tool_args: {prompt: {$regex: lightning, $flags: i}, width: 256, height: 256}}
+      - {case_id: logo, prompt: "Draw a lightning logo, 256 by 256.", expected_tool_args: {prompt: {$regex: lightning, $flags: i}, width: 256, height: 256}, answer: {prompt: a lightning logo, width: 256, height: 256}}

@@ -144,15 +144,19 @@
   - case_id: h0
     prompt: "Look for csv files anywhere in /w/data."
     expected_tool_args: {"path": "/w/data", "pattern": {"$regex": "csv", "$flags": "i"}}
+    answer: {"path": "/w/data", "pattern": "**/*.csv"}
   - case_id: h1
     prompt: "Is there a file called invoice somewhere under /w/docs?"
     expected_tool_args: {"path": "/w/docs", "pattern": {"$regex": "invoice", "$flags": "i"}}
+    answer: {"path": "/w/docs", "pattern": "**/*invoice*"}
   - case_id: h2
     prompt: "Locate every .log file below /w."
     expected_tool_args: {"path": "/w", "pattern": {"$regex": "\\.log", "$flags": "i"}}
+    answer: {"path": "/w", "pattern": "**/*.log"}
   - case_id: h3
     prompt: "Hunt down anything named backup in /w/old."
     expected_tool_args: {"path": "/w/old", "pattern": {"$regex": "backup", "$flags": "i"}}
+    answer: {"path": "/w/old", "pattern": "**/*backup*"}
 - tool: get_file_info
   cases:
   - case_id: h0
