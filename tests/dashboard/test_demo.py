@@ -60,7 +60,8 @@ def test_the_demo_tells_its_story_once_however_often_and_late_it_is_run(floor, c
         }
         assert {"type-coerce", "date-format"} <= fired <= set(get_args(Rule))
     suites = {row["suite"] for row in floor.get("reports")["reports"]}
-    assert suites == {"smoke", "eval-gate", "bench", "probe", "tune"}
+    assert suites == {"smoke", "eval-gate", "bench", "probe", "tune", "forge"}
+    assert floor.get("reports/demo-forge")["verdict"] == "BETTER"
 
 
 def test_the_demo_refuses_a_server_with_real_ci_results(floor, cli):

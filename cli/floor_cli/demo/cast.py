@@ -11,6 +11,8 @@ from floor_contract.event import Persona
 PREFIX: Final = "demo-"
 MODEL: Final = "demo-small-3b"
 LARGER_MODEL: Final = "demo-large-8b"
+FORGED_MODEL: Final = "demo-small-3b-forged"
+FORGED_REPO: Final = "demo-helpdesk"
 HOST: Final = "demo-desktop"
 DAYS: Final = 30
 

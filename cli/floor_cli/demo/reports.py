@@ -1,12 +1,13 @@
 """Made-up reports of every suite, judged by the suites' own rules."""
 
 from collections.abc import Iterator
+from hashlib import sha256
 
 from msgspec.structs import replace
 
 from floor_cli.demo.benchmarks import benchmark
-from floor_cli.demo.cast import LARGER_MODEL, MODEL
-from floor_contract.records.reports import smoke, tune
+from floor_cli.demo.cast import FORGED_MODEL, FORGED_REPO, LARGER_MODEL, MODEL
+from floor_contract.records.reports import forge, smoke, tune
 from floor_contract.records.reports.base import Report, Ruling
 from floor_contract.records.reports.probe import ProbeReport, ProbeTest, ProbeTurn
 from floor_contract.statistics import mcnemar
@@ -59,6 +60,7 @@ def reports(end: int) -> Iterator[tuple[int, Report | Ruling]]:
         (4, benchmark(MODEL, end - 4 * DAY)),
         (2, _probe()),
         (3, _tune()),
+        (2, _forge()),
     ]
     for days_ago, report in made:
         time = end - days_ago * DAY
@@ -135,6 +137,35 @@ def _probe() -> Report:
         failed=1,
         skipped=1,
         tests=tests,
+    )
+
+
+def _forge() -> Report:
+    held_out = tune.HeldOut(48, 27, 43, 18, 2, mcnemar(2, 18))
+    calls, no_calls, check = tune.Passes(40, 24, 36), tune.Passes(8, 3, 7), tune.Passes(20, 15, 14)
+    return forge.ForgeReport(
+        report_id="demo-forge",
+        model=FORGED_MODEL,
+        repo=FORGED_REPO,
+        verdict=forge.verdict_of(held_out, calls, no_calls, check),
+        base=MODEL,
+        file=f"{FORGED_MODEL}.gguf",
+        digest=f"sha256:{sha256(b'demo weights').hexdigest()}",
+        data_hash=sha256(b"demo examples").hexdigest(),
+        held_out=held_out,
+        calls=calls,
+        no_calls=no_calls,
+        check=check,
+        tools=[
+            forge.ToolPasses(16, 11, 15, "ticket.create", FORGED_REPO, taught=True),
+            forge.ToolPasses(16, 10, 15, "ticket.find", FORGED_REPO, taught=True),
+            forge.ToolPasses(16, 6, 13, "ticket.update", FORGED_REPO, taught=True),
+            forge.ToolPasses(10, 8, 8, "note.create", "demo-notes", taught=False),
+            forge.ToolPasses(10, 7, 6, "note.find", "demo-notes", taught=False),
+        ],
+        trained=70,
+        skipped=["ticket.find by-date", "ticket.update long"],
+        examples=210,
     )
 
 

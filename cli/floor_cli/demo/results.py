@@ -19,7 +19,7 @@ _SWEEP = {1: 0.99, 5: 0.97, 10: 0.95, 15: 0.78, 20: 0.61, 25: 0.47}
 
 def events(end: int) -> list[Fields]:
     """In order of time. Each names `end`, so that the same story can be told again."""
-    made = [*_sweep(end), *_larger_model(end)]
+    made = [*_sweep(end), *_larger_model(end), *_forged_model(end)]
     for repo in cast.REPOS:
         for number, days_ago in enumerate(_RUN_DAYS, 1):
             if repo != cast.SILENT_REPO or days_ago >= cast.SILENT_DAYS:
@@ -157,6 +157,20 @@ def _sweep(end: int) -> Iterator[Fields]:
             "run_scope": "sweep",
             "tools_in_context": size,
             "latency_ms": event["latency_ms"] + 40 * size,
+        }
+
+
+def _forged_model(end: int) -> Iterator[Fields]:
+    """It was taught the first case of each tool."""
+    planned = [(tool, case) for tool in _tested(cast.FORGED_REPO) for case in CASES[:4]]
+    for index, (tool, case) in enumerate(planned):
+        taught = {"case_source": "trained"} if case == CASES[0] else {}
+        passed = bool(taught) or chance(tool.name, case, "forged") < 0.92
+        event = _event(tool, case, passed, end - DAY + index * SECOND) | taught
+        yield event | {
+            "run_id": f"{cast.FORGED_REPO}-forged-model",
+            "run_scope": "benchmark",
+            "model": cast.FORGED_MODEL,
         }
 
 

@@ -62,6 +62,7 @@ def _add_proof(page: Page, tested: Tested, ran: ModelRun) -> None:
         return
     needed = {each.tool: each.cases_needed for each in evidence if each.cases_needed}
     starters = len({j.test for j in jobs if j.test.entry.tool in needed and j.source == "starter"})
+    taught = sum(test.entry.tool in needed for test in ran.taught_cases)
     failing = [event["tool"] for event in ran.failures.values()]
     diverted = (e["tool"] for e in events if e["outcome"] == "pass" and "called_tool" in e)
     # Each gap with the step that closes it, the most pressing first.
@@ -78,6 +79,7 @@ def _add_proof(page: Page, tested: Tested, ran: ModelRun) -> None:
             "Offered alone though there are other tools, so their passes do not count",
             "list more tools in the config, or change toolCountPolicy, to give each a rival",
         ),
+        (taught, "Cases that the model was taught, which do not count", _ADD_CASES),
         (starters, "Starter cases, which spell out their answers and do not count", _ADD_CASES),
         (
             names(tool for tool in diverted if tool in needed),
@@ -104,7 +106,7 @@ def _after_overlay(tested: Tested, ran: ModelRun) -> str:
         return "this one breaks more cases than it fixes, so drop it"
     if len(found.fixed) == len(found.regressed):
         return f"this one gains nothing, so {_cure(tested, ran) if ran.failures else 'drop it'}"
-    if _can_tune(tested):
+    if _can_tune(tested, ran):
         return f"granite-floor tune --try {tested.settings.overlay} says whether its gain is real"
     return "make these changes in the server, and check them on cases that you write afresh"
 
@@ -137,7 +139,7 @@ def _cure(tested: Tested, ran: ModelRun) -> str:
         step = f"say in the descriptions what to give as {arguments}"
     else:
         step = f"say in your users' words when to call {_most(e['tool'] for e in events)}"
-    search = "; granite-floor tune searches for one" if _can_tune(tested) else ""
+    search = "; granite-floor tune searches for one" if _can_tune(tested, ran) else ""
     return f"{step}; {_TRY_IT}{search}"
 
 
@@ -145,9 +147,9 @@ def _most(given: Iterable[str]) -> str:
     return some([name for name, _ in Counter(given).most_common()], 3)
 
 
-def _can_tune(tested: Tested) -> bool:
+def _can_tune(tested: Tested, ran: ModelRun) -> bool:
     try:
         jobs = tested.plugin.plan().jobs
     except BadInput:  # A sweep ignores a policy that cannot be met.
         return False
-    return not (config_errors(jobs) or divide(jobs, None).lack)
+    return not (config_errors(jobs) or divide(jobs, None, ran.taught).lack)

@@ -17,7 +17,8 @@ def add_comparison(page: Page, runs: Mapping[str, ModelRun]) -> None:
             ["case that differs", *runs],
             ([case_name(t), *("{}/{}".format(*each[t]) for each in outcomes)] for t in differing),
         )
-    columns = [_rates(ran) for ran in runs.values()]
+    taught = {test for ran in runs.values() for test in ran.taught_cases}
+    columns = [_rates(ran, taught) for ran in runs.values()]
     rows = dict.fromkeys(row for column in columns for row in column)
     page.table(["passed", *runs], ([row, *(each.get(row) for each in columns)] for row in rows))
     (base, first), *others = runs.items()
@@ -32,9 +33,11 @@ def case_name(test: BoundCase) -> str:
     return f"{entry.tool}{host} {test.case.case_id}{persona}"
 
 
-def _rates(ran: ModelRun) -> dict[str, str]:
+def _rates(ran: ModelRun, taught: set[BoundCase]) -> dict[str, str]:
     events = list(ran.events.values())
-    groups = {f"tool {tool}": own for (tool,), own in grouped(events, "tool").items()}
+    fresh = [event for job, event in ran.events.items() if job.test not in taught]
+    groups = {"cases not taught": fresh} if taught else {}
+    groups |= {f"tool {tool}": own for (tool,), own in grouped(events, "tool").items()}
     groups |= {f"tag {tag}": own for tag, own in by_tag(events).items()}
     rates = {}
     for row, own in (groups | {"all": events}).items():
@@ -60,4 +63,6 @@ def _in_words(base: str, head: str, found: Comparison) -> str:
         )
     if found.quoted:
         said += f" This leaves out {plural(found.quoted, 'case')} that the overlay quotes."
+    if found.taught:
+        said += f" This leaves out {plural(found.taught, 'taught case')}."
     return said

@@ -8,7 +8,15 @@ from floor_contract.errors import FloorError
 from floor_suites.plugin.plan import Job
 from floor_suites.plugin.toolbox import BoundCase
 from floor_suites.toolcalls.comparing import compare, trials
-from floor_suites.toolcalls.results import ModelRun, by_tag, draws, figures, grouped, repairs
+from floor_suites.toolcalls.results import (
+    ModelRun,
+    by_tag,
+    draws,
+    figures,
+    grouped,
+    repairs,
+    untaught,
+)
 from floor_suites.toolcalls.suite import Tested
 
 
@@ -57,7 +65,7 @@ def _run(ran: ModelRun, main_line: bool, why: str) -> dict[str, Any]:
         "why": why,
         "planned": run.run_planned,
         "complete": len(events) == run.run_planned,
-        **figures(events),
+        **_figures(ran),
         "passed_every_trial": sum(each.all_passed for each in trials(ran).values()),
         "tool_count": [
             {"tools_in_context": size, **figures(group)}
@@ -67,17 +75,23 @@ def _run(ran: ModelRun, main_line: bool, why: str) -> dict[str, Any]:
         "draws": draws(events),
         "repairs": repairs(events),
         "curable": len(ran.curable),
-        "before": before and figures(before.events.values()) | _compared(before, ran),
+        "before": before and _figures(before) | _compared(before, ran),
         "errors": _errors(ran.errors),
         "evidence": [vars(each) | {"proven": each in proven} for each in ran.evidence],
         "events": list(events),
     }
 
 
+def _figures(ran: ModelRun) -> dict[str, Any]:
+    events = ran.events.values()
+    return {"untaught": figures(untaught(events)) if ran.taught_cases else None} | figures(events)
+
+
 def _compared(base: ModelRun, head: ModelRun) -> dict[str, Any]:
     found = compare(base, head)
     return {
         "compared": found.compared,
+        "taught": found.taught,
         "fixed": list(map(_case, found.fixed)),
         "regressed": list(map(_case, found.regressed)),
         "p_value": found.p_value,

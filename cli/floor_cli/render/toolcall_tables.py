@@ -18,6 +18,7 @@ from floor_suites.toolcalls.results import (
     figures,
     grouped,
     repairs,
+    untaught,
 )
 from floor_suites.toolcalls.suite import Tested
 
@@ -56,11 +57,11 @@ def summary(tested: Tested, not_stored: str | None, markdown: bool) -> Page:
         _add_tables(page, tested, ran)
         if ran.before:
             add_comparison(page, {"the config": ran.before, "the overlay": ran})
-        found = figures(ran.events.values())
-        page.text(
-            f"{_headline(ran)}. Over {plural(found['cases'], 'case')}, the 95% interval is "
-            f"{_interval(found)}. Run {ran.fields.run_id} of {ran.fields.repo}."
-        )
+        said, found = f"{_headline(ran)}.", figures(untaught(ran.events.values()))
+        if found["total"]:
+            cases = plural(found["cases"], "untaught case" if ran.taught_cases else "case")
+            said += f" Over {cases}, the 95% interval is {_interval(found)}."
+        page.text(f"{said} Run {ran.fields.run_id} of {ran.fields.repo}.")
         page.text(f"It {'counts' if main_line else 'does not count'} for the main line: {why}.")
         _add_notes(page, tested, ran)
         add_advice(page, tested, ran)
@@ -114,9 +115,13 @@ def _add_groups(
 ) -> None:
     found = {key: figures(own) for key, own in groups.items()}
     is_repaired = any(each["passed_raw"] != each["passed"] for each in found.values())
+    is_taught = any(untaught(own) != own for own in groups.values())
     rows = []
     for key, each in found.items():
-        cells = {"passed": "{passed}/{total}".format_map(each)}
+        cells = {}
+        if is_taught:
+            cells["not taught"] = "{passed}/{total}".format_map(figures(untaught(groups[key])))
+        cells["passed"] = "{passed}/{total}".format_map(each)
         if is_repaired:
             cells["before repairs"] = "{passed_raw}/{total}".format_map(each)
         if is_rated:
@@ -145,13 +150,24 @@ def _add_notes(page: Page, tested: Tested, ran: ModelRun) -> None:
 
 
 def _headline(ran: ModelRun) -> str:
-    found = figures(ran.events.values())
-    said = f"{found['passed']}/{found['total']} passed ({percent(found['pass_rate'])})"
-    said += f" with {ran.fields.model}"
+    events, model = ran.events.values(), ran.fields.model
+    if not ran.taught_cases:
+        said = _passed(events, f" with {model}")
+    elif fresh := untaught(events):
+        said = _passed(fresh, f" with {model} on cases that it was not taught")
+        said += f"; with the taught ones, {_passed(events)}"
+    else:
+        said = f"{model} was taught every case, so it shows nothing that {_passed(events)}"
+    return said + (f"; {ran.unmeasured} more were not measured" if ran.unmeasured else "")
+
+
+def _passed(events: Collection[EventData], how: str = "") -> str:
+    found = figures(events)
+    said = f"{found['passed']}/{found['total']} passed ({percent(found['pass_rate'])}){how}"
     if found["passed_raw"] != found["passed"]:
         raw = f"{found['passed_raw']}/{found['total']} ({percent(found['pass_rate_raw'])})"
         said += f" after repairs, and {raw} before them"
-    return said + (f"; {ran.unmeasured} more were not measured" if ran.unmeasured else "")
+    return said
 
 
 def _name(job: Job, tested: Tested) -> str:
@@ -165,7 +181,8 @@ def _result(ran: ModelRun, job: Job) -> str:
     if event["outcome"] == "fail":
         return "{fail_category} ({fail_sub_category}): {fail_detail}".format_map(event)
     rules = names(each["rule_id"] for each in event.get("applied_repairs", ()))
-    return f"pass after {rules}" if rules else "pass"
+    said = f"pass after {rules}" if rules else "pass"
+    return f"{said} (taught)" if event.get("case_source") == "trained" else said
 
 
 def _interval(found: Mapping[str, Any]) -> str:

@@ -18,6 +18,15 @@ from floor_suites.runtimes import Tool
 # The kinds of cases that are tagged as such.
 RELATIVE_DATE, LOOK_ALIKE = "relative-date", "look-alike"
 _NOW = "2030-01-16T10:00:00Z"  # For a config that has none.
+# What `forge` teaches as the reply to a remark, and to a request that lacks a value, by language.
+_ACKNOWLEDGEMENTS = {
+    "en": "Understood. Let me know if you need anything.",
+    "de": "Alles klar. Sag Bescheid, wenn du etwas brauchst.",
+}
+_QUESTIONS = {
+    "en": 'What should I use for "{}"?',
+    "de": 'Was soll ich für "{}" verwenden?',
+}
 
 
 @dataclass(frozen=True)
@@ -60,11 +69,17 @@ class Drafter:
         schema, values = self.offer.tool.parameters, self._answers[-1]
         texts = [key for key in schema.get("required", ()) if free_texts(values[key], schema)]
         if not texts or len(values) < 2 or self.random.random() < 0.5:
-            return Draft(self.writer.remark(), self._wish({}), {"expect": "no-call"})
+            return Draft(self.writer.remark(), self._wish({}), self._in_words(_ACKNOWLEDGEMENTS))
         left_out = self.random.choice(texts)
         wish = self._wish({key: value for key, value in values.items() if key != left_out})
         prompt = self.writer.request(wish.values, wish.translations)
-        return Draft(prompt, wish, {"expect": "no-call"})
+        return Draft(
+            prompt, wish, self._in_words(_QUESTIONS, " ".join(name_words(left_out)) or left_out)
+        )
+
+    def _in_words(self, replies: dict[str, str], left_out: str = "") -> dict[str, Any]:
+        reply = replies.get(self.writer.language.base)
+        return {"expect": "no-call"} | ({"answer": reply.format(left_out)} if reply else {})
 
     def _wish(
         self, values: dict[str, Any], days: dict[str, int] | None = None, contrasts: bool = False

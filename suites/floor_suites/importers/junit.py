@@ -91,7 +91,7 @@ def _result(case: JUnitCase, suite: _Inherited, repo: str) -> ImportedResult:
     if class_name == "test" and "disabled" in case.suite.attributes:
         class_name = ""
     tool = case.properties.get("tool") or suite.tool
-    own_time = case.attributes.get("timestamp")
+    own_time, source = case.attributes.get("timestamp"), case.properties.get("case_source")
     return ImportedResult(
         repo=repo,
         tool=tool or class_name or suite.name or "(unnamed)",
@@ -100,7 +100,7 @@ def _result(case: JUnitCase, suite: _Inherited, repo: str) -> ImportedResult:
         failure=None if case.failure is None else _failure(case.failure, case.properties),
         latency_ms=latency(case.attributes.get("time", "")),
         timestamp=(own_time and timestamp(own_time)) or suite.timestamp,
-        case_source="starter" if case.properties.get("case_source") == "starter" else None,
+        case_source=source if source in ("starter", "trained") else None,
         expect="no-call" if case.properties.get("expect") == "no-call" else None,
         tools_in_context=1 if case.properties.get("tools_in_context") == "1" else None,
         called_tool=case.properties.get("called_tool", "")[:MAX_NAME] or None,

@@ -24,6 +24,8 @@ class Comparison(NamedTuple):
     regressed: list[BoundCase]
     # Left out, since only the head's definitions quote their prompts, and so give the answer.
     quoted: int
+    # Left out, since one of the models was taught them. To count only its failures would slant p.
+    taught: int
 
     @property
     def p_value(self) -> float:
@@ -44,11 +46,13 @@ def trials(run: ModelRun) -> dict[BoundCase, Trials]:
 
 def compare(base: ModelRun, head: ModelRun) -> Comparison:
     before, after = trials(base), trials(head)
-    quoted = _starters(head) - _starters(base)
-    both = [test for test in after if test in before and test not in quoted]
+    taught = base.taught_cases | head.taught_cases
+    quoted = _starters(head) - _starters(base) - taught
+    left_out = quoted | taught
+    both = [test for test in after if test in before and test not in left_out]
     fixed = [test for test in both if after[test].all_passed > before[test].all_passed]
     regressed = [test for test in both if after[test].all_passed < before[test].all_passed]
-    return Comparison(len(both), fixed, regressed, len(quoted))
+    return Comparison(len(both), fixed, regressed, len(quoted), len(taught))
 
 
 def _starters(run: ModelRun) -> set[BoundCase]:

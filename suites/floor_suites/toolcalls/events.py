@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,16 +34,17 @@ class RunFields:
     commit_time: str | None = None
 
 
-def to_event(result: Measured, run: RunFields) -> dict[str, Any]:
+def to_event(result: Measured, run: RunFields, taught: Container[str] = ()) -> dict[str, Any]:
+    """`taught` has the hashes of the prompts that the model was trained on."""
     job, fault = result.job, result.fault
     entry, steps = job.test.entry, job.test.steps
-    shared = dict(vars(run))
+    shared, prompt = dict(vars(run)), prompt_hash(job.test.case)
     optional: dict[str, Any] = {
         "tenantContext": shared.pop("tenant_context"),
         "trial": job.trial,
-        "prompt_hash": prompt_hash(job.test.case),
+        "prompt_hash": prompt,
         "expect_hash": expect_hash(job.test, job.latency_limit_ms),
-        "case_source": job.source,
+        "case_source": "trained" if prompt in taught else job.source,
         "expect": job.test.case.expect,
         "tags": list(dict.fromkeys(job.test.case.tags)) or None,
         "target_kind": entry.target_kind if entry.target_host else None,

@@ -9,6 +9,7 @@ from floor_contract.errors import FloorError
 from floor_contract.proof import STEADY_RATE
 from floor_contract.statistics import by_case
 from floor_suites.plugin.plan import Job
+from floor_suites.plugin.toolbox import BoundCase
 from floor_suites.toolcalls.events import RunFields
 from floor_suites.toolcalls.proof import Evidence
 
@@ -25,6 +26,7 @@ class ModelRun:
     curable: set[Job] = field(default_factory=set)  # Failures that a repair would have cured.
     evidence: Sequence[Evidence] = ()
     before: "ModelRun | None" = None  # The same cases without the overlay. It is never reported.
+    taught: frozenset[str] = frozenset()  # The hashes of the prompts that its model was taught.
 
     @property
     def unmeasured(self) -> int:
@@ -33,6 +35,10 @@ class ModelRun:
     @property
     def failures(self) -> dict[Job, EventData]:
         return {job: event for job, event in self.events.items() if event["outcome"] == "fail"}
+
+    @property
+    def taught_cases(self) -> set[BoundCase]:
+        return {job.test for job, e in self.events.items() if e.get("case_source") == "trained"}
 
     @property
     def unsteady(self) -> list[tuple[str, str | None]]:
@@ -51,6 +57,10 @@ def grouped(events: Iterable[EventData], *keys: str) -> dict[tuple[Any, ...], li
     for event in events:
         groups.setdefault(tuple(map(event.get, keys)), []).append(event)
     return dict(sorted(groups.items(), key=lambda pair: [part or "" for part in pair[0]]))
+
+
+def untaught(events: Iterable[EventData]) -> list[EventData]:
+    return [event for event in events if event.get("case_source") != "trained"]
 
 
 def by_tag(events: Iterable[EventData]) -> dict[str, list[EventData]]:

@@ -19,6 +19,7 @@ from floor_suites.plugin.config import cases_files
 from floor_suites.plugin.opening import Plugin, config_path, open_plugin
 from floor_suites.plugin.overlay import NO_OVERLAY, load_overlay
 from floor_suites.plugin.plan import Job, Plan, shard_of
+from floor_suites.plugin.trained import TRAINED_FILE, forged_models, taught_to
 from floor_suites.repair.settings import RepairSettings
 from floor_suites.reporting import Outlets, Send, Tell
 from floor_suites.runtimes import MAX_TOKENS, Runtime
@@ -80,6 +81,7 @@ def run(
     """`on_result` is told a line as each case ends."""
     tested = _planned(settings, outlets)
     errors, path, box = tested.config_errors, tested.plugin.path, tested.plugin.box
+    forged = forged_models(path)
     if settings.dry_run:
         return Ending(tested, True, BadInput(listed(errors)) if errors else None)
     if errors and len(errors) == len(tested.jobs):
@@ -108,14 +110,15 @@ def run(
             job=settings.job or _default_job(path, version),
             commit_time=commit_time(path.parent, origin.commit),
         )
-        tested.runs.append(ModelRun(tested.jobs, fields, {**errors}))
+        taught = taught_to(runtime, forged, outlets.warn)
+        tested.runs.append(ModelRun(tested.jobs, fields, {**errors}, taught=taught))
     stopped: BaseException | None = None
     try:
         with reporter.streaming(settings.events) as send:
             for ran, runtime in zip(tested.runs, runtimes, strict=True):
                 _measure(ran, runtime, settings, outlets, on_result, send)
                 if settings.overlay and not ran.unmeasured:
-                    ran.before = _without_overlay(tested, ran.fields)
+                    ran.before = _without_overlay(tested, ran)
                     _measure(ran.before, runtime, settings, outlets, on_result, None)
     except BaseException as error:
         stopped = error
@@ -145,7 +148,9 @@ def _planned(settings: ToolcallSettings, outlets: Outlets) -> Tested:
         raise BadInput("--model names one model twice; to run it again, give --repeat")
     path = config_path(settings.config)
     outputs = settings.events, settings.junit, settings.html
-    check_outputs([path, *cases_files(path), settings.overlay], *outputs)
+    check_outputs(
+        [path, *cases_files(path), path.with_name(TRAINED_FILE), settings.overlay], *outputs
+    )
     for output in () if settings.dry_run else outputs:
         if output and output.is_file():  # An earlier run's passes must not stand for this one's.
             write(output, b"")
@@ -175,10 +180,12 @@ def _run_id(settings: ToolcallSettings, model: str) -> str:
     return run_id
 
 
-def _without_overlay(tested: Tested, fields: RunFields) -> ModelRun:
+def _without_overlay(tested: Tested, ran: ModelRun) -> ModelRun:
     settings, own = tested.settings, {job.test for job in tested.jobs}
     plan = tested.plugin.plan(NO_OVERLAY, settings.only, settings.repeat, settings.sweep)
-    return ModelRun([job for job in plan.jobs if job.test in own], fields, {})
+    return ModelRun(
+        [job for job in plan.jobs if job.test in own], ran.fields, {}, taught=ran.taught
+    )
 
 
 def _measure(
@@ -196,7 +203,7 @@ def _measure(
     with outlets.progress(label, len(jobs)) as advance:
         for done, (job, outcome) in enumerate(run_jobs(jobs, runtime, *limits), 1):
             if isinstance(outcome, Measured):
-                event = to_event(outcome, ran.fields)
+                event = to_event(outcome, ran.fields, ran.taught)
                 replayed = with_replay(event, outcome)
                 if send:
                     send(event, None if "replay_bundle" in event else marked(replayed))

@@ -2,9 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
+from floor_suites.plugin.hashes import prompt_hash
 from floor_suites.plugin.plan import Job
 from floor_suites.plugin.quoting import Quotes, words
 from floor_suites.plugin.toolbox import BoundCase
@@ -33,14 +34,19 @@ class Sides(NamedTuple):
         return any(test.case.prompt in quotes for test in self.held_out)
 
 
-def divide(jobs: Sequence[Job], named: set[BoundCase] | None) -> Sides:
-    """`named` are the cases of `--held-out`, if that was given."""
+def divide(jobs: Sequence[Job], named: set[BoundCase] | None, taught: Container[str] = ()) -> Sides:
+    """`named` are the cases of `--held-out`, if that was given.
+
+    `taught` has the hashes of the prompts that the model was trained on. None is held out.
+    """
+    known = {_asked(job.test) for job in jobs if prompt_hash(job.test.case) in taught}
     held: dict[str, BoundCase] = {}
     others = []
     for job in jobs:
         test = job.test
         is_real = job.source != "starter"
-        if not (is_real and _falls_out(test) if named is None else test in named):
+        is_picked = is_real and _falls_out(test) if named is None else test in named
+        if not is_picked or _asked(test) in known:
             others.append(test)
         elif is_real:  # Copies of a prompt are one piece of evidence, and would shrink the p-value.
             held.setdefault(_asked(test), test)

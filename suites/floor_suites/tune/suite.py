@@ -18,6 +18,7 @@ from floor_suites.plugin.opening import Plugin, config_path, open_plugin
 from floor_suites.plugin.overlay import NO_OVERLAY, Overlay, load_overlay, misfits
 from floor_suites.plugin.plan import Job
 from floor_suites.plugin.toolbox import BoundCase
+from floor_suites.plugin.trained import TRAINED_FILE, forged_models, taught_to
 from floor_suites.plugin.wording import is_deprecated
 from floor_suites.reporting import Outlets
 from floor_suites.runtimes import MAX_TOKENS, Reply, RuntimeFault, SchemaRefused
@@ -57,17 +58,27 @@ class Tuned(NamedTuple):
 def run(settings: TuneSettings, server: ModelServer, outlets: Outlets) -> Ending[Tuned]:
     path = config_path(settings.config)
     out = settings.out or path.with_name(OVERLAY_FILE)
-    check_outputs([path, *cases_files(path), settings.held_out, *settings.tries], out)
+    forged = forged_models(path)
+    check_outputs(
+        [
+            path,
+            *cases_files(path),
+            path.with_name(TRAINED_FILE),
+            settings.held_out,
+            *settings.tries,
+        ],
+        out,
+    )
     plugin = open_plugin(path, outlets, settings.held_out)
     given = [load_overlay(each, plugin.box, outlets.warn) for each in settings.tries]
-    sides = _sides(plugin, settings, outlets)
+    runtime = server.open(settings.model or plugin.config.model, outlets.warn)
+    sides = _sides(plugin, settings, taught_to(runtime, forged, outlets.warn), outlets)
     reserved = 2 * _requests(sides.held_out)
     if settings.budget and settings.budget <= (least := reserved + _requests(sides.tuning)):
         raise BadInput(
             f"--budget {settings.budget} leaves nothing to search with: running the cases as they "
             f"are, and the held-out ones again, takes {least} calls"
         )
-    runtime = server.open(settings.model or plugin.config.model, outlets.warn)
     memory, writer = Memory(path.with_name(FOLDER)), None
     if settings.writer:
         writing = server.open(settings.writer, outlets.warn, settings.writer_endpoint)
@@ -111,17 +122,20 @@ def run(settings: TuneSettings, server: ModelServer, outlets: Outlets) -> Ending
     return Ending(Tuned(report, out, is_cut_short), report.verdict != "NO_GAIN", to_send=[report])
 
 
-def _sides(plugin: Plugin, settings: TuneSettings, outlets: Outlets) -> Sides:
+def _sides(
+    plugin: Plugin, settings: TuneSettings, taught: frozenset[str], outlets: Outlets
+) -> Sides:
     jobs = plugin.plan().jobs
     if errors := config_errors(jobs):
         raise BadInput(listed(errors))
-    sides = divide(jobs, plugin.further if settings.held_out else None)
+    sides = divide(jobs, plugin.further if settings.held_out else None, taught)
     if left_out := len(jobs) - len(sides.tuning) - len(sides.held_out):
         outlets.warn(
             f"{left_out} cases are left out: they repeat a held-out prompt, or are starters"
         )
     if sides.lack:
-        raise BadInput(f"{sides.lack}; get more with `granite-floor cases`")
+        why = ", and no case that the model was taught is held out" if taught else ""
+        raise BadInput(f"{sides.lack}{why}; get more with `granite-floor cases`")
     return sides
 
 

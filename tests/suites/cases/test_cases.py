@@ -58,6 +58,7 @@ def test_each_tool_gets_enough_cases_for_proof_and_then_no_more(cases, command):
     assert {request.model for request in asked} == {"big"}
     for entry in read_data(FILE):
         assert [case.get("expect") for case in entry["cases"]] == [None] * 10 + ["no-call"] * 2
+        assert ["answer" in case for case in entry["cases"]] == [False] * 10 + [True] * 2
         assert {case["source"] for case in entry["cases"]} == {"generated"}
     assert command("test", "--dry-run", "--json").json["planned"] == 25
     assert {f["rule"] for f in command("lint", "--json").json["findings"]} <= {"no-description"}
