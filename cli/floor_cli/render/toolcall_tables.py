@@ -157,7 +157,7 @@ def _headline(ran: ModelRun) -> str:
         said = _passed(fresh, f" with {model} on cases that it was not taught")
         said += f"; with the taught ones, {_passed(events)}"
     else:
-        said = f"{model} was taught every case, so it shows nothing that {_passed(events)}"
+        said = f"{model} was taught every case, so this proves nothing: {_passed(events)}"
     return said + (f"; {ran.unmeasured} more were not measured" if ran.unmeasured else "")
 
 

@@ -55,9 +55,9 @@ def is_harmed(passes: Passes) -> bool:
 def check(report: ForgeReport) -> None:
     held, calls, no_calls = report.held_out, report.calls, report.no_calls
     tune.check_size(held)
-    groups = {"calls": [calls], "no_calls": [no_calls], "check": [report.check]}
-    for name, group in (groups | {"tools": [*report.tools]}).items():
-        if any(each and max(each.before, each.after) > each.total for each in group):
+    groups = [("calls", calls), ("no_calls", no_calls), ("check", report.check)]
+    for name, each in (*groups, *(("tools", tool) for tool in report.tools)):
+        if each and max(each.before, each.after) > each.total:
             raise Refused("invalid", f"{name} cannot have more passes than cases", name)
     for key in Passes.__struct_fields__:
         if getattr(calls, key) + getattr(no_calls, key) != getattr(held, key):
