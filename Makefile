@@ -6,12 +6,16 @@ FORGE := .venv/.forge
 unexport PYTHONDONTWRITEBYTECODE
 
 .DEFAULT_GOAL := help
-.PHONY: help install run test quick test-model chaos lint format bench lock
+.PHONY: help install try run test quick test-model chaos lint format bench lock
 
 help: ## list these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-11s %s\n", $$1, $$2}' Makefile
 
 install: $(READY) ## install into .venv; every other command does so too
+
+# Status 1 says that cases failed, which is what a first try is meant to show.
+try: $(READY) ## test the example plugin on a small real model; needs no model server
+	$(BIN)/granite-floor test examples/plugin --model hf:ibm-granite/granite-4.0-350m || [ $$? = 1 ]
 
 run: $(READY) ## start the server; ARGS="--port 8000" passes flags
 	@exec $(BIN)/granite-floor serve $(ARGS)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import trustme
 
-from floor_cli.local.fetch import from_conda_forge
+from floor_suites.programs.fetch import from_conda_forge
 from tests.support.programs import Postgres, free_port
 
 DOCKER = Path(__file__).parents[2] / "docker"

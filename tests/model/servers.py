@@ -18,7 +18,7 @@ from pathlib import Path
 import platformdirs
 import psutil
 
-from floor_cli.local.fetch import from_conda_forge
+from floor_suites.programs.fetch import from_conda_forge
 from floor_suites.runtimes.transport import Transport
 from tests.support.programs import free_port
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 import structlog.testing
 
-from floor_cli.local.fetch import NotFetched, from_conda_forge, from_debian
+from floor_suites.programs.fetch import NotFetched, from_conda_forge, from_debian
 
 
 @pytest.fixture

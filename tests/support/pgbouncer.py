@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from floor_cli.local.fetch import NotFetched, from_debian
+from floor_suites.programs.fetch import NotFetched, from_debian
 from tests.support.floor import wait_for
 from tests.support.programs import Postgres, free_port
 

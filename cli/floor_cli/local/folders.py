@@ -1,4 +1,4 @@
-"""Where data and fetched programs live, and the lock that gives a data folder to one process."""
+"""Where data lives, and the lock that gives a data folder to one process."""
 
 import fcntl
 import os
@@ -21,12 +21,6 @@ def default_data_dir() -> Path:
     if os.geteuid() == 0 and not os.environ.get("XDG_DATA_HOME"):
         return Path("/var/lib", _NAME)
     return platformdirs.user_data_path(_NAME)
-
-
-def programs_dir() -> Path:
-    # PostgreSQL refuses to run as root, and no other user can run a program under /root.
-    cache = Path("/var/cache", _NAME) if os.geteuid() == 0 else platformdirs.user_cache_path(_NAME)
-    return cache / "programs"
 
 
 def open_private(path: Path, flags: int) -> int:

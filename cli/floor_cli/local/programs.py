@@ -7,8 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from floor_cli.local.fetch import NotFetched, fetched, from_conda_forge, from_debian
+import structlog
+
 from floor_contract.errors import Unreachable
+from floor_suites.programs.fetch import NotFetched, fetched, from_conda_forge, from_debian
+
+_log = structlog.get_logger()
 
 OLDEST_POSTGRES = 14
 FETCHED_POSTGRES = 17
@@ -48,7 +52,7 @@ def find_postgres(major: int | None, account: dict[str, Any]) -> Program:
     if found := first_fit(_folders(_POSTGRES_PLACES) + cached):
         return found
     try:
-        prefix = from_conda_forge(f"postgresql={major or FETCHED_POSTGRES}")
+        prefix = from_conda_forge(f"postgresql={major or FETCHED_POSTGRES}", _log.info)
         if found := first_fit([prefix / "bin"]):
             return found
         reason = f"the copy in {prefix} does not run"
@@ -74,9 +78,9 @@ def find_nats() -> Program:
         return found
     reasons = []
     # Debian stays as a second source, since some mirrors of conda-forge have no nats-server.
-    for fetch in (from_conda_forge, lambda package: from_debian(package, "trixie")):
+    for fetch in (from_conda_forge, lambda package, tell: from_debian(package, "trixie", tell)):
         try:
-            prefix = fetch("nats-server")
+            prefix = fetch("nats-server", _log.info)
             if found := first_fit(inside(prefix)):
                 return found
             reasons.append(f"the copy in {prefix} is too old or does not run")

@@ -19,10 +19,11 @@ T = TypeVar("T")
 def add_model_options(parser: argparse.ArgumentParser, *, several: bool = False) -> None:
     """With `several`, `--model` may be repeated and `args.model` is a list."""
     add = parser.add_argument_group("model").add_argument
+    model = "the model to test: a name on the model server, FILE.gguf or hf:OWNER/NAME"
     if several:
-        add("--model", **repeatable("NAME", "the model to test"))
+        add("--model", **repeatable("NAME", model))
     else:
-        add("--model", metavar="NAME", help="the model to test")
+        add("--model", metavar="NAME", help=model)
     add(
         "--endpoint",
         metavar="URL",
@@ -34,7 +35,7 @@ def add_model_options(parser: argparse.ArgumentParser, *, several: bool = False)
     add("--api-key", metavar="KEY", help="the model server's key (default: GRANITE_API_KEY)")
     text = "how long to wait for one reply (default: 300)"
     add("--timeout", type=_seconds, default=300.0, metavar="SECONDS", help=text)
-    context = "the context that Ollama is asked for (default: 8192)"
+    context = "the context for Ollama (default: 8192), or for FILE.gguf and hf: (default: 16384)"
     add("--context-size", type=count, metavar="TOKENS", help=context)
 
 

@@ -23,8 +23,9 @@ from floor_suites.bench.sandbox.process import open_sandbox
 from floor_suites.bench.tasks import OUR_PACK, Pack, load_pack
 from floor_suites.ending import Ending
 from floor_suites.reporting import Outlets
-from floor_suites.runtimes import Runtime, RuntimeFault
+from floor_suites.runtimes import RuntimeFault
 from floor_suites.runtimes.model_server import ModelServer
+from floor_suites.weights.naming import is_weights, name_of
 
 
 @dataclass(frozen=True)
@@ -67,13 +68,19 @@ def run(
             outlets.warn("there is no sandbox; the model's code runs with your rights")
     for questions in plan:
         check_examples(pack, questions[0], sandbox)
-    against = {model: _earlier_run(setup.against, model) for model in models}
+    names = [model if at else name_of(model) for model, at in models.items()]
+    against = {name: _earlier_run(setup.against, name) for name in names}
 
     stopped: BaseException | None = None
     with ExitStack() as journals:
         runtimes = [server.open(model, outlets.warn, at) for model, at in models.items()]
         judge = _judge(setup, server, outlets) if groups.intersection(CATEGORIES) else None
-        out = setup.out or _default_out(runtimes, pack, settings, only)
+        # Weights that we serve get a new port each time.
+        places = [
+            (each.model, None if is_weights(model) else each.endpoint)
+            for model, each in zip(models, runtimes, strict=True)
+        ]
+        out = setup.out or _default_out(places, pack, settings, only)
         judge_served = judge.served if judge else None
         runs: list[Measurement] = []
         first_with: dict[str, str] = {}
@@ -144,11 +151,11 @@ def _earlier_run(out: Path | None, model: str) -> journal.Journal | None:
 
 
 def _default_out(
-    runtimes: Sequence[Runtime], pack: Pack, settings: Settings, only: Sequence[str]
+    places: list[tuple[str, str | None]], pack: Pack, settings: Settings, only: Sequence[str]
 ) -> Path:
     """The same command gets the same folder, so that --resume needs no --out."""
     # The repr of `Settings` is hashed, so renaming that class or a field would orphan old runs.
-    command = ([(each.model, each.endpoint) for each in runtimes], pack.hash, settings, only)
+    command = (places, pack.hash, settings, only)
     name = hashlib.sha256(ascii(command).encode()).hexdigest()[:12]
     return platformdirs.user_state_path("granite-floor") / "bench" / name
 

@@ -20,6 +20,7 @@ from floor_suites.probe.conversation import run_test
 from floor_suites.probe.probe_file import PACKS, ProbeFile
 from floor_suites.reporting import Outlets
 from floor_suites.runtimes.model_server import ModelServer
+from floor_suites.weights.naming import beside
 
 
 class SpecUnavailable(BadInput):
@@ -56,7 +57,7 @@ def run(
     tests: list[ProbeTest] = []
     claims = None
     stopped: BaseException | None = None
-    runtime = server.open(settings.model or plan.model, outlets.warn)
+    runtime = server.open(settings.model or beside(path, plan.model), outlets.warn)
     # It is begun before the first test, while the runtime is sure to answer.
     blank = ProbeReport(
         name=plan.name,

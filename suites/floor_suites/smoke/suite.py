@@ -16,6 +16,7 @@ from floor_suites.reporting import Outlets
 from floor_suites.runtimes.model_server import ModelServer
 from floor_suites.smoke import grading
 from floor_suites.smoke.smoke_file import SmokeFile
+from floor_suites.weights.naming import beside
 
 
 class Smoked(NamedTuple):
@@ -26,7 +27,7 @@ class Smoked(NamedTuple):
 def run(file: Path, model: str | None, server: ModelServer, outlets: Outlets) -> Ending[Smoked]:
     """An interrupted run is reported too, with the tests that it did not reach marked unasked."""
     plan = load(file, SmokeFile)
-    runtime = server.open(model or plan.model, outlets.warn)
+    runtime = server.open(model or beside(file, plan.model), outlets.warn)
     version, digest = runtime.version(), runtime.weights_digest()
     tests: list[SmokeTest] = []
     stopped: BaseException | None = None

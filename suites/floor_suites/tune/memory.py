@@ -48,8 +48,9 @@ class Memory:
 
     def chat_of(self, runtime: Runtime, **sampling: Any) -> Callable[..., Reply]:
         digest = runtime.weights_digest()
+        # Known weights are the same on any port, and a file is served on a new one each time.
         model = _hash(
-            runtime.endpoint, runtime.model, digest, runtime.version(), runtime.template()
+            digest or runtime.endpoint, runtime.model, runtime.version(), runtime.template()
         )
         path = self._folder / ("replies" if digest else f"unfinished-{model[:16]}")
         if not digest:

@@ -191,7 +191,7 @@ async def test_a_command_does_not_make_a_database_in_a_mistyped_folder(tmp_path)
 
 
 async def test_data_is_never_opened_by_another_major_version(folder, monkeypatch):
-    def offline(spec):
+    def offline(spec, tell):
         raise programs.NotFetched(f"no {spec}")
 
     monkeypatch.setattr(programs, "from_conda_forge", offline)

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from floor_cli.local.fetch import from_conda_forge
 from floor_cli.main import main
 from floor_suites.plugin.config import load_config
+from floor_suites.programs.fetch import from_conda_forge
 from tests.suites.plugin.configs import EXAMPLE, PAGED_SERVER, serve
 from tests.support.scripted_floor import ScriptedFloor, reply
 from tests.support.scripted_model import Raw, ScriptedModel, call

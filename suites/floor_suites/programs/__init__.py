@@ -1,0 +1,1 @@
+"""Other people's programs: fetching one that is missing, and running one as a child."""
