@@ -22,10 +22,11 @@ def readme_commands():
 
 
 def test_the_readmes_first_command_prints_what_the_readme_shows(cli):
-    """The model makes one of the mistakes that the real one made."""
-    mistake = call("cable_voltage_drop", amps=10, length_m=40, mm2=2500)
+    """A scripted model makes one of the mistakes that the real one made."""
+    assert f"granite-floor {readme_commands()[0]} " in (ROOT / "Makefile").read_text()
+    mistake = call("cable_voltage_drop", amps=10, length_m=40, mm2=250)
     with ScriptedModel(mistake, "ollama") as model:
-        command = shlex.split(readme_commands()[0])
+        command = [*shlex.split(readme_commands()[0])[:-1], "granite4:350m"]
         done = cli(*command, env={"GRANITE_ENDPOINT": model.url}, cwd=ROOT)
     shown = re.search(r"```text\n(.*?)```", PAGES[0].read_text(), re.DOTALL)[1].splitlines()
     printed = [line for line in done.stdout.splitlines() if not line.startswith("[")]

@@ -1,8 +1,8 @@
-"""The real model on conda-forge's builds of llama.cpp and Ollama, each on a free port.
+"""The real model on llama.cpp and on conda-forge's Ollama, each on a free port.
 
-To try a command by hand, with GRANITE_ENDPOINT set for it:
+To try a command on Ollama by hand, with GRANITE_ENDPOINT set for it:
 
-    python -m tests.model.servers ollama granite-floor test --model granite-4.0-350m
+    python -m tests.model.servers granite-floor test --model granite-4.0-350m
 """
 
 import os
@@ -15,34 +15,35 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
 import psutil
 
 from floor_suites.programs.fetch import from_conda_forge
+from floor_suites.runtimes import connect
 from floor_suites.runtimes.transport import Transport
+from floor_suites.weights import converting, hub, serving
 from tests.support.programs import free_port
 
 MODEL = "granite-4.0-350m"
-CONTEXT_SIZE = 16_384
 
 
 @dataclass(frozen=True)
 class Served:
     url: str
+    key: str = "unused"
     model: str = MODEL
+
+    def connect(self, model=MODEL):
+        return connect(model, self.url, api_key=self.key)
 
     @property
     def flags(self):
-        return ("--endpoint", self.url, "--model", self.model)
+        return ("--endpoint", self.url, "--api-key", self.key, "--model", self.model)
 
 
 @contextmanager
-def llama_cpp(context_size=CONTEXT_SIZE):
-    port = free_port()
-    command = [_program("llama.cpp=9222", "llama-server"), "--model", _weights(), "--alias", MODEL]
-    command += ["--jinja", "--ctx-size", context_size, "--parallel", 1, "--threads", _threads()]
-    with _serving([*command, "--host", "127.0.0.1", "--port", port], port, "/health") as url:
-        yield Served(url)
+def llama_cpp(context_size=None):
+    with serving.served(_weights(), print, context_size, name=MODEL) as runtime:
+        yield Served(runtime.endpoint, runtime._transport._api_key)
 
 
 @contextmanager
@@ -58,26 +59,17 @@ def ollama():
         }
         template = Path(__file__).with_name("granite.gotmpl").read_text().rstrip("\n")
         modelfile = Path(home, "Modelfile")
-        modelfile.write_text(
-            f'FROM {_weights()}\nPARAMETER num_thread {_threads()}\nTEMPLATE """{template}"""\n'
-        )
-        with _serving([program, "serve"], port, "/api/version", env) as url:
+        threads = f"PARAMETER num_thread {serving.threads()}"
+        modelfile.write_text(f'FROM {_weights()}\n{threads}\nTEMPLATE """{template}"""\n')
+        with _serving([program, "serve"], port, env) as url:
             create = [program, "create", MODEL, "--file", modelfile]
             made = subprocess.run(create, env=os.environ | env, capture_output=True, text=True)
             assert made.returncode == 0, made.stderr
             yield Served(url)
 
 
-def _threads():
-    """Their threads spin while they wait for each other, so one too many is far slower."""
-    cores = len(os.sched_getaffinity(0)) if psutil.LINUX else os.cpu_count()
-    return min(max(cores - round(os.getloadavg()[0]), 1), 8)
-
-
 def _weights():
-    from tests.model.weights import granite_gguf  # `make test` collects this folder too.
-
-    return granite_gguf(platformdirs.user_cache_path("granite-floor") / "models")
+    return converting.converted(hub.model_folder(f"ibm-granite/{MODEL}", print), print)
 
 
 def _program(package, name):
@@ -88,15 +80,15 @@ def _program(package, name):
 
 
 @contextmanager
-def _serving(command, port, ready_path, env=None):
+def _serving(command, port, env):
     url = f"http://127.0.0.1:{port}"
     with tempfile.NamedTemporaryFile() as log:
         process = psutil.Popen(
-            list(map(str, command)), env=os.environ | (env or {}), stdout=log, stderr=log
+            list(map(str, command)), env=os.environ | env, stdout=log, stderr=log
         )
         try:
             deadline = time.monotonic() + 180
-            while not Transport(url, None, 5).glance(ready_path):
+            while not Transport(url, None, 5).glance("/api/version"):
                 starting = process.poll() is None and time.monotonic() < deadline
                 assert starting, Path(log.name).read_text(errors="replace")[-3000:]
                 time.sleep(0.1)
@@ -110,5 +102,5 @@ def _serving(command, port, ready_path, env=None):
 
 
 if __name__ == "__main__":
-    with {"llama.cpp": llama_cpp, "ollama": ollama}[sys.argv[1]]() as served:
-        sys.exit(subprocess.call(sys.argv[2:], env=os.environ | {"GRANITE_ENDPOINT": served.url}))
+    with ollama() as served:
+        sys.exit(subprocess.call(sys.argv[1:], env=os.environ | {"GRANITE_ENDPOINT": served.url}))

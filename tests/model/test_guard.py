@@ -25,7 +25,8 @@ PROMPTS = [
 
 @pytest.fixture
 def guard(served, floor, tmp_path):
-    with guarding(served.url, tmp_path, "--url", floor.url, config=CONFIG) as process:
+    key = ("--api-key", served.key)
+    with guarding(served.url, tmp_path, "--url", floor.url, *key, config=CONFIG) as process:
         yield process
 
 

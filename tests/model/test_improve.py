@@ -27,7 +27,7 @@ def request(served, schema, **more):
 def test_llama_cpp_holds_a_call_to_a_grammar_unless_lint_objects(llama_cpp, schema):
     """The model would rather greet, and only a grammar keeps it from stopping there."""
     body = request(llama_cpp, schema, tool_choice="required", max_tokens=16, temperature=0)
-    answer = Transport(llama_cpp.url, None, 120).request("/v1/chat/completions", body)
+    answer = Transport(llama_cpp.url, llama_cpp.key, 120).request("/v1/chat/completions", body)
     is_held = answer.status == 200 and answer.body["choices"][0]["finish_reason"] != "stop"
     assert is_held == (schema in HARMLESS), answer.body
 

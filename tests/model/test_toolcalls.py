@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from floor_suites.runtimes import Message, RuntimeFault, Tool, connect
+from floor_suites.runtimes import Message, RuntimeFault, Tool
 from tests.suites.plugin.configs import EXAMPLE
 from tests.support.floor import COMMAND
 
@@ -24,12 +24,12 @@ def test_the_example_plugin_is_tested_and_its_results_reach_the_floor(served, fl
 
 
 def test_a_prompt_over_the_context_is_refused_and_never_cut(served):
-    runtime = connect(served.model, served.url)
+    runtime = served.connect()
     assert runtime.chat([Message("user", "word " * 20_000)], max_tokens=1).overflow
 
 
 def test_both_servers_name_the_same_weights(llama_cpp, ollama):
-    first, second = (connect(each.model, each.url) for each in (llama_cpp, ollama))
+    first, second = (each.connect() for each in (llama_cpp, ollama))
     assert (first.kind, second.kind) == ("openai", "ollama")
     assert first.weights_digest() == second.weights_digest() is not None
 
@@ -37,19 +37,19 @@ def test_both_servers_name_the_same_weights(llama_cpp, ollama):
 def test_a_pattern_without_anchors_does_not_stop_the_server(served):
     code = {"type": "string", "pattern": "[A-Z]+[0-9]"}
     tool = Tool("part.find", "Find a part", {"properties": {"code": code}, "required": ["code"]})
-    runtime = connect(served.model, served.url)
+    runtime = served.connect()
     [made] = runtime.chat([Message("user", "Find the part with code AB1.")], tools=[tool]).calls
     assert (made.name, made.arguments) == ("part.find", {"code": "AB1"})
 
 
 def test_a_server_tells_the_same_template_each_time(served):
-    runtime = connect(served.model, served.url)
+    runtime = served.connect()
     [template] = {runtime.template() for _ in range(5)}
     assert "<tool_call>" in template
 
 
 def test_llama_cpp_does_not_pass_for_a_model_that_it_has_not_loaded(llama_cpp):
-    runtime = connect("qwen3:0.6b", llama_cpp.url)
+    runtime = llama_cpp.connect("qwen3:0.6b")
     runtime.check_model()
     with pytest.raises(RuntimeFault, match="answered with granite"):
         runtime.chat([Message("user", "Hello.")], max_tokens=1)

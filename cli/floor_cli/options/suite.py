@@ -84,7 +84,7 @@ def settings_from(args: argparse.Namespace, kind: type[T]) -> T:
 
 
 def server_from(args: argparse.Namespace) -> ModelServer:
-    return settings_from(args, ModelServer)
+    return settings_from(argparse.Namespace(**vars(args), tell=output.warn), ModelServer)
 
 
 def show(args: argparse.Namespace, result: T, as_text: Callable[[T], None]) -> None:

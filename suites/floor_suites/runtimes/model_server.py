@@ -17,6 +17,7 @@ class ModelServer:
     api_key: str | None = None
     timeout: float = 300
     context_size: int | None = None
+    tell: Tell = lambda line: None  # Of fetching and starting.
 
     def open(self, model: str | None, warn: Tell, at: str | None = None) -> Runtime:
         """Connects to the model, on this server or on the one `at` another endpoint.
@@ -31,7 +32,7 @@ class ModelServer:
         if (length := len(naming.name_of(model) if is_ours else model)) > MAX_NAME:
             raise BadInput(f"a model's name has at most {MAX_NAME} characters; got {length}")
         if is_ours:
-            return opening.open_weights(model, warn, self.context_size, self.timeout)
+            return opening.open_weights(model, self.tell, self.context_size, self.timeout)
         runtime = connect(
             model,
             at or own or find_endpoint(),

@@ -35,9 +35,7 @@ def llama_server(tell: Tell) -> LlamaServer:
     with _fetching("llama.cpp", "put its llama-server on PATH"):
         prefix = from_conda_forge(_SERVER, tell)
     if platform.machine() == "x86_64":
-        tell(
-            "conda-forge's llama.cpp is slow on this processor; a llama-server on PATH comes first"
-        )
+        tell("conda-forge's llama.cpp is slow on x86; a llama-server on PATH comes first")
     return LlamaServer([prefix / "bin" / "llama-server"])
 
 
@@ -55,7 +53,7 @@ def _debians(prefix: Path) -> LlamaServer:
         raise NotFetched("the package is laid out in a new way")
     libraries = f"{loader.parent}:{loader.parent}/llama"
     command: list[str | Path] = [loader, "--library-path", libraries]
-    # On a processor, flash attention is the slower way to write a reply to a long prompt.
+    # Flash attention gains little on a processor, and is far slower on a busy one.
     settings = {"LLAMA_ARG_FLASH_ATTN": "off"}
     return LlamaServer([*command, prefix / "usr/bin/llama-server"], backends, settings)
 

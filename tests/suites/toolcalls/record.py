@@ -41,7 +41,7 @@ PROBES = {
 
 def record(served, dialect):
     """Stands between the command and the server, and keeps each case's response."""
-    real, responses = Transport(served.url, None, 300), []
+    real, responses = Transport(served.url, served.key, 300), []
     path = "/api/chat" if dialect == "ollama" else "/v1/chat/completions"
 
     def relay(asked):
