@@ -5,7 +5,9 @@ import subprocess
 
 import pytest
 
+from floor_suites.programs.fetch import from_conda_forge
 from floor_suites.runtimes.transport import Transport
+from tests.model import servers
 from tests.suites.lint.test_lint import BREAKING, BREAKING_OLDER, HARMLESS
 from tests.support.floor import COMMAND
 from tests.support.reference_servers import needs_tools, write_config
@@ -23,11 +25,21 @@ def request(served, schema, **more):
     } | more
 
 
+@pytest.fixture(scope="module")
+def b9222():
+    """The build whose limits lint knows. Later ones have fewer."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(from_conda_forge("llama.cpp=9222") / "bin"), prepend=":")
+        with servers.llama_cpp() as served:
+            patch.undo()
+            yield served
+
+
 @pytest.mark.parametrize("schema", BREAKING + BREAKING_OLDER + HARMLESS, ids=json.dumps)
-def test_llama_cpp_holds_a_call_to_a_grammar_unless_lint_objects(llama_cpp, schema):
+def test_llama_cpp_holds_a_call_to_a_grammar_unless_lint_objects(b9222, schema):
     """The model would rather greet, and only a grammar keeps it from stopping there."""
-    body = request(llama_cpp, schema, tool_choice="required", max_tokens=16, temperature=0)
-    answer = Transport(llama_cpp.url, llama_cpp.key, 120).request("/v1/chat/completions", body)
+    body = request(b9222, schema, tool_choice="required", max_tokens=16, temperature=0)
+    answer = Transport(b9222.url, b9222.key, 120).request("/v1/chat/completions", body)
     is_held = answer.status == 200 and answer.body["choices"][0]["finish_reason"] != "stop"
     assert is_held == (schema in HARMLESS), answer.body
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import huggingface_hub as hf
 from huggingface_hub import constants, errors
+from huggingface_hub.utils.tqdm import disable_progress_bars
 
 _WEIGHTS = re.compile(r"model[^/]*\.safetensors")
 _BESIDE = re.compile(
@@ -71,7 +72,7 @@ def _fetch(repo: str, wanted: str) -> Path:
             )
         _say("tell", f"fetching {repo}, {needed / 1e6:,.0f} MB, into {cache}")
     else:
-        hf.utils.disable_progress_bars()
+        disable_progress_bars()
     return _found(Path(hf.snapshot_download(repo, allow_patterns=names)), names)
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -110,7 +111,9 @@ def test_the_floor_knows_files_by_their_stems(gguf, config, tmp_path, cli, floor
     models = ("--model", gguf, "--model", other)
     done = cli("test", config, *models, "--max-tokens=4", "--url", floor.url)
     assert done.returncode == 1, done.stderr
-    assert {each["model"] for each in floor.get("events")["events"]} == {"tiny", "other"}
+    stored = floor.request("GET", "records").body.decode()
+    assert set(re.findall(r'"model": ?"(.*?)"', stored)) == {"tiny", "other"}
+    assert ".gguf" not in stored
 
 
 def test_two_files_never_share_a_name(gguf, config, tmp_path, cli):
