@@ -6,7 +6,7 @@ FORGE := .venv/.forge
 unexport PYTHONDONTWRITEBYTECODE
 
 .DEFAULT_GOAL := help
-.PHONY: help install try run test quick test-model chaos lint format bench lock
+.PHONY: help install forge try run test quick test-model chaos lint format bench lock
 
 help: ## list these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-11s %s\n", $$1, $$2}' Makefile
@@ -14,6 +14,8 @@ help: ## list these commands
 install: $(READY) ## install into .venv; every other command does so too
 
 # Status 1 says that cases failed, which is what a first try is meant to show.
+forge: $(FORGE) ## install too what `granite-floor forge` needs
+
 try: $(READY) ## test the example plugin on a small real model; needs no model server
 	$(BIN)/granite-floor test examples/plugin --model hf:ibm-granite/granite-4.0-350m || [ $$? = 1 ]
 

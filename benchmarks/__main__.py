@@ -20,6 +20,7 @@ BENCHMARKS = [
     "importing",
     "runner_overhead",
     "guard",
+    "forge",
 ]
 
 parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)

@@ -40,6 +40,7 @@ COMMANDS = {
         "lint": "find what is wrong with a plugin's definitions and cases",
         "cases": "have a model write more cases",
         "tune": "search for better definitions, and say whether the gain is real",
+        "forge": "teach a model the tools, and say whether the gain is real",
         "smoke": "run the five promotion tests",
         "rule": "record reviews and a ruling on a report",
         "eval-gate": "judge a candidate's scores against a baseline's",

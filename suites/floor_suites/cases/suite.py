@@ -35,6 +35,7 @@ from floor_suites.runtimes import MAX_TOKENS, Runtime, Tool
 from floor_suites.runtimes.model_server import ModelServer
 from floor_suites.toolcalls.proof import provable
 from floor_suites.toolcalls.runner import converse
+from floor_suites.weights.naming import name_of
 
 _DROPS_IN_A_ROW = 10  # After these, the writer is given up on for that kind of case of that tool.
 
@@ -79,10 +80,11 @@ class WrittenCases:
 def run(settings: CasesSettings, server: ModelServer, outlets: Outlets) -> Ending[WrittenCases]:
     language = Language(settings.language or "en")
     plugin = open_plugin(settings.config, outlets)
-    tested = {
-        name.removesuffix(":latest") for name in (settings.model, plugin.config.model) if name
-    }
-    if settings.checker and settings.checker.removesuffix(":latest") in tested:
+    checker_name, *tested = (
+        name and name_of(name).removesuffix(":latest")
+        for name in (settings.checker, settings.model, plugin.config.model)
+    )
+    if checker_name and checker_name in tested:
         raise BadInput(
             f"{settings.checker} is the model under test; as --checker, it would keep only the "
             "cases that flatter it"

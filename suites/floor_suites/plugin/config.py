@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Container
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -20,6 +21,7 @@ from floor_suites.plugin.matching import check_operators
 from floor_suites.plugin.script_config import SCRIPT_SUFFIXES, evaluate
 from floor_suites.repair.settings import RepairSettings
 from floor_suites.reporting import Tell
+from floor_suites.weights import naming
 
 _DATA_SUFFIXES = (".yaml", ".yml", ".json")
 CONFIG_NAMES = tuple(f"granite-test.config{end}" for end in (*_DATA_SUFFIXES, *SCRIPT_SUFFIXES))
@@ -268,7 +270,8 @@ def load_config(path: Path, tell: Tell = lambda line: None) -> Config:
         if beside.exists() and re.search(r"(?m)^[ \t]*[^#\s]", read_text(beside))
         for entry in more_cases(beside, config)
     ]
-    config = config.model_copy(update={"tools": config.tools + more})
+    model = naming.beside(path, config.model)
+    config = config.model_copy(update={"tools": config.tools + more, "model": model})
     seen = set()
     for entry in config.tools:
         for index, case in enumerate(entry.cases):
@@ -283,14 +286,19 @@ def load_config(path: Path, tell: Tell = lambda line: None) -> Config:
     return config
 
 
-def more_cases(path: Path, config: Config) -> list[Entry]:
-    """The entries of a cases file. What they leave unsaid is as the config has it for the tool."""
+def more_cases(path: Path, config: Config, elsewhere: Container[str] = ()) -> list[Entry]:
+    """The entries of a cases file. What they leave unsaid is as the config has it for the tool.
+
+    It may also have entries for the tools `elsewhere`, which other configs list.
+    """
     listed: dict[str, list[Entry]] = {}
     for entry in config.tools:
         listed.setdefault(entry.tool, []).append(entry)
     entries = []
     for number, more in enumerate(load(path, RootModel[list[_MoreCases]]).root):
         own = [e for e in listed.get(more.tool, ()) if more.target_host in (None, e.target_host)]
+        if not own and more.tool in elsewhere:
+            continue
         if not own:
             near = get_close_matches(more.tool, listed.keys() - {more.tool}, 1)
             advice = f"did you mean {near[0]}?" if near else "list it there, with cases: []"

@@ -1,6 +1,6 @@
 """A plugin as each command starts from it: its config, its cases file and its server's tools."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -35,13 +35,16 @@ class Plugin:
             raise BadInput(f"{self.path}: {error}") from None
 
 
-def open_plugin(given: Path, outlets: Outlets, further: Path | None = None) -> Plugin:
-    """`given` is a config or its folder. `further` is one more file of cases."""
+def open_plugin(
+    given: Path, outlets: Outlets, further: Path | None = None, elsewhere: Container[str] = ()
+) -> Plugin:
+    """`given` is a config or its folder. `further` is one more file of cases; see `more_cases`."""
     path = config_path(given)
     config = load_config(path, outlets.tell)
     own = sum(len(entry.cases) for entry in config.tools)
     if further:
-        config = config.model_copy(update={"tools": config.tools + more_cases(further, config)})
+        more = more_cases(further, config, elsewhere)
+        config = config.model_copy(update={"tools": config.tools + more})
     box = assemble(config, *served_tools(config, path))
     return Plugin(path, config, box, set(box.tests[own:]))
 

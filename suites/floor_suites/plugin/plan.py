@@ -35,8 +35,16 @@ class Chunk:
 class Context:
     """All that comes before a case's prompt. Servers cache it, so its cases run back to back."""
 
-    system: str
     offers: tuple[Offer, ...]
+    lead: tuple[str | None, ...]  # The persona, and the server's instructions.
+    lists_arguments: bool
+    time: str | None
+
+    @cached_property
+    def system(self) -> str:
+        """The time comes last, so that a server's cache of the rest serves cases at other times."""
+        shapes = _shapes(self.offers) if self.lists_arguments else None
+        return "\n\n".join(filter(None, [*self.lead, shapes, self.time]))
 
     @cached_property
     def quotes(self) -> Quotes:
@@ -111,9 +119,7 @@ def make_plan(
     budget = budget or config.default_latency_ms
     for (unchanged, persona, embed, time), members in groups.items():
         offers = tuple(map(overlay.applied, unchanged))
-        # The time comes last, so that a server's cache of the rest serves cases at other times.
-        system = [persona, box.instructions, _shapes(offers) if embed else None, time]
-        context = Context("\n\n".join(filter(None, system)), offers)
+        context = Context(offers, (persona, box.instructions), embed, time)
         alone = len(offers) == 1 < len(box.catalog)
         plan.jobs += [
             Job(

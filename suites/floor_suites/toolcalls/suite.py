@@ -95,10 +95,10 @@ def run(
     origin = find_origin(path.parent, os.environ, settings.commit, settings.branch, on_floor)
     tested.off_main_line = "it has an overlay" if settings.overlay else origin.why
     is_sweep = settings.sweep or settings.overlay
-    for model, runtime in zip(models, runtimes, strict=True):
+    for runtime in runtimes:
         version = runtime.version()
         fields = RunFields(
-            run_id=_run_id(settings, model),
+            run_id=_run_id(settings, runtime.model),
             repo=repo,
             model=runtime.model,
             runtime=version,

@@ -59,20 +59,14 @@ def run(settings: TuneSettings, server: ModelServer, outlets: Outlets) -> Ending
     path = config_path(settings.config)
     out = settings.out or path.with_name(OVERLAY_FILE)
     forged = forged_models(path)
-    check_outputs(
-        [
-            path,
-            *cases_files(path),
-            path.with_name(TRAINED_FILE),
-            settings.held_out,
-            *settings.tries,
-        ],
-        out,
-    )
+    own = [path, *cases_files(path), path.with_name(TRAINED_FILE)]
+    check_outputs([*own, settings.held_out, *settings.tries], out)
     plugin = open_plugin(path, outlets, settings.held_out)
     given = [load_overlay(each, plugin.box, outlets.warn) for each in settings.tries]
+    sides = _sides(plugin, settings, frozenset(), outlets)
     runtime = server.open(settings.model or plugin.config.model, outlets.warn)
-    sides = _sides(plugin, settings, taught_to(runtime, forged, outlets.warn), outlets)
+    if taught := taught_to(runtime, forged, outlets.warn):
+        sides = _sides(plugin, settings, taught, outlets)
     reserved = 2 * _requests(sides.held_out)
     if settings.budget and settings.budget <= (least := reserved + _requests(sides.tuning)):
         raise BadInput(
