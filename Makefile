@@ -13,9 +13,9 @@ help: ## list these commands
 
 install: $(READY) ## install into .venv; every other command does so too
 
-# Status 1 says that cases failed, which is what a first try is meant to show.
-forge: $(FORGE) ## install too what `granite-floor forge` needs
+forge: $(FORGE) ## install also what `granite-floor forge` needs
 
+# Status 1 says that cases failed, which is what a first try is meant to show.
 try: $(READY) ## test the example plugin on a small real model; needs no model server
 	$(BIN)/granite-floor test examples/plugin --model hf:ibm-granite/granite-4.0-350m || [ $$? = 1 ]
 
