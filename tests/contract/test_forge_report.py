@@ -23,6 +23,11 @@ def test_a_fall_of_over_ten_points_is_harm_whatever_the_gain(group, after, verdi
     assert verdict_of(gain, **groups | {group: Passes(30, 24, after)}) == verdict
 
 
+def test_a_model_that_never_calls_is_no_gain_even_if_its_base_hardly_did():
+    gain = HeldOut(23, 1, 8, 8, 1, 0.039)
+    assert verdict_of(gain, Passes(15, 1, 0), Passes(8, 0, 8), None) == "NO_GAIN"
+
+
 @pytest.mark.parametrize(
     ("change", "why"),
     [

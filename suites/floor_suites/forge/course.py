@@ -1,7 +1,6 @@
 """Turns lessons into the examples of each epoch, varied so that none is learnt by heart."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -9,9 +8,9 @@ from random import Random
 
 from floor_contract.calls.names import plain_name
 from floor_contract.errors import BadInput
-from floor_suites.forge.in_words import lacking_a_value, small_talk
+from floor_suites.forge.copies import Prompts, plain
+from floor_suites.forge.in_words import is_ours, lacking_a_value, parts, small_talk
 from floor_suites.forge.lessons import Lesson, Row, lesson_of, rows_of
-from floor_suites.forge.material import Unseen
 from floor_suites.plugin.clock import Clock
 from floor_suites.plugin.dates import day_offsets
 from floor_suites.plugin.plan import Context
@@ -25,29 +24,34 @@ _LESSONS_A_SITTING = 24
 _LACKING, _SMALL_TALK = 0.2, 0.1
 _FEWEST_OF_SMALL_TALK = 4
 _MOST_STRANGERS = 2
-_A_YEAR = re.compile(r"(?<!\d)(19|20)\d\d")
 
 Sitting = list[Row]
 
 
-def course(lessons: Sequence[Lesson], unseen: Unseen, epochs: int, seed: int) -> list[Sitting]:
+def course(lessons: Sequence[Lesson], unseen: Prompts, epochs: int, seed: int) -> list[Sitting]:
     """The first epoch has each request just as `test` sends it."""
     random, sittings = Random(seed), []
     offers = list({o.name: o for each in lessons for o in each.job.context.offers}.values())
+    users = {plain(each.job.test.case.prompt) for each in lessons}  # Ours must not contradict them.
     for epoch in range(epochs):
-        added = (each for each in _in_words(lessons, random) if not leaks(each, unseen))
+        added = (
+            each
+            for each in _in_words(lessons, random)
+            if plain(each.job.test.case.prompt) not in users and not leaks(each, unseen)
+        )
         for group in _groups([*lessons, *added], random):
             varied = _varied(group, offers, random) if epoch else group
             sittings.append([row for lesson in varied for row in _graded(lesson)])
     return sittings
 
 
-def leaks(lesson: Lesson, unseen: Unseen) -> bool:
+def leaks(lesson: Lesson, unseen: Prompts) -> bool:
     """Whether any turn of it, a reply or a tool's result included, holds a held-out prompt."""
     turns = rows_of(lesson)[0][-1]["messages"]
-    others = texts_in([turn for turn in turns if turn["role"] in ("assistant", "tool")])
+    said = [turn for turn in turns if turn["role"] in ("assistant", "tool")]
+    others = texts_in([said, lesson.job.test.case.tool_results])
     # A value of a word or two may be a whole prompt too, and gives nothing away.
-    is_quoted = any(unseen.is_in(text) for text in others if len(text.split()) > 2)
+    is_quoted = any(unseen.is_in(text) for text in others if len(plain(text)) > 2)
     return is_quoted or unseen.is_copied_by(lesson.job.test.case)
 
 
@@ -79,17 +83,20 @@ def _groups(lessons: list[Lesson], random: Random) -> list[list[Lesson]]:
 
 
 def _is_timeless(lesson: Lesson) -> bool:
-    """Whether it holds under another `now`: its only dates are days such as "tomorrow"."""
+    """Whether it holds under another `now`: its prompt says each value, if only as "tomorrow"."""
     test = lesson.job.test
     if test.clock.now is None:
         return False
-    if not _A_YEAR.search(json.dumps(rows_of(lesson)[0][-1]["messages"][1:])):
-        return True
-    expected = json.dumps(test.case.expected_tool_args)
-    offsets = set(map(int, re.findall(r'"\$date": (-?\d+)', expected)))
-    is_simple = len(test.steps) == 1 and not (test.case.history or test.case.answer)
-    is_said = offsets and offsets <= set(day_offsets(test.case.prompt))
-    return bool(is_simple and is_said and not _A_YEAR.search(expected) and lesson_of(lesson.job))
+    if test.case.expect or test.case.history or len(test.steps) > 1:
+        return is_ours(lesson)
+    said = test.case.prompt.casefold()
+    days = {str(test.clock.now.date() + timedelta(n)) for n in day_offsets(said)}
+    is_pinned = "$date" in json.dumps(test.case.expected_tool_args) and not test.case.answer
+    arguments = lesson.replies[0].calls[0].arguments
+    unsaid = {part for part in parts(arguments) if part.casefold() not in said}
+    if is_pinned:
+        return bool(unsaid and unsaid <= days and lesson_of(lesson.job))
+    return not unsaid
 
 
 def _varied(group: list[Lesson], everyones: list[Offer], random: Random) -> list[Lesson]:
@@ -97,6 +104,8 @@ def _varied(group: list[Lesson], everyones: list[Offer], random: Random) -> list
     needed = {name for lesson in group for name in lesson.job.test.offers}
     names = {plain_name(offer.tool.name) for offer in context.offers}
     strangers = [offer for offer in everyones if plain_name(offer.tool.name) not in names]
+    if any(each.job.test.case.expect and not is_ours(each) for each in group):
+        strangers = []  # One of them might do what the case says cannot be done.
     offers = [offer for offer in context.offers if offer.name in needed or random.random() < 0.5]
     offers += random.sample(strangers, min(len(strangers), random.randint(0, _MOST_STRANGERS)))
     random.shuffle(offers)

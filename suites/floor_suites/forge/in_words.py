@@ -18,9 +18,13 @@ from floor_suites.runtimes import Reply
 
 SMALL_TALK: dict[str, str] = read_data(Path(__file__).with_name("small_talk.yaml"))
 
-_GAP = "\0"
+_OUR_ID, _GAP = "(in words)", "\0"
 _LEADS = r"in|at|of|for|from|on|under|to|into|about|against|with|as|called|named|saying"
 _NOUNS = r"repo|repository|file|folder|directory|branch|commit|number|id"
+
+
+def is_ours(lesson: Lesson) -> bool:
+    return lesson.job.test.case.case_id == _OUR_ID
 
 
 def small_talk(job: Job, random: Random) -> Lesson:
@@ -50,23 +54,24 @@ def lacking_a_value(lesson: Lesson, random: Random) -> Lesson | None:
 
 def _without(prompt: str, value: Any, schema: Any, system: str) -> str | None:
     """None unless the prompt alone says the value, just once and in one place."""
-    parts = list(_parts(value))
-    if not parts or list(texts_in(value)) != free_texts(value, schema):
+    said = list(parts(value))
+    if not said or list(texts_in(value)) != free_texts(value, schema):
         return None
-    for part in parts:
+    for part in said:
         pattern = rf"""["'`#]?(?<![\w/.-]){re.escape(part)}(?![\w/]|[.-]\w)["'`]?"""
         prompt, count = re.subn(pattern, _GAP, prompt)
-        if count != 1 or part in prompt or (len(part) > 3 and part in system):
+        if count != 1 or part.casefold() in prompt.casefold() or (len(part) > 3 and part in system):
             return None
     prompt = re.sub(rf"{_GAP}(?:,? (?:and |or )?{_GAP})+", _GAP, prompt)
     return prompt if prompt.count(_GAP) == 1 else None
 
 
-def _parts(value: Any) -> Iterator[str]:
+def parts(value: Any) -> Iterator[str]:
+    """Its texts and numbers."""
     if type(value) in (str, int, float):
         yield str(value)
     for child in children(value):
-        yield from _parts(child)
+        yield from parts(child)
 
 
 def _closed(gapped: str, noun: str, random: Random) -> str:
@@ -80,7 +85,7 @@ def _closed(gapped: str, noun: str, random: Random) -> str:
         (rf"\b((?:the|an?) (?:new )?(?!(?:{_LEADS}) )\w+)(?: called| named)? {_GAP}", r"\1"),
         (rf"\b({_NOUNS}|{re.escape(thing)}) {_GAP}", r"the \1"),
         *[(rf":? (?:{_LEADS}) {_GAP}|: {_GAP}", "")] * (random.random() < 0.6),
-        (_GAP, stand_in),
+        (rf"(?:\b(?:the|an?) )?{_GAP}", stand_in),
     ]
     for pattern, closing in ways:
         gapped = re.sub(pattern, closing, gapped, flags=re.I)
@@ -88,6 +93,6 @@ def _closed(gapped: str, noun: str, random: Random) -> str:
 
 
 def _lesson(job: Job, prompt: str, answer: str) -> Lesson:
-    case = Case(case_id="in-words", prompt=prompt, expect="no-call", answer=answer)
+    case = Case(case_id=_OUR_ID, prompt=prompt, expect="no-call", answer=answer)
     test = replace(job.test, case=case, recalled={})
     return Lesson(replace(job, test=test), (Reply(answer, content=answer),))

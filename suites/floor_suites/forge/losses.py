@@ -36,7 +36,7 @@ class Reader:
             model.activation_checkpointing_enable({"use_reentrant": False})
 
     def losses(self, examples: Sequence[Example]) -> Iterator[torch.Tensor]:
-        """Parts of the sum over all the replies' tokens. Take each backward before the next."""
+        """Parts of the weighted sum over all the replies' tokens. Take each backward before the next."""
         pack: list[Example] = []
         for example in examples:
             size = sum(len(each.tokens) - self._shared for each in [*pack, example])
@@ -67,7 +67,13 @@ class Reader:
             }
         kept = is_reply.nonzero()[:, 0]
         logits = self._model(input_ids=tokens[None], logits_to_keep=kept, **inputs).logits[0]
-        return cross_entropy(logits.float(), following[kept], reduction="sum")
+        weights = [
+            each.weight if at > each.reply_at else 1.0
+            for each in pack
+            for at in range(each.reply_at, len(each.tokens))
+        ]
+        losses = cross_entropy(logits.float(), following[kept], reduction="none")
+        return (losses * self._row(weights)[0]).sum()
 
     def _row(self, values: Sequence[Any]) -> torch.Tensor:
         return torch.tensor([values], device=self._model.device)

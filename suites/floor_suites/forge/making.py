@@ -19,7 +19,7 @@ from floor_suites.forge.preparing import ForgeSettings, Prepared, prepare
 from floor_suites.forge.room import check_room
 from floor_suites.forge.tokens import Template
 from floor_suites.forge.training import Training, train
-from floor_suites.forge.workshop import workshop
+from floor_suites.forge.workshop import digest, workshop
 from floor_suites.plugin import trained
 from floor_suites.plugin.hashes import prompt_hash
 from floor_suites.reporting import Outlets, Tell
@@ -58,8 +58,8 @@ def make(
             sittings = [list(map(template.example, rows)) for rows in prepared.sittings]
             before = judge(material, "the base", chat, outlets)
 
-        data_hash = _digest(shop.out / "train.jsonl")
-        recipe = repr([data_hash, _digest(base_file), settings.seed, settings.budget])
+        data_hash = f"sha256:{digest(shop.out / 'train.jsonl')}"
+        recipe = repr([data_hash, digest(base_file), settings.seed, settings.budget])
         folder = shop.begin(hashlib.sha256(recipe.encode()).hexdigest()[:16])
         gguf, seconds = folder / f"{name}.gguf", 60 * (settings.budget or math.inf)
         tell(f"Training on {sum(map(len, sittings))} examples of {len(prepared.lessons)} cases.")
@@ -77,7 +77,7 @@ def make(
             model=name,
             base=base_name,
             file=gguf.name,
-            digest=_digest(gguf),
+            digest=f"sha256:{digest(gguf)}",
             data_hash=data_hash,
             trained=len(prepared.lessons),
             skipped=prepared.skipped,
@@ -122,8 +122,3 @@ def _context_size(material: Material, template: Template, max_tokens: int) -> in
     texts = (template.render(row["messages"], row["tools"], True) for row in rows)
     longest = len(template.tokenizer(max(texts, key=len)).input_ids)
     return max(DEFAULT_CONTEXT_SIZE, 2 * longest + 2 * max_tokens)
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"

@@ -1,59 +1,20 @@
 """Divides the cases of all the configs into those to teach and those to judge by."""
 
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from floor_contract.errors import BadInput
-from floor_suites.plugin.config import Case, load_config
+from floor_suites.forge.copies import Prompts, plain
+from floor_suites.plugin.config import load_config
+from floor_suites.plugin.hashes import expect_hash
 from floor_suites.plugin.opening import Plugin, config_path, open_plugin
 from floor_suites.plugin.plan import Job
-from floor_suites.plugin.quoting import Quotes, words
+from floor_suites.plugin.quoting import Quotes
 from floor_suites.reporting import Outlets
 from floor_suites.toolcalls.runner import config_errors
 from floor_suites.toolcalls.suite import listed
-from floor_suites.tune.sides import divide
-
-# A shorter prompt may be part of another by chance.
-_WORDS_IN_A_COPY = 4
-
-
-class Unseen:
-    """The prompts that training must not see, in any spelling, whole or within a longer one."""
-
-    def __init__(self, cases: Iterable[Case]) -> None:
-        prompts = [_plain(" ".join(case.users_turns)) for case in cases]
-        self._whole = {"".join(prompt) for prompt in prompts}
-        self._all = "\n".join(map(_spaced, prompts))
-        self._by_start: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
-        for prompt in prompts:
-            if len(prompt) >= _WORDS_IN_A_COPY:
-                self._by_start.setdefault(prompt[:_WORDS_IN_A_COPY], []).append(prompt)
-
-    def is_copied_by(self, case: Case) -> bool:
-        asked = _plain(" ".join(case.users_turns))
-        is_a_part = len(asked) >= _WORDS_IN_A_COPY and _spaced(asked) in self._all
-        return is_a_part or any(map(self.is_in, [" ".join(asked), *case.users_turns]))
-
-    def is_in(self, text: str) -> bool:
-        said = _plain(text)
-        return "".join(said) in self._whole or any(
-            said[at : at + len(prompt)] == prompt
-            for at in range(len(said))
-            for prompt in self._by_start.get(said[at : at + _WORDS_IN_A_COPY], ())
-        )
-
-
-def _plain(text: str) -> tuple[str, ...]:
-    """Without accents, and without the invisible marks that could split a word."""
-    letters = unicodedata.normalize("NFKD", text)
-    kept = (letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Cf"))
-    return tuple(words("".join(kept)).split())
-
-
-def _spaced(said: Sequence[str]) -> str:
-    return f" {' '.join(said)} "
+from floor_suites.tune.sides import Sides, divide
 
 
 @dataclass(frozen=True)
@@ -63,7 +24,7 @@ class Material:
     to_teach: list[Job]
     held_out: list[Job]
     check: list[Job]
-    unseen: Unseen
+    unseen: Prompts  # Those that training must not see.
 
 
 def gather(
@@ -86,15 +47,19 @@ def gather(
         [[offer.tool.description, offer.tool.parameters] for c in contexts for offer in c.offers],
         [context.system for context in contexts],
     )
-    sides = sides._replace(held_out=[t for t in sides.held_out if t.case.prompt not in shown])
-    unseen = Unseen(test.case for test in [*sides.held_out, *(job.test for job in others)])
-    sides = sides._replace(tuning=[t for t in sides.tuning if not unseen.is_copied_by(t.case)])
+    judging = [test for test in sides.held_out if test.case.prompt not in shown]
+    unseen = Prompts(test.case for test in [*judging, *(job.test for job in others)])
+    sides = Sides(
+        [test for test in sides.tuning if not unseen.is_copied_by(test.case)],
+        # Copies are one piece of evidence.
+        list({("".join(plain(t.case.prompt)), expect_hash(t, None)): t for t in judging}.values()),
+    )
     if left_out := len(own) - len(sides.tuning) - len(sides.held_out):
         outlets.warn(f"cases left out, as copies of a held-out prompt or as quoted: {left_out}")
     if sides.lack:
         raise BadInput(f"{sides.lack}; get more with `granite-floor cases`")
-    to_teach, judging = ([jobs[test] for test in side] for side in sides)
-    return Material(plugins, own | others, to_teach, judging, list(others), unseen)
+    to_teach, to_judge = ([jobs[test] for test in side] for side in sides)
+    return Material(plugins, own | others, to_teach, to_judge, list(others), unseen)
 
 
 def _jobs(plugins: Sequence[Plugin]) -> dict[Job, Plugin]:

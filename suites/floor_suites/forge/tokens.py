@@ -11,6 +11,8 @@ from floor_suites.clipping import clipped
 from floor_suites.forge.lessons import Row
 from floor_suites.forge.ollama_template import go_template
 
+# That a reply is in words shows in its first token. The wording would drown that out.
+_WORDING = 0.1
 _PROBE: Row = {
     "messages": [
         {"role": "user", "content": "Go."},
@@ -42,6 +44,7 @@ _PROBE: Row = {
 class Example(NamedTuple):
     tokens: list[int]
     reply_at: int
+    weight: float = 1  # Of each token of the reply but its first.
 
 
 class Template:
@@ -75,7 +78,8 @@ class Template:
     def example(self, row: Row) -> Example:
         """The two halves are read apart, as a runtime reads the prompt before any reply exists."""
         prompt, reply = self.tokenizer(list(self._halves(row)), add_special_tokens=False).input_ids
-        return Example(prompt + reply, len(prompt))
+        is_a_call = "tool_calls" in row["messages"][-1]
+        return Example(prompt + reply, len(prompt), 1 if is_a_call else _WORDING)
 
     def _halves(self, row: Row) -> tuple[str, str]:
         prompt = self.render(row["messages"][:-1], row["tools"], True)

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from floor_suites.forge.copies import Prompts
 from floor_suites.forge.in_words import SMALL_TALK
-from floor_suites.forge.material import Unseen
 from floor_suites.plugin.config import Case
 
 ROOM = {"type": "object", "properties": {"room": {"type": "string"}}, "required": ["room"]}
@@ -124,7 +124,10 @@ def test_tools_and_now_vary_and_a_date_follows_only_where_it_is_known_to(forge):
         case("f", "Come on Friday.", expected_tool_args={"day": {"$date": 4}}),
         case("y", "Come on 9 April.", expected_tool_args={"day": "2027-04-09"}),
     ]
+    config["tools"][1]["cases"] += [lit("Tuesday", "Darken tomorrow's room.")]
     forge(config, "--epochs", 8)
+    weekdays = [row["messages"][0] for row in rows() if "tomorrow's" in str(row["messages"])]
+    assert {"Monday, 2027-03-01" in system["content"] for system in weekdays} == {True}
     assert len({tuple(t["function"]["name"] for t in row["tools"]) for row in rows()}) > 3
     told = {}
     for system, user, reply in (row["messages"] for row in rows()):
@@ -159,12 +162,35 @@ def test_the_same_seed_gives_the_same_examples(forge):
         lit("den0", history=[{"role": "user", "content": HELD[0]}]),
         lit("den0", history=[{"role": "assistant", "content": f"Try: {HELD[0]}"}]),
         case("words", expect="no-call", answer=f"Say: {HELD[0]}"),
+        lit("y", expected_multiturn=["lamp.on"] * 2, answer=[{"room": "y"}] * 2)
+        | {"tool_results": {"lamp.on": {"body": f"Hi\n{HELD[0]}"}}},
         lit("den0", source="starter") | {"prompt": HELD[0]},
     ],
 )
 def test_no_copy_of_a_held_out_prompt_is_taught(forge, copy):
     assert forge(plugin(copy)).json["trained"] == 2
     assert "den0" not in Path("out/train.jsonl").read_text().lower()
+
+
+def test_a_prompt_is_known_again_after_another_history_and_in_a_script_with_no_spaces():
+    def asking(prompt, *earlier):
+        history = [{"role": "user", "content": each} for each in earlier]
+        return Case(case_id="c", prompt=prompt, history=history)
+
+    unseen = Prompts([asking(HELD[0], "Hello"), asking("Yes.", "Hall?"), asking("把那盏大灯打开")])
+    assert unseen.is_copied_by(asking(HELD[0], "Hi"))
+    assert unseen.is_copied_by(asking("请把那盏大灯打开吧"))
+    assert not unseen.is_copied_by(asking("Yes.", "Attic?"))
+
+
+def test_copies_of_a_held_out_prompt_count_once(forge):
+    assert "only 14 cases" in forge(plugin(), held=[*HELD[1:], HELD[1].replace("o", "ó")]).err
+
+
+def test_a_dataset_that_the_user_has_changed_is_not_overwritten(forge):
+    assert [forge(plugin()).status for _ in range(2)] == [0, 0]
+    Path("out/train.jsonl").write_text("mine")
+    assert (forge(plugin()).status, Path("out/train.jsonl").read_text()) == (2, "mine")
 
 
 def test_our_own_small_talk_is_not_taught_where_it_is_held_out(forge):
@@ -223,6 +249,6 @@ def test_a_copy_is_the_same_words_or_a_run_of_four_that_is_all_of_one_prompt(hel
     def is_within(part, whole):
         return len(part) >= 4 and any(whole[n : n + len(part)] == part for n in range(len(whole)))
 
-    unseen = Unseen([Case(case_id="h", prompt=", ".join(held).title())])
+    unseen = Prompts([Case(case_id="h", prompt=", ".join(held).title())])
     found = unseen.is_copied_by(Case(case_id="t", prompt=" ".join(taught) + "?"))
     assert found == (held == taught or is_within(held, taught) or is_within(taught, held))

@@ -49,7 +49,7 @@ def test_sharing_the_tools_changes_no_loss(tmp_path, hybrid):
             weight.normal_(std=0.3)
     examples = [Example([*range(40), *range(n, 2 * n)], 40 + n - 5) for n in (9, 300, 6, 280)]
     wanted = 0
-    for tokens, reply_at in examples:
+    for tokens, reply_at, _ in examples:
         labels = torch.tensor([[-100] * reply_at + tokens[reply_at:]])
         wanted += 5 * model(input_ids=torch.tensor([tokens]), labels=labels).loss.item()
     losses = list(Reader(model, examples).losses(examples))

@@ -44,6 +44,8 @@ def verdict_of(
     """`calls` stands apart, so that a model that only learnt never to call is not BETTER."""
     if any(each and is_harmed(each) for each in (calls, no_calls, check)):
         return "HARMED"
+    if calls.total and not calls.after:
+        return "NO_GAIN"
     return tune.verdict_of(held_out.fixed, held_out.broken)
 
 
