@@ -21,7 +21,7 @@ from floor_suites.plugin.toolbox import Offer
 # A sitting's examples share their tools, which training reads once for all of them.
 _LESSONS_A_SITTING = 24
 # For each lesson, how many are added that lack a value, and how many that are small talk.
-_LACKING, _SMALL_TALK = 0.2, 0.1
+_LACKING, _SMALL_TALK = 0.4, 0.1
 _FEWEST_OF_SMALL_TALK = 4
 _MOST_STRANGERS = 2
 

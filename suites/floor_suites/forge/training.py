@@ -21,7 +21,7 @@ from floor_suites.forge.losses import Reader
 from floor_suites.forge.tokens import Example
 from floor_suites.reporting import Tell
 
-RANK, LEARNING_RATE, EXAMPLES_A_STEP = 16, 5e-4, 6
+RANK, LEARNING_RATE, EXAMPLES_A_STEP = 16, 3e-4, 4
 _WARM_UP_STEPS = 4
 _SAVE_SECONDS = 30
 # Mamba's fused kernels read this weight directly, and a router's adapter would unsettle experts.
