@@ -36,7 +36,7 @@ class Reader:
             model.activation_checkpointing_enable({"use_reentrant": False})
 
     def losses(self, examples: Sequence[Example]) -> Iterator[torch.Tensor]:
-        """Parts of the weighted sum over all the replies' tokens. Take each backward before the next."""
+        """Parts of the replies' weighted loss. Take each backward before the next."""
         pack: list[Example] = []
         for example in examples:
             size = sum(len(each.tokens) - self._shared for each in [*pack, example])
