@@ -24,9 +24,13 @@ def check_outputs(inputs: Iterable[Path | None], *outputs: Path | None) -> None:
         if path.resolve() in taken:
             raise BadInput(f"{path} is named twice; each file that is written needs its own name")
         taken.add(path.resolve())
-        nearest = next(each for each in (path, *path.absolute().parents) if each.exists())
+        nearest = nearest_existing(path)
         if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
             raise BadInput(f"{path} cannot be written; name a file in a folder that you may write")
+
+
+def nearest_existing(path: Path) -> Path:
+    return next(each for each in (path, *path.absolute().parents) if each.exists())
 
 
 def write(path: Path, content: bytes) -> None:

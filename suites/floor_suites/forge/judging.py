@@ -5,8 +5,6 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from floor_contract.calls.limits import Unchecked
-from floor_contract.errors import BadInput
 from floor_contract.records.reports.forge import ForgeReport, ToolPasses, verdict_of
 from floor_contract.records.reports.tune import Passes, cases_to_settle, held_out_of, passes_of
 from floor_suites.forge.lessons import Chat
@@ -14,8 +12,7 @@ from floor_suites.forge.material import Material
 from floor_suites.origin import repo_name
 from floor_suites.plugin.plan import Job
 from floor_suites.reporting import Outlets
-from floor_suites.runtimes import RuntimeFault, SchemaRefused
-from floor_suites.toolcalls.runner import converse
+from floor_suites.toolcalls.runner import converse_or_raise
 
 Passed = dict[Job, bool]
 
@@ -28,12 +25,7 @@ def judge(material: Material, label: str, chat: Chat, outlets: Outlets) -> Passe
     passed = {}
     with outlets.progress(label, len(jobs)) as advance:
         for job in jobs:
-            try:
-                passed[job] = converse(job, chat, {}).fault is None
-            except Unchecked as error:
-                raise BadInput(f"{job.test.place}: {error}") from None
-            except SchemaRefused as error:
-                raise RuntimeFault(f"{error}; `granite-floor lint` looks for the cause") from None
+            passed[job] = converse_or_raise(job, chat).fault is None
             advance(1)
     return passed
 
@@ -46,7 +38,8 @@ def make_report(
     def passes(jobs: Sequence[Job]) -> Passes:
         return passes_of({job: before[job] for job in jobs}, after)
 
-    repos = {plugin.path: repo_name(plugin.path.parent) for plugin in material.homes.values()}
+    configs = {plugin.path for plugin in material.homes.values()}
+    repos = {path: repo_name(path.parent) for path in configs}
     repos |= {plugin.path: repo for plugin in material.plugins if repo}
     tools: dict[tuple[str, str, bool], list[Job]] = {}
     for is_taught, jobs in ((True, material.held_out), (False, material.check)):

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from floor_contract.calls.limits import Unchecked
 from floor_contract.errors import BadInput
 from floor_suites.plugin.matching import differences, is_absent, is_pattern, readings
 from floor_suites.plugin.plan import Job
@@ -14,7 +13,7 @@ from floor_suites.runtimes import Message, Reply, Tool, ToolCall
 from floor_suites.runtimes.openai import wire_message
 from floor_suites.runtimes.tool_wire import Aliases, declare
 from floor_suites.toolcalls.grading import Fault
-from floor_suites.toolcalls.runner import converse
+from floor_suites.toolcalls.runner import converse, converse_or_raise
 
 Chat = Callable[..., Reply]
 Row = dict[str, Any]  # `{messages, tools}`. Its last message is the one to learn.
@@ -37,10 +36,7 @@ def lesson_of(job: Job, base: Chat | None = None) -> Lesson | None:
     def chat(messages: list[Message], **options: Any) -> Reply:
         return next(turns, None) or (_bare(base(messages, **options)) if base else Reply())
 
-    try:
-        measured = converse(job, chat, {})
-    except Unchecked as error:
-        raise BadInput(f"{job.test.place}: {error}") from None
+    measured = converse_or_raise(job, chat)
     if measured.fault and job.test.case.answer is not None and measured.replies[-1] in written:
         raise BadInput(f"{job.test.place}: its answer would not pass: {measured.fault.detail}")
     return None if measured.fault else Lesson(job, measured.replies)

@@ -10,6 +10,7 @@ import psutil
 from safetensors import SafetensorError, safe_open
 
 from floor_contract.errors import BadInput
+from floor_suites.files.writing import nearest_existing
 
 _GB = 10**9
 # In bytes for each weight. On disk: the merged model, and the GGUFs of it and of the base.
@@ -20,7 +21,7 @@ _LIBRARIES, _PER_ROOT_OF_WEIGHTS = 0.8 * _GB, 150_000
 
 def check_room(base: Path, out: Path, has_gpu: bool) -> None:
     weights = _weights_in(base)
-    nearest = next(each for each in (out, *out.absolute().parents) if each.exists())
+    nearest = nearest_existing(out)
     disk, free = _ON_DISK * weights + 0.1 * _GB, shutil.disk_usage(nearest).free
     if free < disk:
         raise BadInput(

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 import arrow
 
+from floor_suites.plugin.clock import in_zone
 from floor_suites.repair.settings import Rule
 
 _RELATIVE = {
@@ -51,9 +52,9 @@ def as_date_time(text: str, today: date, zone: ZoneInfo | None) -> Reading | Non
         return moment.isoformat(), [rule]
     if zone is None:
         return None
-    moment = moment.replace(tzinfo=zone)
-    # The two folds differ just where the clocks skip a time or repeat it.
-    if moment.utcoffset() != moment.replace(fold=1).utcoffset():
+    try:
+        moment = in_zone(moment, zone)
+    except ValueError:  # The clocks skip that time, or repeat it.
         return None
     is_iso = re.fullmatch(r"[\d-]{10}T\d\d:[\d:.]+", text)
     return moment.isoformat(), ["iso-tz-complete"] if is_iso else [rule, "iso-tz-complete"]

@@ -180,6 +180,16 @@ def converse(job: Job, chat: Callable[..., Reply], refused: dict[str, str]) -> M
             messages.append(Message("tool", text, answers=call))
 
 
+def converse_or_raise(job: Job, chat: Callable[..., Reply]) -> Measured:
+    """For a command that cannot go on without this result."""
+    try:
+        return converse(job, chat, {})
+    except Unchecked as error:
+        raise BadInput(f"{job.test.place}: {error}") from None
+    except SchemaRefused as error:
+        raise RuntimeFault(f"{error}; `granite-floor lint` looks for the schema at fault") from None
+
+
 def _history(job: Job) -> list[Message]:
     """Its calls name the tools as they are offered, which an overlay may have changed."""
     offered = {offer.name: offer.tool.name for offer in job.context.offers}

@@ -204,9 +204,9 @@ def _measure(
         for done, (job, outcome) in enumerate(run_jobs(jobs, runtime, *limits), 1):
             if isinstance(outcome, Measured):
                 event = to_event(outcome, ran.fields, ran.taught)
-                replayed = with_replay(event, outcome)
+                replayed = event if outcome.fault else with_replay(event, outcome)
                 if send:
-                    send(event, None if "replay_bundle" in event else marked(replayed))
+                    send(event, None if outcome.fault else marked(replayed))
                 ran.events[job] = event
                 ran.replies[job] = replayed["replay_bundle"]["granite_response"]
                 if outcome.curable:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from floor_contract.calls.limits import Unchecked
 from floor_contract.errors import BadInput
 from floor_contract.records.reports.tune import TuneReport
 from floor_suites.ending import Ending
@@ -21,10 +20,10 @@ from floor_suites.plugin.toolbox import BoundCase
 from floor_suites.plugin.trained import TRAINED_FILE, forged_models, taught_to
 from floor_suites.plugin.wording import is_deprecated
 from floor_suites.reporting import Outlets
-from floor_suites.runtimes import MAX_TOKENS, Reply, RuntimeFault, SchemaRefused
+from floor_suites.runtimes import MAX_TOKENS, Reply
 from floor_suites.runtimes.model_server import ModelServer
 from floor_suites.toolcalls.grading import Fault
-from floor_suites.toolcalls.runner import config_errors, converse
+from floor_suites.toolcalls.runner import config_errors, converse_or_raise
 from floor_suites.toolcalls.suite import listed
 from floor_suites.tune.candidates import candidates
 from floor_suites.tune.memory import FOLDER, Memory, OutOfBudget
@@ -143,12 +142,7 @@ def _ask(job: Job, chat: Callable[..., Reply]) -> Fault | None:
 
     Nor do repairs: a definition is judged by the calls that the model makes of it, as they come.
     """
-    try:
-        return converse(replace(job, latency_limit_ms=None, repair=None), chat, {}).fault
-    except Unchecked as error:
-        raise BadInput(f"{job.test.place}: {error}") from None
-    except SchemaRefused as error:
-        raise RuntimeFault(f"{error}; `granite-floor lint` looks for the schema at fault") from None
+    return converse_or_raise(replace(job, latency_limit_ms=None, repair=None), chat).fault
 
 
 def _explore(
