@@ -2,6 +2,7 @@ BIN := .venv/bin
 UV := $(shell command -v uv || echo .tools/bin/uv)
 READY := .venv/.ready
 FORGE := .venv/.forge
+JS := .ci/javascript
 # Without bytecode, each test worker spends seconds on compiling what the last run compiled.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -35,11 +36,14 @@ test-model: $(FORGE) ## fetch a small real model and run every suite against it
 chaos: $(READY) ## inject random faults for MINUTES (default 5); SEED repeats a run
 	$(BIN)/python -m tests.faults.chaos --minutes $(or $(MINUTES),5) $(if $(SEED),--seed $(SEED))
 
-lint: $(FORGE) ## check style, types and imports
+lint: $(FORGE) $(JS)/node_modules/.package-lock.json ## check style, types and imports
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(JS)/node_modules/.bin/eslint --config $(JS)/eslint.config.js .
+	$(JS)/node_modules/.bin/tsc --project $(JS)/untyped.json
+	$(JS)/node_modules/.bin/tsc --project $(JS) --checkJs
 
 format: $(READY) ## fix style
 	$(BIN)/ruff format .
@@ -66,6 +70,9 @@ $(FORGE): forge.lock $(READY)
 	$(UV) pip install --quiet --python .venv --compile-bytecode --require-hashes --no-deps -r forge.lock
 	$(UV) tool run --quiet pip --python .venv install --quiet torch==2.13.0
 	@touch $@
+
+$(JS)/node_modules/.package-lock.json: $(JS)/package-lock.json
+	cd $(JS) && npm ci --silent --ignore-scripts
 
 # Debian's python3 comes without pip or venv; uv's own installer needs neither.
 .tools/bin/uv:

@@ -17,7 +17,8 @@ _PARAMETER = re.compile(
 def having(key: str, answer: dict[str, Any], client: Client) -> dict[str, Any]:
     """The answer, if it has a key that a floor's always does."""
     if key not in answer:
-        raise Unreachable(f"{client.url} answers, but not as a floor does; check the URL")
+        cure = "check the URL, and that its release is no older than this one"
+        raise Unreachable(f"{client.url} answers, but not as a floor does; {cure}")
     return answer
 
 

@@ -15,7 +15,7 @@ from floor_contract.times import parse_time
 
 DECLARED = (
     *("job", "commit_time", "prompt_hash", "expect_hash"),
-    *("case_source", "expect", "called_tool", "wrong_argument", "tags"),
+    *("case_source", "expect", "called_tool", "wrong_argument", "curable", "tags"),
 )
 UNNAMED_TOOL = "[redacted]"
 """Stands for the tool that a pass called instead, so that the pass still proves nothing."""

@@ -98,4 +98,5 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     expect: Literal["no-call"] | None = None
     called_tool: str | None = None
     wrong_argument: str | None = None
+    curable: bool | None = None
     tags: Annotated[list[Name], Meta(max_length=MAX_TAGS)] | None = None

@@ -32,7 +32,7 @@ CREATE TABLE listed_tools (repo label, tool label, target_host label, place int)
 CREATE INDEX ON listed_tools (repo, tool);
 
 -- Each retraction and restoration. The repo '' stands for all.
-CREATE TABLE retractions (run_id label, repo label, rank bytea, retracts boolean);
+CREATE TABLE retractions (run_id label, repo label, rank bytea, retracts boolean, reason text);
 CREATE INDEX ON retractions (run_id);
 
 -- Each commit of the main line. A run that names none is one of its own.
@@ -119,7 +119,7 @@ CREATE TABLE cases (
     runs bigint[], last_at bigint, is_failing boolean, worth smallint, prompt_hash label,
     streak bigint, failing_since bigint, position bigint, onset bytea, onset_position bigint,
     is_new boolean, has_passed boolean, recent bigint[], outcomes bytea, flips int,
-    confirmed boolean, seen_at bigint, is_gone boolean, is_shown boolean,
+    confirmed boolean, seen_at bigint, is_gone boolean, worth_now smallint, is_shown boolean,
     PRIMARY KEY (tool_key, case_key, series)
 );
 CREATE INDEX ON cases (repo, tool);
@@ -153,6 +153,6 @@ WHERE day = -1 AND (SELECT listed_at IS NULL FROM repos WHERE repo = tool_days.r
 CREATE TABLE report_records (report_id label, position bigint, PRIMARY KEY (report_id, position));
 CREATE TABLE reports (
     report_id label PRIMARY KEY, suite label, model label, name label,
-    received_at bigint, position bigint, listed bytea
+    received_at bigint, position bigint, listed bytea, created_at bigint
 );
 CREATE INDEX ON reports (received_at, position);

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from floor_store.database import Connection
 
-VERSION = 7
+VERSION = 8
 """Raise it with any change to a table or a fold. The next start then rebuilds."""
 
 LIVE = "floor_views"

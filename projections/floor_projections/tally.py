@@ -3,16 +3,21 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import Any
+from typing import Any, Final, Literal
 
 from msgspec import Struct, msgpack
 
+from floor_contract.event import Event, FailCategory
 from floor_contract.statistics import by_case
 from floor_contract.times import format_time
 from floor_projections.items import OTHER_RULES
 
 _CARRY = 2**62  # A state holds 64-bit numbers, and 2,048 of the largest latency would not fit.
 MOST_RULES = 32
+
+# An importer's category may be only a stand-in, which must not be shown as the cause.
+UNKNOWN_CAUSE: Final = "unknown-cause"
+CauseName = FailCategory | Literal["unknown-cause"]
 
 # The columns of `results` that `count` takes.
 SAMPLE = "category, unknown_cause, passed_raw, passed_post_repair, rules, latency, time, case_key"
@@ -109,7 +114,22 @@ def _bounded(rules: dict[str, int]) -> dict[str, int]:
     kept = {name: rules[name] for name in named[:MOST_RULES]}
     if rest := sum(rules.values()) - sum(kept.values()):
         kept[OTHER_RULES] = rest
-    return dict(sorted(kept.items(), key=lambda rule: (-rule[1], rule[0])))
+    return _commonest_first(kept)
+
+
+def _commonest_first(counts: dict[str, int]) -> dict[str, int]:
+    return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
+
+
+def cause_name(event: Event) -> CauseName | None:
+    is_unknown = event.fail_category and event.fail_sub_category == UNKNOWN_CAUSE
+    return UNKNOWN_CAUSE if is_unknown else event.fail_category
+
+
+def _causes(tally: Tally) -> dict[str, int]:
+    counts = {name: n - tally.unknown_cause.get(name, 0) for name, n in tally.categories.items()}
+    counts[UNKNOWN_CAUSE] = sum(tally.unknown_cause.values())
+    return _commonest_first({name: number for name, number in counts.items() if number})
 
 
 class Latency(Struct):
@@ -134,6 +154,7 @@ class Stats(Struct, kw_only=True):
     pass_rate_raw: float | None
     pass_rate_post_repair: float | None
     repair_rules: dict[str, int]
+    causes: dict[str, int]
     fail_categories: dict[str, int]
     unknown_cause: int
     unknown_cause_categories: dict[str, int]
@@ -161,6 +182,7 @@ def stats(tally: Tally, cases: int) -> dict[str, Any]:
         "pass_rate_raw": rate(tally.passed_raw, total),
         "pass_rate_post_repair": rate(tally.passed_post_repair, total),
         "repair_rules": _bounded(tally.rules) if tally.rules else {},
+        "causes": _causes(tally) if tally.categories else {},
         "fail_categories": dict(sorted(tally.categories.items())),
         "unknown_cause": sum(tally.unknown_cause.values()),
         "unknown_cause_categories": dict(sorted(tally.unknown_cause.items())),

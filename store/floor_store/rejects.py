@@ -53,7 +53,9 @@ def turned_away(
             elif verdict == "conflict":
                 rejects.append(_conflict(entry))
         for reject in rejects:
-            found.counts[reject.code, reject.repo or ""] += 1
+            # A token that may not write for a repo may not add to its count of rejects either.
+            repo = None if reject.code == "forbidden" else reject.repo
+            found.counts[reject.code, repo or ""] += 1
             found.rejects.append((delivery.source, reject))
     return found
 

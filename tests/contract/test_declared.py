@@ -6,7 +6,7 @@ from floor_contract.declared import DECLARED
 from floor_contract.errors import Refused
 from floor_contract.event import EVENT_KIND
 from floor_contract.event_parsing import parse_event, stored_event
-from floor_contract.proof import NO_PROOF, worth
+from floor_contract.proof import Worth, worth
 from floor_contract.records.catalog import CATALOG_KIND, Catalog
 from floor_contract.records.kinds import decode_body
 from floor_contract.records.parsing import parse_record
@@ -19,6 +19,7 @@ from floor_store.redaction import erased
 from tests.support.events import event
 
 MISFITS = [(name, value) for name in DECLARED for value in (7, 0.5, True, [7], {"a": 1})]
+MISFITS[MISFITS.index(("curable", True))] = ("curable", "yes")
 MISFITS += [("tags", value) for value in ("de", [""], ["x" * 257], ["de"] * 21, ["\ud800", None])]
 MISFITS += [(name, "x" * 257) for name in ("job", "commit_time", "prompt_hash", "expect_hash")]
 MISFITS += [("case_source", "Starter"), ("case_source", "\ud800"), ("expect", "no call")]
@@ -49,7 +50,7 @@ def test_a_catalog_that_declares_nothing_is_written_as_it_always_was():
 def test_a_redaction_does_not_change_what_a_pass_proves(called):
     raw = encode(event(called_tool=called))
     assert worth(stored_event(erased(raw))) == worth(stored_event(raw))
-    assert (worth(stored_event(raw)) == NO_PROOF) == ("secret" in str(called))
+    assert (worth(stored_event(raw)) == Worth.OTHER_TOOL) == ("secret" in str(called))
     assert b"secret" not in erased(raw)
     assert erased(erased(raw)) == erased(raw)
 

@@ -10,7 +10,9 @@ from floor_api.health import Health
 from floor_api.http.replies import Tagged, encode, json_reply, tagged_reply
 from floor_api.http.route import Call, Route
 from floor_contract.errors import Refused
-from floor_projections.rules.notices import Notices
+from floor_contract.event import Name
+from floor_projections.rules.notices import Notices, foremost
+from floor_projections.views.queries import Limit
 
 
 class Ready(Struct):
@@ -28,12 +30,19 @@ async def healthz(call: Call[Any]) -> web.Response:
     return json_reply(Ready())
 
 
-async def notices(call: Call[Any]) -> web.Response:
+class NoticesQuery(Struct):
+    repo: Name | None = None
+    limit: Limit | None = None
+
+
+async def notices(call: Call[NoticesQuery]) -> web.Response:
     """What needs a person now."""
     look = await call.services.board.look()
     if not (look.notices or look.health.database.connected):  # "None" would not be earned.
         raise Refused("unavailable", "PostgreSQL cannot be reached; try again later")
-    return tagged_reply(call.request, Tagged.of(encode(Notices(look.notices))))
+    found = [each for each in look.notices if call.query.repo in (None, each.repo)]
+    shown = Notices(foremost(found, call.query.limit or len(found)), len(found))
+    return tagged_reply(call.request, Tagged.of(encode(shown)))
 
 
 async def metrics(call: Call[Any]) -> web.Response:
@@ -44,7 +53,7 @@ async def metrics(call: Call[Any]) -> web.Response:
 
 ROUTES = [
     Route("GET", "health", health, reply=Health),
-    Route("GET", "notices", notices, reply=Notices),
+    Route("GET", "notices", notices, NoticesQuery, reply=Notices),
     Route("GET", "/healthz", healthz, query=None, reply=Ready, open=True),
     Route("GET", "/metrics", metrics, query=None, media_type="text/plain"),
 ]

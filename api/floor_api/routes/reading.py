@@ -24,8 +24,12 @@ from floor_projections.views import (
     rollups,
     runs,
 )
+from floor_projections.views.diagnoses import count_diagnoses, diagnoses
 from floor_projections.views.gate import Outdated, gate
+from floor_projections.views.gated_runs import GatedRunsQuery, gated_runs
 from floor_projections.views.milestone import HistoryQuery, MilestoneQuery, history, milestone
+from floor_projections.views.milestone_tools import milestone_tools
+from floor_projections.views.numbered import numbered
 from floor_projections.views.persona_gaps import persona_gaps
 from floor_projections.views.real_use import real_use
 from floor_projections.views.trend import trend
@@ -50,9 +54,18 @@ async def get_history(call: Call[HistoryQuery]) -> web.Response:
 
 
 async def judge(call: Call[GateQuery]) -> web.Response:
-    bus_is_away, at = not await call.services.catch_up(), now()
     of_facts = call.query.min_milestone is None and call.query.min_proven is None
-    read = partial(gate, query=call.query, now=at, bus_is_away=bus_is_away)
+    return await _answer_as_the_gate(call, gate, of_facts)
+
+
+async def judge_runs(call: Call[GatedRunsQuery]) -> web.Response:
+    return await _answer_as_the_gate(call, gated_runs, of_facts=True)
+
+
+async def _answer_as_the_gate(call: Call[Any], judging: _ViewOfNow, of_facts: bool) -> web.Response:
+    """Only from views that hold every result that was sent before."""
+    bus_is_away, at = not await call.services.catch_up(), now()
+    read = partial(judging, query=call.query, now=at, bus_is_away=bus_is_away)
     while True:
         try:
             reply = await answer(call, read, at // MINUTE, bus_is_away, of_facts=of_facts)
@@ -79,28 +92,31 @@ async def badge(call: Call[MilestoneQuery]) -> web.Response:
 
 
 ROUTES = [
-    view("tools", rollups.tools),
-    view("host-tools", rollups.host_tools),
+    view("tools", numbered(rollups.tools, "tools_summary")),
+    view("host-tools", numbered(rollups.host_tools, "host_tools")),
     view("runs", runs.runs, of_facts=True),
     view("runs/{run_id}", runs.run, of_facts=True),
     view("events/{position}", log.event, of_facts=True),
     view("rejects", log.rejects, of_facts=True),
     view("catalog/{repo}", catalog.catalog, of_facts=True),
     _view_of_now("milestone", milestone),
+    _view_of_now("milestone/tools", numbered(milestone_tools, "tools")),
     described("milestone/history", get_history, history),
-    view("repos", repos.repos),
-    view("failures", failures.failures),
+    view("repos", numbered(repos.repos, "repos")),
+    view("failures", numbered(failures.failures, "failures", failures.count_failures)),
+    view("failures/tags", failures.tags),
     view("confusions", failures.confusions),
-    view("diagnoses", failures.diagnoses),
-    view("flaky", cases.flaky),
-    view("cases", cases.cases),
-    view("persona-gaps", persona_gaps),
-    _view_of_now("real-use", real_use),
-    view("tool-count", rollups.tool_count),
-    view("chunks", rollups.chunks),
-    view("models", rollups.models),
-    view("trend", trend),
+    _view_of_now("diagnoses", numbered(diagnoses, "diagnoses", count_diagnoses)),
+    view("flaky", numbered(cases.flaky, "flaky")),
+    view("cases", numbered(cases.cases, "cases")),
+    view("persona-gaps", numbered(persona_gaps, "gaps")),
+    _view_of_now("real-use", numbered(real_use, "tools")),
+    view("tool-count", numbered(rollups.tool_count, "points")),
+    view("chunks", numbered(rollups.chunks, "chunks")),
+    view("models", numbered(rollups.models, "models")),
+    view("trend", numbered(trend, "points")),
     view("compare", compare.compare, of_facts=True),
     described("gate", judge, gate),
+    described("gate/runs", judge_runs, gated_runs),
     Route("GET", "badge.svg", badge, MilestoneQuery, media_type="image/svg+xml", badge=True),
 ]

@@ -13,6 +13,7 @@ from floor_contract.records.reports.base import PostedRuling
 from floor_contract.records.reports.parsing import parse_judgement
 from floor_contract.text import as_utf8
 from floor_contract.times import now
+from floor_projections.views.numbered import numbered
 from floor_projections.views.reports import ReportQuery, report, reports
 
 
@@ -55,7 +56,7 @@ async def _read(call: Call[ReportQuery]) -> Report:
 
 
 ROUTES = [
-    view("reports", reports, of_facts=True),
+    view("reports", numbered(reports, "reports"), of_facts=True),
     view("reports/{report_id}", report, of_facts=True),
     Route("POST", "reports/{report_id}/rulings", rule, ReportQuery, PostedRuling, Report),
 ]

@@ -119,8 +119,11 @@ def _permitted(entry: Entry, grant: Grant) -> Entry:
 
 
 def _owned(rejects: Iterable[Reject], grant: Grant) -> list[Reject]:
-    """One repo's CI may not add to another's count of rejects."""
-    return [each if grant.covers(each.repo) else replace(each, repo=None) for each in rejects]
+    """One repo's CI may not add to another's count of rejects. `forbidden` counts for no repo."""
+    return [
+        each if each.code == "forbidden" or grant.covers(each.repo) else replace(each, repo=None)
+        for each in rejects
+    ]
 
 
 async def turn_away(call: Call[Any], refusal: Refused, raw: bytes = b"") -> NoReturn:

@@ -51,7 +51,7 @@ async function draw(view) {
 
 /** Show the page in the address bar. With no `scrollY` the reader stays where they are. */
 async function open(scrollY) {
-  const mine = ++turn;
+  const [mine, address] = [++turn, location.search];
   const view = new View(currentParams(), redraw);
   isLoading = true;
   main.setAttribute("aria-busy", "true");
@@ -62,6 +62,7 @@ async function open(scrollY) {
     return troublePage(error, () => open().then(live.restart));
   });
   if (mine !== turn) return;
+  if (address !== location.search) return open(scrollY); // A table's settings have changed since.
   shown = failure ? null : view;
   isLoading = false;
   if (scrollY !== undefined) main.focus({ preventScroll: true });
@@ -84,9 +85,9 @@ async function refresh(hasRung, hasAnswer = false) {
   // An idle page asks for nothing more.
   const hasNews = hasRung || latest !== health || shown.isDue;
   if (hasNews || hasAnswer) {
-    const view = new View(currentParams(), redraw, hasNews);
+    const [view, address] = [new View(currentParams(), redraw, hasNews), location.search];
     const content = await draw(view);
-    if (mine !== turn || isInUse(main)) return false;
+    if (mine !== turn || address !== location.search || isInUse(main)) return false;
     if (!view.sameAs(shown)) replaceKeepingPlace(main, content);
     [shown, health] = [view, latest];
   }

@@ -9,6 +9,7 @@ import * as event from "./pages/event.js";
 import * as events from "./pages/events.js";
 import * as failures from "./pages/failures.js";
 import * as flaky from "./pages/flaky.js";
+import * as forge from "./pages/forge.js";
 import * as health from "./pages/health.js";
 import * as models from "./pages/models.js";
 import * as overview from "./pages/overview.js";
@@ -30,6 +31,15 @@ export const SECTIONS = {
   Failures: { failures, flaky, real_use: realUse, event },
   Runs: { runs, run, compare, events },
   Models: { models },
-  Suites: { promotion, review, eval_gate: evalGate, bench, bench_report: benchReport, probe, tune },
+  Suites: {
+    promotion,
+    review,
+    eval_gate: evalGate,
+    bench,
+    bench_report: benchReport,
+    probe,
+    tune,
+    forge,
+  },
   Health: { health },
 };

@@ -8,7 +8,6 @@ from floor_cli.render.case_lists import add_cases
 from floor_cli.render.output import Page, percent, plural, print_json, print_lines
 from floor_cli.render.rates import with_repairs
 from floor_cli.reply_errors import blaming_usage, having
-from floor_contract.statistics import SIGNIFICANT
 from floor_emitter import Client
 
 
@@ -27,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
     names = ("base", "head", "repo", "base_model", "head_model")
     client = Client(args.url, args.token)
     given = {name: getattr(args, name) for name in names}
-    changes = having("p_value", client.get("compare", **given), client)
+    changes = having("verdict", client.get("compare", **given), client)
     if args.json:
         print_json(changes)
         return 0
@@ -56,12 +55,12 @@ def run(args: argparse.Namespace) -> int:
 
 def _in_words(changes: dict[str, Any]) -> str:
     regressed, fixed, p_value = len(changes["regressed"]), len(changes["fixed"]), changes["p_value"]
-    if not regressed and not fixed:
+    if changes["verdict"] == "same":
         return "No case that both runs have changed its outcome."
-    if p_value >= SIGNIFICANT:
+    if changes["verdict"] == "unclear":
         reading = "Chance alone could explain the balance"
     else:
-        reading = f"The head is {'worse' if regressed > fixed else 'better'} than chance explains"
+        reading = f"The head is {changes['verdict']} than chance explains"
     return (
         f"{plural(regressed, 'case')} regressed and {fixed:,} got fixed. "
         f"{reading} (McNemar's exact p = {p_value:.4g})."

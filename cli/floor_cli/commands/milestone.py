@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     client = Client(args.url, args.token)
     names = ("model", "repo", "runs", "stale_days", "threshold", "min_cases")
     given = {name: getattr(args, name) for name in names}
-    milestone = having("share", client.get("milestone", **given), client)
+    milestone = having("hosts", client.get("milestone", **given), client)
     if args.json:
         print_json(milestone)
     else:
@@ -72,9 +72,7 @@ def _page(milestone: dict[str, Any], markdown: bool) -> Page:
     )
     if open_tools:
         page.heading("Not proven yet")
-        page.table(
-            ["state", "repo", "tool", "passed", "cases needed"], map(_cells, open_tools[:_MOST])
-        )
+        page.table(["state", "repo", "tool", "passed", "needs"], map(_cells, open_tools[:_MOST]))
     if len(open_tools) > _MOST:
         page.text(f"And {len(open_tools) - _MOST:,} more; --repo narrows them, --json lists all.")
     return page
@@ -82,4 +80,7 @@ def _page(milestone: dict[str, Any], markdown: bool) -> Page:
 
 def _cells(tool: dict[str, Any]) -> list[object]:
     passed = with_repairs(f"{tool['passed']}/{tool['total']}", tool)
-    return [tool["state"], tool["repo"], tool_name(tool), passed, tool["cases_needed"]]
+    needs = tool["proof"].removeprefix("needs-").replace("-", " ")
+    if needs == "cases":
+        needs = plural(tool["cases_needed"], "more case")
+    return [tool["state"], tool["repo"], tool_name(tool), passed, needs]

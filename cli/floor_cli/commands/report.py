@@ -6,7 +6,7 @@ from typing import Any
 from floor_cli import options
 from floor_cli.render.output import Page, percent, plural, print_json, print_lines
 from floor_cli.render.rates import RATES, with_repairs
-from floor_cli.reply_errors import blaming_usage
+from floor_cli.reply_errors import blaming_usage, having
 from floor_emitter import Client
 
 
@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
     client = Client(args.url, args.token)
     names = ("repo", "tool", "model", "persona", "mode", "since", "until")
     filters = {name: getattr(args, name) for name in names}
-    rows = list(client.rows("tools", **filters))
+    rows = [having("causes", row, client) for row in client.rows("tools", **filters)]
     if args.json:
         print_json({"tools_summary": rows})
         return 0
@@ -66,17 +66,8 @@ def _cells(row: dict[str, Any]) -> list[object]:
         row["cases"],
         f"{percent(row['by_case_low'])} to {percent(row['by_case_high'])}",
         None if p95 is None else f"{p95:,.0f} ms",
-        _commonest(row),
+        next((f"{name} ({number})" for name, number in row["causes"].items()), ""),
     ]
-
-
-def _commonest(row: dict[str, Any]) -> str:
-    """A category that only stands in for an unknown cause is not shown as the cause."""
-    stand_ins = row.get("unknown_cause_categories") or {}
-    counts = {name: n - stand_ins.get(name, 0) for name, n in row["fail_categories"].items()}
-    counts["unknown-cause"] = sum(stand_ins.values())
-    name = max(sorted(counts), key=counts.__getitem__)
-    return f"{name} ({counts[name]})" if counts[name] else ""
 
 
 def _totals(rows: list[dict[str, Any]]) -> str:

@@ -48,6 +48,7 @@ def exchange(tool: DemoTool, case: str, passed: bool, cause: FailCategory | None
         category = cause or ("multiturn-state-loss" if case == "two-steps" else usual)
         output, kind, detail = _slip(tool.name, thing, category)
         fields |= {"fail_category": category, "fail_sub_category": kind, "fail_detail": detail}
+        fields["curable"] = kind == "wrong-type"
         if category == "hallucination":
             fields["called_tool"] = json.loads(output)["name"]
         elif kind in ("bad-arguments", "wrong-value"):
@@ -75,6 +76,9 @@ def repaired(*rules: str) -> dict[str, Any]:
 def _slip(name: str, thing: str, category: FailCategory) -> tuple[str, str, str]:
     """The model's output, the sub-category and the detail."""
     match category:
+        case "schema-issue" if chance(name, "slip") < 0.5:
+            output = _call(name, title="Spring review", limit="1")
+            return output, "wrong-type", 'limit must be an integer; got "1"'
         case "schema-issue":
             output = _call(name, name="Spring review", limit="one")
             return output, "bad-arguments", 'title is missing; limit must be an integer; got "one"'

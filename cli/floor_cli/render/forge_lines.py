@@ -7,10 +7,12 @@ from shlex import quote
 from msgspec import to_builtins
 
 from floor_cli.render.output import Page, percent, plural, print_json, print_lines, say
-from floor_contract.records.reports.forge import ForgeReport, is_harmed
+from floor_contract.records.reports.forge import ForgeReport
 from floor_contract.records.reports.tune import Passes
 from floor_suites.ending import Ending
 from floor_suites.forge.suite import Forged
+
+_GROUPS = {"calls": "held-out calls", "no_calls": "held-out no-calls", "check": "tools of --check"}
 
 
 def show(ending: Ending[Forged], args: argparse.Namespace) -> None:
@@ -34,8 +36,7 @@ def show(ending: Ending[Forged], args: argparse.Namespace) -> None:
 
 def _page(report: ForgeReport, out: Path) -> Page:
     page, held = Page(), report.held_out
-    parts = {"held-out calls": report.calls, "held-out no-calls": report.no_calls}
-    parts |= {"tools of --check": report.check} if report.check else {}
+    parts = {label: its for name, label in _GROUPS.items() if (its := getattr(report, name))}
     tools = (
         [each.tool + " (not taught)" * (not each.taught), each.repo, *_cells(each)]
         for each in report.tools
@@ -49,7 +50,7 @@ def _page(report: ForgeReport, out: Path) -> Page:
         f"{len(report.skipped)} were skipped. The taught ones no longer prove anything for it: "
         "commit granite-test.trained.json, which lists them."
     )
-    harmed = " and of the ".join(label for label, passes in parts.items() if is_harmed(passes))
+    harmed = " and of the ".join(_GROUPS[name] for name in report.harmed)
     reading = {
         "BETTER": "",
         "UNPROVEN": f" That could be chance; about {report.cases_to_settle} cases would settle it.",

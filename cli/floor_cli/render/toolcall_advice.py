@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from floor_cli.render.output import Page, plural
+from floor_contract.cures import CURES
 from floor_contract.errors import BadInput
 from floor_contract.proof import CASES_TO_PROVE, STEADY_RATE
 from floor_suites.clipping import some
@@ -16,16 +17,6 @@ from floor_suites.tune.sides import divide
 _MOST_NAMES = 15
 _ADD_CASES = "add cases in your users' own words; granite-floor cases --writer MODEL drafts them"
 _TRY_IT = "granite-floor lint checks the definitions, and test --overlay FILE tries a change"
-_TEMPLATE = "fix the server's chat template, and run again"
-# The failures that no better description would cure, by their sub-category.
-_CURES = {
-    "unparsed-call": _TEMPLATE,
-    "call-in-reasoning": _TEMPLATE,
-    "context-overflow": "offer fewer tools with toolCountPolicy, or give the model more context",
-    "cut-off": "raise --max-tokens, unless the replies above only ramble",
-    "too-slow": "use a faster model or machine, or raise max_latency_ms",
-    "prose": "set permitDualEmission if your host allows text beside a call",
-}
 
 
 def add_advice(page: Page, tested: Tested, ran: ModelRun) -> None:
@@ -123,12 +114,12 @@ def _cure(tested: Tested, ran: ModelRun) -> str:
         elif "wrong_argument" in event:
             cause = "argument"
         else:
-            cause = kind if kind in _CURES else "purpose"
+            cause = kind if kind in CURES else "purpose"
         by_cause.setdefault(cause, []).append(event)
     cause, events = max(by_cause.items(), key=lambda pair: len(pair[1]))
     share = f"{len(events):,} of {plural(len(ran.failures), 'failure')}"
-    if cause in _CURES:
-        return f"{_CURES[cause]} ({share})"
+    if cause in CURES:
+        return f"{CURES[cause]} ({share})"
     if cause == "curable":
         return f"run with --repair ({share}); granite-floor guard repairs the same in production"
     if cause == "look-alike" and (drawn := draws(events)):

@@ -12,7 +12,7 @@ from floor_contract.records.reports.forge import ForgeReport
 from floor_contract.records.reports.probe import ProbeReport
 from floor_contract.records.reports.smoke import SmokeReport
 from floor_contract.records.reports.tune import TuneReport
-from floor_contract.times import format_time
+from floor_contract.times import format_time, parse_time
 from floor_projections.items import Record, read_batch, time_of
 from floor_projections.tables import in_thread, insert
 from floor_store.database import Connection
@@ -50,10 +50,10 @@ async def fold(connection: Connection, records: list[Record]) -> None:
                 summary=summary,
             )
             await connection.execute(
-                "INSERT INTO reports VALUES ($1, $2, $3, $4, $5, $6, $7) "
+                "INSERT INTO reports VALUES ($1, $2, $3, $4, $5, $6, $7, $8) "
                 "ON CONFLICT (report_id) DO UPDATE SET listed = $7",
                 *(report_id, report.suite, report.model, name, record.received_at),
-                *(record.position, msgspec.json.encode(row)),
+                *(record.position, msgspec.json.encode(row), parse_time(report.created_at)),
             )
 
 
@@ -82,13 +82,15 @@ def _summary(report: Report) -> tuple[str | None, dict[str, Any]]:
                 {"id": t.id, "kind": t.kind, "result": t.result, "asked": t.asked}
                 for t in report.tests
             ]
-            return report.name, {"score": score, "total": total, "tests": tests, "ruling": ruling}
+            standing = {"ruling": ruling, "status": report.status}
+            return report.name, {"score": score, "total": total, "tests": tests} | standing
         case EvalGateReport():
             return report.candidate_id, {"pass": report.passed, "warnings": len(report.warnings)}
         case ProbeReport(passed=passed, failed=failed, skipped=skipped):
             return report.name, {"passed": passed, "failed": failed, "skipped": skipped}
         case TuneReport(changes=changes, held_out=held_out):
-            return report.repo, {"changes": len(changes), "held_out": held_out}
+            tools = [change.tool for change in changes]
+            return report.repo, {"changes": len(changes), "tools": tools, "held_out": held_out}
         case ForgeReport(base=base, trained=trained, held_out=held_out):
             return report.repo, {"base": base, "trained": trained, "held_out": held_out}
         case BenchReport():

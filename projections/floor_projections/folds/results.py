@@ -38,9 +38,9 @@ async def fold(connection: Connection, batch: Batch) -> None:
     await reports.fold(connection, batch.records)
     rebranched = await catalogs.fold(connection, batch.records)
     decided = [
-        (each.body.run_id, each.body.repo or "", each.rank, each.kind == RETRACTION_KIND)
+        (body.run_id, body.repo or "", each.rank, each.kind == RETRACTION_KIND, body.reason)
         for each in batch.records
-        if isinstance(each.body, Retraction)
+        if isinstance(body := each.body, Retraction)
     ]
     await insert(connection, "retractions", decided)
     change = await slices.fold(connection, batch, {row[0] for row in decided}, rebranched)

@@ -138,7 +138,7 @@ async def _judge(connection: Connection, slices: Iterable[Slice]) -> None:
     branches = dict(map(tuple, await connection.fetch(sql, list({key[1] for key in jobs}))))
     sql = "SELECT * FROM retractions WHERE run_id = ANY($1) ORDER BY rank"
     rows = await connection.fetch(sql, list({key[0] for key in jobs}))
-    decisions = {row[:2]: row[2:] for row in rows}
+    decisions = {row[:2]: row[2:4] for row in rows}
     for (run_id, repo, _), job in jobs.items():
         _, retracted = max(decisions.get((run_id, each), (b"", False)) for each in (repo, ""))
         rules.judge(job, retracted, branches.get(repo))

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -30,18 +31,25 @@ class Outcome(Struct, gc=False):
 ByCase = Mapping[int, list[Outcome]]
 
 
+class Pair(NamedTuple):
+    """A case's results in the job where it changed, and the result that stands for its baseline."""
+
+    now: list[Outcome]
+    before: Outcome | None
+
+
 @dataclass
 class Changes:
     """Of one repo and model, over the jobs of a run. Cases go by their keys."""
 
     baselines: dict[int, Outcome] = field(default_factory=dict)  # One result stands for each.
     series: set[tuple[int, int, bool]] = field(default_factory=set)  # With whether it regressed.
-    regressed: set[int] = field(default_factory=set)
-    fixed: set[int] = field(default_factory=set)
-    changed: set[int] = field(default_factory=set)
-    new_failing: set[int] = field(default_factory=set)
+    regressed: dict[int, Pair] = field(default_factory=dict)
+    fixed: dict[int, Pair] = field(default_factory=dict)
+    changed: dict[int, Pair] = field(default_factory=dict)
+    new_failing: dict[int, Pair] = field(default_factory=dict)
     unchecked: dict[int, str] = field(default_factory=dict)  # Of those, with a run that passed it.
-    removed: dict[int, list[Outcome]] = field(default_factory=dict)
+    removed: dict[int, Pair] = field(default_factory=dict)
     removed_passing: bool = False
     weakened: int = 0  # How many of the changed ones passed before.
     # Prompts: passing ones that were removed, new ones that pass, and those with a baseline.
@@ -105,12 +113,10 @@ def compare(found: Changes, head: Slice, cases: ByCase, missing: ByCase, baselin
             if _all_pass(now):
                 found.passing.add(_prompt(now[0]))
             else:
-                found.new_failing.add(case)
+                found.new_failing[case] = Pair(now, None)
             continue
         found.kept.add(_prompt(now[0]))
-        clean = _clean_runs(before)
-        best = max(before, key=lambda e: (e.run in clean, e.passed, e.run.rank, e.mark))
-        found.baselines[case] = best
+        best = found.baselines[case] = _best(before)
         if best.passed and best.prompt_hash and now[0].prompt_hash:
             asked.add(_prompt(best))
             asks.add(_prompt(now[0]))
@@ -119,21 +125,24 @@ def compare(found: Changes, head: Slice, cases: ByCase, missing: ByCase, baselin
         if all(expected) and (
             expected[0] - expected[1] or best.expect_hash not in {None, *expected[0]}
         ):
-            found.changed.add(case)
+            found.changed[case] = Pair(now, best)
             found.weakened += best.passed
             found.has_newer_baseline |= _is_newer(best.run, head)
         elif _all_pass(now) and not best.passed and takers[moved.get(case, case)] < 2:
-            found.fixed.add(case)
-        broke = bool(clean and not _all_pass(now)) or (best.passed and not _any_passes(now))
+            found.fixed[case] = Pair(now, best)
+        broke = not _all_pass(now) and bool(
+            _clean_runs(before) or (best.passed and not _any_passes(now))
+        )
         found.series.add((case, best.run.series, broke))
         if broke:
-            found.regressed.add(case)
+            found.regressed[case] = Pair(now, best)
             found.has_newer_baseline |= _is_newer(best.run, head)
     passing = [case for case in missing if _any_passes(baselines.get(case, ()))]
-    found.fixed -= found.regressed  # In another job.
+    for case in found.regressed:  # In another job.
+        found.fixed.pop(case, None)
     found.has_newer_baseline |= any(_is_newer(missing[case][0].run, head) for case in passing)
     found.merged = max(found.merged, len(asked) - len(asks))
-    found.removed |= missing
+    found.removed |= {c: Pair([], _best(baselines.get(c) or missing[c])) for c in missing}
     found.removed_passing |= bool(passing)
     found.lost |= {_prompt(missing[case][0]) for case in passing if case not in takers}
 
@@ -157,6 +166,11 @@ def compare_stand_in(
     found.kept |= its.kept
     found.merged = max(found.merged, its.merged)
     found.weakened += its.weakened
+
+
+def _best(baseline: list[Outcome]) -> Outcome:
+    clean = _clean_runs(baseline)
+    return max(baseline, key=lambda e: (e.run in clean, e.passed, e.run.rank, e.mark))
 
 
 def _is_newer(run: Slice, head: Slice) -> bool:

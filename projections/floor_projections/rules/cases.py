@@ -59,6 +59,7 @@ class Case(Struct, gc=False):
     seen_at: int = 0
 
     is_gone: bool = False
+    worth_now: int = 0  # Its worth, unless later runs have left it behind.
     is_shown: bool = False  # It stands for its namesakes in the other jobs.
 
 

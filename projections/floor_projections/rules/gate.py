@@ -1,16 +1,18 @@
 """The CI gate's verdict: may this run be merged, and if not, why not?"""
 
-from collections.abc import Iterator, Sequence
-from typing import Annotated, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
+from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct, field
 
 from floor_contract.event import Count, Name, Persona
 from floor_contract.times import DAY
-from floor_projections.rules.baselines import Changes
+from floor_projections.rules.baselines import Changes, Outcome, Pair
 from floor_projections.rules.runs import FORTNIGHT
 
 Rate = Annotated[float, Meta(ge=0, le=1)]
+Verdict = Literal["passed", "uncompared", "failed"]  # The second passes, for want of a baseline.
 
 
 class GateQuery(Struct, kw_only=True):
@@ -40,6 +42,25 @@ class ChangedCase(Struct):
     position: int
 
 
+class Baseline(Struct):
+    """The result that stands for a case's baseline. A renamed case had other names there."""
+
+    run_id: str
+    tool: str
+    case_id: str
+    outcome: Literal["pass", "fail"]
+    position: int
+
+
+class GateCase(ChangedCase):
+    """`passed` and `total` count its results in the job where it changed."""
+
+    job: str | None
+    passed: int
+    total: int
+    baseline: Baseline | None
+
+
 class Part(Struct, kw_only=True):
     """A run's results for one repo and one model, beside their baselines."""
 
@@ -51,19 +72,20 @@ class Part(Struct, kw_only=True):
     base: str | None
     bases: list[str]  # the runs that gave baselines, those that gave most first
     base_problem: str | None
-    regressed: list[ChangedCase]
-    flaky: list[ChangedCase]  # regressed, but excused by `ignore_flaky`
-    excused: list[ChangedCase]  # regressed, but excused by `net`
-    fixed: list[ChangedCase]
-    changed: list[ChangedCase]  # with another `expect_hash`
-    new_failing: list[ChangedCase]
-    removed: list[ChangedCase]
+    regressed: list[GateCase]
+    flaky: list[GateCase]  # regressed, but excused by `ignore_flaky`
+    excused: list[GateCase]  # regressed, but excused by `net`
+    fixed: list[GateCase]
+    changed: list[GateCase]  # with another `expect_hash`
+    new_failing: list[GateCase]
+    removed: list[GateCase]
     milestone: float | None = None
     proven: float | None = None
 
 
 class GateVerdict(Struct, kw_only=True):
     passed: bool = field(name="pass")
+    verdict: Verdict
     run_id: str
     headline: str
     reasons: list[str]
@@ -78,6 +100,24 @@ class Facts(NamedTuple):
     is_unchecked: bool  # It is off the main line of a repo that has results from another branch.
     flaky: list[str]  # The ids of the regressed cases that are confirmed flaky.
     runtimes: tuple[str | None, str | None]  # Of the first regression, and of its baseline.
+
+
+def listed(pairs: Mapping[int, Pair], cases: Iterable[int] | None = None) -> list[GateCase]:
+    """These cases, or all, in the order of their names."""
+    rows = []
+    for now, before in pairs.values() if cases is None else map(pairs.__getitem__, cases):
+        e = min(now, key=attrgetter("passed", "position"), default=before)
+        assert e
+        names = e.run.repo, e.tool, e.target_host or None, e.case_id, e.persona
+        counts = sum(each.passed for each in now), len(now)
+        rows.append(GateCase(*names, e.position, e.run.job or None, *counts, _baseline(before)))
+    return sorted(rows, key=lambda c: (c.tool, c.target_host or "", c.case_id, c.persona))
+
+
+def _baseline(e: Outcome | None) -> Baseline | None:
+    if e is None:
+        return None
+    return Baseline(e.run.run_id, e.tool, e.case_id, "pass" if e.passed else "fail", e.position)
 
 
 def faults(part: Part, found: Changes, facts: Facts, query: GateQuery) -> list[str]:
@@ -177,8 +217,14 @@ def verdict(
     )
     headline = f"Gate {'FAILED' if reasons else 'passed'} for run {query.run}"
     headline += f"{';' if reasons else ', but'} {'; '.join(notes)}" * bool(notes)
+    is_earned = all(part.compared for part in parts)
     return GateVerdict(
-        passed=not reasons, run_id=query.run, headline=headline, reasons=reasons, parts=parts
+        passed=not reasons,
+        verdict="failed" if reasons else "passed" if is_earned else "uncompared",
+        run_id=query.run,
+        headline=headline,
+        reasons=reasons,
+        parts=parts,
     )
 
 

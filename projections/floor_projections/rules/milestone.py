@@ -8,12 +8,13 @@ from typing import Annotated, Any, Literal, NamedTuple
 from msgspec import Meta, Struct
 
 from floor_contract.event import Persona
-from floor_contract.proof import CASES_TO_PROVE, STEADY_RATE, CaseProof, proving
+from floor_contract.proof import CASES_TO_PROVE, STEADY_RATE, CaseProof, Worth, proving
 from floor_contract.times import DAY
 from floor_projections.rules.cases import KEPT_RUNS, Case
 from floor_projections.rules.runs import FORTNIGHT, Slice
 
 State = Literal["untested", "stale", "failing", "unsteady", "callable"]
+Proof = Literal["proven", "needs-a-run", "needs-fixes", "needs-cases", "needs-steady-runs"]
 
 
 class Criteria(Struct, kw_only=True):
@@ -108,10 +109,13 @@ def weigh(
     since = {run.job: run.place for run in reversed(fulls) if run.job}
     proofs = []
     for case in cases:
+        case.worth_now = case.worth
         if not case.is_gone:
-            place = slices[case.runs[0]].place or b""
-            worth = case.worth * (case.last_at > old and place >= (since.get(case.job) or b""))
-            proofs.append((case.case_id, case.prompt_hash, case.is_failing, worth))
+            if (slices[case.runs[0]].place or b"") < (since.get(case.job) or b""):
+                case.worth_now = min(case.worth, Worth.LEFT_OUT)
+            elif case.last_at <= old:
+                case.worth_now = min(case.worth, Worth.OLD)
+            proofs.append((case.case_id, case.prompt_hash, case.is_failing, case.worth_now))
     runs = [run for run in runs if run.job not in jobs_out] or runs
     # Running one case again and again must not push the others out of the rate.
     kept = {run.job: run for run in reversed(runs) if run.is_finished_and_full}.values()
@@ -166,12 +170,25 @@ def _lower_rate(runs: Sequence[RunCount]) -> tuple[int, int]:
 def standing(found: Evidence, has_rivals: bool, criteria: Criteria, now: int) -> tuple[State, int]:
     """The tool's state, and how many more cases it needs to be proven."""
     needed = max(0, criteria.min_cases - (found.proving if has_rivals else found.proving_alone))
-    if found.last_run_at is not None and now - found.last_run_at > criteria.stale_days * DAY:
+    if found.last_run_at is not None and found.last_run_at < stale_before(criteria, now):
         return "stale", needed
     if not found.cases or found.failing:
         return "failing" if found.failing else "untested", needed
     is_steady = found.passed_raw / (found.total or 1) >= criteria.threshold
     return "callable" if is_steady else "unsteady", needed
+
+
+def stale_before(criteria: Criteria, now: int) -> int:
+    return now - criteria.stale_days * DAY
+
+
+def proof_of(state: State, cases_needed: int) -> Proof:
+    """The first thing that stands between a tool and its proof."""
+    if state in ("stale", "failing"):
+        return "needs-a-run" if state == "stale" else "needs-fixes"
+    if cases_needed:
+        return "needs-cases"
+    return "proven" if state == "callable" else "needs-steady-runs"
 
 
 def _latest_first(ids: Iterable[int], slices: Mapping[int, Slice]) -> list[Slice]:

@@ -1,5 +1,9 @@
 """What needs a person now. Each rule gives its notice, or None."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
+from operator import itemgetter
 from typing import Literal
 from urllib.parse import urlencode
 
@@ -25,6 +29,14 @@ class Notice(Struct, frozen=True):
 
 class Notices(Struct):
     notices: list[Notice]
+    matching: int  # with those that a `limit` left out
+
+
+def foremost(notices: list[Notice], most: int) -> list[Notice]:
+    """Takes each kind's first before any kind's second, and keeps their order."""
+    kinds: defaultdict[Kind, Iterator[int]] = defaultdict(count)
+    ranked = sorted(enumerate(notices), key=lambda pair: next(kinds[pair[1].kind]))
+    return [notice for _, notice in sorted(ranked[:most], key=itemgetter(0))]
 
 
 def regressed(repo: str, tool: str, host: str | None, model: str, since: list[int]) -> Notice:

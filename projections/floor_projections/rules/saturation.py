@@ -12,6 +12,10 @@ LEAST_CASES = 5  # A count with fewer neither shows a drop nor hides one.
 _LEAST_DROP = 0.1  # A smaller one is not worth a cap on tools.
 
 
+class ToolCountPoint(Stats, kw_only=True):
+    tools_in_context: int
+
+
 class Saturation(Struct):
     """The rate holds up to `up_to` tools. With no drop, that is the largest count judged."""
 
@@ -21,6 +25,7 @@ class Saturation(Struct):
     rate_beyond: float | None = None
     repo: str | None = None  # Whose sweep it is.
     model: str | None = None
+    points: list[ToolCountPoint] = []  # Its rate at each count, over the cases that all have.
 
 
 def saturation(by_count: Mapping[int, Stats]) -> Saturation | None:

@@ -1,11 +1,14 @@
 """Views of single cases: those that flip, and each one's last results."""
 
-from typing import Any
+from collections import defaultdict
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from floor_contract.event import Outcome, Persona
 from floor_contract.times import format_time
+from floor_projections.rules.case_proof import Counts, counts_of
+from floor_projections.rules.cases import Case
 from floor_projections.views.queries import Filters, after_cursor, cut
 from floor_store.database import Connection
 from floor_store.where import Where
@@ -19,6 +22,14 @@ IS_CURRENT = """(
     )
 )"""
 """Holds for a case of a tool that its repo has now."""
+
+# The repos that test a host's tool prove it together.
+_WITH_OTHER_TESTERS = """
+    SELECT * FROM cases WHERE tool_key = ANY($1 || ARRAY(
+        SELECT tool_key FROM cell_totals
+        WHERE target_host <> '' AND target_host = ANY($2) AND tool = ANY($3) AND mode = 'ci'
+    )) ORDER BY repo, case_id, persona, job
+"""
 
 
 class CaseNames(Struct, kw_only=True):
@@ -43,6 +54,10 @@ def where_cases(query: Filters) -> Where:
     return where.always("false") if query.mode == "wild" else where
 
 
+def is_as_asked(condition: str, asked: bool | None) -> str:
+    return "true" if asked is None else f"({condition}) = {asked}"
+
+
 async def page_of_cases(
     connection: Connection, query: Filters, condition: str, most: str | None = None
 ) -> tuple[list[Any], str | None]:
@@ -62,6 +77,7 @@ class FlakyCase(CaseNames, kw_only=True):
     total: int
     pass_rate: float
     confirmed: bool  # It had both outcomes on one commit, or flipped four times.
+    position: int  # of its latest fail
 
 
 class Flaky(Struct):
@@ -69,15 +85,21 @@ class Flaky(Struct):
     next_cursor: str | None
 
 
-async def flaky(connection: Connection, query: Filters) -> Flaky:
+class FlakyQuery(Filters, kw_only=True):
+    confirmed: bool | None = None
+
+
+async def flaky(connection: Connection, query: FlakyQuery) -> Flaky:
     """Cases whose outcome changed twice or more in their last 20 results, most flips first."""
-    shown, cursor = await page_of_cases(connection, query, "flips >= 2", "flips")
+    condition = f"flips >= 2 AND {is_as_asked('confirmed', query.confirmed)}"
+    shown, cursor = await page_of_cases(connection, query, condition, "flips")
     rows = [
         FlakyCase(
             flips=case["flips"],
             total=len(case["outcomes"]),
             pass_rate=sum(case["outcomes"]) / len(case["outcomes"]),
             confirmed=case["confirmed"],
+            position=case["recent"][case["outcomes"].rindex(0)],
             **named(case),
         )
         for case in shown
@@ -94,7 +116,10 @@ class CaseResult(Struct):
 class CaseRow(CaseNames, kw_only=True):
     streak: int
     flips: int
+    flaky: bool  # It is confirmed so.
     gone: bool
+    state: Literal["failing", "gone", "passing", "unfinished"]
+    proof: Counts | None  # null once it is gone, or its repo no longer has the tool
     results: list[CaseResult]  # the latest last
 
 
@@ -109,8 +134,16 @@ async def cases(connection: Connection, query: Filters) -> Cases:
     sql = "SELECT position, least(recorded_at, received_at) FROM floor.log WHERE position = ANY($1)"
     positions = [position for case in shown for position in case["recent"]]
     times = dict(map(tuple, await connection.fetch(sql, positions)))
+    proofs = await _proofs(connection, shown)
     rows = [
         CaseRow(
+            flaky=case["confirmed"],
+            proof=(proof := proofs.get((case["case_key"], case["model"]))),
+            state="gone"
+            if not proof
+            else proof
+            if proof in ("failing", "unfinished")
+            else "passing",
             streak=case["streak"],
             flips=case["flips"],
             gone=case["is_gone"],
@@ -123,3 +156,23 @@ async def cases(connection: Connection, query: Filters) -> Cases:
         for case in shown
     ]
     return Cases(rows, cursor)
+
+
+async def _proofs(connection: Connection, shown: list[Any]) -> dict[tuple[int, str], Counts]:
+    """By case and model, for all the cases of these cases' tools."""
+    asked = (list({case[name] for case in shown}) for name in ("tool_key", "target_host", "tool"))
+    every = [Case(*row) for row in await connection.fetch(_WITH_OTHER_TESTERS, *asked)]
+    current: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+    sql = "SELECT * FROM current_tools WHERE repo = ANY($1)"
+    for repo, tool, host in await connection.fetch(sql, list({case.repo for case in every})):
+        current[repo].add((tool, host))
+    tools: defaultdict[tuple[str, ...], dict[str, list[Case]]] = defaultdict(dict)
+    for case in every:
+        if (case.tool, case.target_host) in current[case.repo]:
+            key = case.model, case.tool, case.target_host, "" if case.target_host else case.repo
+            tools[key].setdefault(case.repo, []).append(case)
+    return {
+        (case, model): why
+        for (model, *_), repos in tools.items()
+        for case, why in counts_of((its, len(current[r]) > 1) for r, its in repos.items()).items()
+    }

@@ -1,14 +1,14 @@
 """What changed between two runs."""
 
 from asyncio import to_thread
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from floor_contract.errors import Refused
 from floor_contract.event import Name, Persona
 from floor_contract.json.shapes import shown
-from floor_contract.statistics import mcnemar
+from floor_contract.statistics import SIGNIFICANT, mcnemar
 from floor_projections.rules.gate import ChangedCase
 from floor_projections.tally import rate
 from floor_projections.views.queries import in_order
@@ -48,6 +48,7 @@ class Comparison(Struct):
     base: Side
     head: Side
     p_value: float
+    verdict: Literal["same", "unclear", "worse", "better"]  # of the head; unclear could be chance
 
 
 # For each case, whether it passed, and the position of its first fail or else its first result.
@@ -70,14 +71,18 @@ def _compared(base: Side, before: _Outcomes, head: Side, after: _Outcomes) -> Co
 
     changed = {key for key in before.keys() & after.keys() if before[key][0] != after[key][0]}
     regressed = {key for key in changed if before[key][0]}
+    fixed = changed - regressed
+    p_value = mcnemar(len(regressed), len(fixed))
+    leaning: Literal["worse", "better"] = "worse" if len(regressed) > len(fixed) else "better"
     return Comparison(
         regressed=listed(regressed),
-        fixed=listed(changed - regressed),
+        fixed=listed(fixed),
         added=listed(after.keys() - before.keys()),
         removed=listed(before.keys() - after.keys()),
         base=base,
         head=head,
-        p_value=mcnemar(len(regressed), len(changed - regressed)),
+        p_value=p_value,
+        verdict=leaning if p_value < SIGNIFICANT else "unclear" if changed else "same",
     )
 
 

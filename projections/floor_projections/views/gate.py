@@ -1,7 +1,6 @@
 """Gathers what the gate's rules need to judge a run."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -12,15 +11,15 @@ from floor_contract.event_parsing import ParsedEvent, stored_event
 from floor_contract.records.parsing import parse_record
 from floor_projections.folds.histories import histories
 from floor_projections.items import key_of
-from floor_projections.rules.baselines import ByCase, Changes, Outcome, compare, compare_stand_in
+from floor_projections.rules.baselines import ByCase, Changes, Pair, compare, compare_stand_in
 from floor_projections.rules.cases import WINDOW, flakiness
 from floor_projections.rules.gate import (
-    ChangedCase,
     Facts,
     GateQuery,
     GateVerdict,
     Part,
     faults,
+    listed,
     remarks,
     verdict,
 )
@@ -124,9 +123,10 @@ async def _part(
 
     flaky = await _flaky(connection, query.run, found)
     ignored = flaky if query.ignore_flaky else set()
-    regressed = found.regressed - ignored
+    regressed = found.regressed.keys() - ignored
     # A flaky case's lucky pass is no more of a fix than its fail is a regression.
-    excused = regressed if query.net and len(found.fixed - ignored) > len(regressed) else set()
+    is_gain = query.net and len(found.fixed.keys() - ignored) > len(regressed)
+    excused = regressed if is_gain else set()
     bases = Counter(each.run.run_id for each in found.baselines.values())
     by_share = sorted(bases, key=lambda run_id: (-bases[run_id], run_id))
     part = Part(
@@ -138,13 +138,13 @@ async def _part(
         base=query.base or next(iter(by_share), None),
         bases=by_share,
         base_problem=problem,
-        regressed=_listed(cases, regressed - excused),
-        flaky=_listed(cases, found.regressed & ignored),
-        excused=_listed(cases, excused),
-        fixed=_listed(cases, found.fixed),
-        changed=_listed(cases, found.changed),
-        new_failing=_listed(cases, found.new_failing),
-        removed=_listed(found.removed, found.removed),
+        regressed=listed(found.regressed, regressed - excused),
+        flaky=listed(found.regressed, found.regressed.keys() & ignored),
+        excused=listed(found.regressed, excused),
+        fixed=listed(found.fixed),
+        changed=listed(found.changed),
+        new_failing=listed(found.new_failing),
+        removed=listed(found.removed),
     )
     if query.min_milestone is not None or query.min_proven is not None:
         shares = await milestone(connection, MilestoneQuery(repo=query.repo), model, now)
@@ -158,10 +158,8 @@ async def _part(
         lost_fails=sum(all(each.passed for each in cases.get(case, ())) for case in lost),
         is_partial=any(run.scope != "full" for run in slices),
         is_unchecked=is_unchecked,
-        flaky=[each.case_id for each in _listed(cases, regressed & flaky)],
-        runtimes=await _runtimes(
-            connection, [(cases[c][0], found.baselines[c]) for c in regressed]
-        ),
+        flaky=[each.case_id for each in listed(found.regressed, regressed & flaky)],
+        runtimes=await _runtimes(connection, [found.regressed[case] for case in regressed]),
     )
     return part, found, facts
 
@@ -214,24 +212,14 @@ async def _flaky(connection: Connection, run_id: str, found: Changes) -> set[int
     return {key[1] for key in flaky} - {key[1] for key in results.keys() - flaky if key[0]}
 
 
-async def _runtimes(
-    connection: Connection, pairs: list[tuple[Outcome, Outcome]]
-) -> tuple[str | None, str | None]:
+async def _runtimes(connection: Connection, pairs: list[Pair]) -> tuple[str | None, str | None]:
     """They are read from the log, so that a redaction reaches them."""
     if not pairs:
         return None, None
-    positions = min([now.position, before.position] for now, before in pairs)
+    positions = min([now[0].position, before.position] for now, before in pairs if before)
     rows = await read_at(connection, positions)
     now, before = (stored_event(rows[position].body).runtime for position in positions)
     return now and now[:100], before and before[:100]
-
-
-def _listed(outcomes: ByCase, cases: Iterable[int]) -> list[ChangedCase]:
-    firsts = [min(outcomes[case], key=attrgetter("passed", "position")) for case in cases]
-    return [
-        ChangedCase(e.run.repo, e.tool, e.target_host or None, e.case_id, e.persona, e.position)
-        for e in sorted(firsts, key=attrgetter("tool", "target_host", "case_id", "persona"))
-    ]
 
 
 def _grouped(slices: list[Slice], name: str) -> list[tuple[str, list[Slice]]]:

@@ -7,8 +7,11 @@ from msgspec.structs import asdict
 
 from floor_contract.errors import Code, Refused
 from floor_contract.event import CaseId, Count, FailCategory, Name, Ordinal, Outcome
+from floor_contract.event_parsing import stored_event
 from floor_contract.times import format_time
-from floor_projections.views.queries import Filters, Paged, numbered_cursor
+from floor_projections.tally import CauseName, cause_name
+from floor_projections.views.queries import Filters, Paged, Search, numbered_cursor, searching
+from floor_projections.views.retractions import Retracted, retractions_of
 from floor_store import redaction
 from floor_store.database import Connection
 from floor_store.deliveries import Source
@@ -51,7 +54,9 @@ class LoggedEvent(Struct):
 
 
 class MarkedEvent(LoggedEvent):
+    cause: CauseName | None
     retracted: bool  # Its run is.
+    retraction: Retracted | None
     redacted: bool
 
 
@@ -66,21 +71,18 @@ def logged_event(row: Row) -> LoggedEvent:
 
 
 async def _marked(connection: Connection, rows: list[Row]) -> list[MarkedEvent]:
-    sql = """
-        SELECT position FROM floor.log WHERE position = ANY($1) AND (
-            SELECT retracts FROM retractions WHERE run_id = log.run_id AND repo IN (log.repo, '')
-            ORDER BY rank DESC LIMIT 1
-        )
-    """
-    retracted = {row[0] for row in await connection.fetch(sql, [row.position for row in rows])}
+    sent = [stored_event(row.body) for row in rows]
+    retracted = await retractions_of(connection, [(e.run_id, e.repo) for e in sent])
     redacted = await redaction.among(connection, [row.identity for row in rows])
     return [
         MarkedEvent(
             **asdict(logged_event(row)),
-            retracted=row.position in retracted,
+            cause=cause_name(e),
+            retracted=(e.run_id, e.repo) in retracted,
+            retraction=retracted.get((e.run_id, e.repo)),
             redacted=row.identity in redacted,
         )
-        for row in rows
+        for row, e in zip(rows, sent, strict=True)
     ]
 
 
@@ -108,6 +110,7 @@ class RejectsQuery(Paged, kw_only=True):
     repo: Name | None = None
     code: Code | None = None
     source: Source | None = None
+    search: Search | None = None
 
 
 class RejectRow(Struct):
@@ -130,6 +133,7 @@ async def rejects(connection: Connection, query: RejectsQuery) -> Rejects:
     """The latest rejects and conflicts, latest first."""
     where = Where().equal(repo=query.repo, code=query.code, source=query.source)
     where.add("id < ?", numbered_cursor(query))
+    where.always(searching(where, query.search, "code, message, repo, source, excerpt") or "true")
     rows = await connection.fetch(
         f"""
         SELECT * FROM (

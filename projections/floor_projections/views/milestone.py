@@ -15,7 +15,16 @@ from floor_projections.folds.histories import samples_of
 from floor_projections.folds.tools import FOREVER
 from floor_projections.items import key_of
 from floor_projections.rules.cases import KEPT_RUNS
-from floor_projections.rules.milestone import Criteria, Evidence, Hosted, State, joined, standing
+from floor_projections.rules.milestone import (
+    Criteria,
+    Evidence,
+    Hosted,
+    Proof,
+    State,
+    joined,
+    proof_of,
+    standing,
+)
 from floor_projections.rules.pace import Pace, pace
 from floor_projections.tally import Stats, rate, stats_of
 from floor_store.database import Connection
@@ -49,7 +58,11 @@ class Share(Struct, kw_only=True):
     proven_share: float | None
 
 
-class RepoShare(Share, kw_only=True):
+class Breakdown(Share, kw_only=True):
+    by_state: dict[State, int]
+
+
+class RepoShare(Breakdown, kw_only=True):
     repo: str
 
 
@@ -60,11 +73,12 @@ class MilestoneTool(Stats, kw_only=True):
     state: State
     proven: bool
     cases_needed: int
+    proof: Proof
 
 
-class Milestone(Share, kw_only=True):
+class Milestone(Breakdown, kw_only=True):
     model: str | None
-    by_state: dict[State, int]
+    hosts: Breakdown  # The hosts' tools, which belong to no repo.
     repos: list[RepoShare]
     tools: list[MilestoneTool]
 
@@ -105,13 +119,14 @@ async def milestone(
 
     def row(repo: str | None, tool: str, host: str | None, found: Evidence, stats: Any) -> Any:
         state, needed = standing(found, repo in tools.with_rivals, query, now)
-        proven = state == "callable" and not needed
+        proof = proof_of(state, needed)
         return MilestoneTool(
             repo=repo,
             tool=tool,
             target_host=host,
             state=state,
-            proven=proven,
+            proven=proof == "proven",
+            proof=proof,
             cases_needed=needed,
             **stats,
         )
@@ -122,23 +137,23 @@ async def milestone(
         pairs = [(run.slice, key_of(repo, tool, host, model, "ci")) for repo, run in runs]
         samples = (await samples_of(connection, pairs, query.persona)).values()
         rows.append(row(None, tool, host, found, stats_of([s for its in samples for s in its])))
-    shares: defaultdict[str, Counter[tuple[State, bool]]] = defaultdict(Counter)
 
     def add_own() -> None:
         for repo, tool in tools.own:
             day = tested.get((repo, tool))
             found = Evidence(*day[7:14]) if day else Evidence()
             rows.append(row(repo, tool, None, found, json.decode(day[-1]) if day else untested))
-            shares[repo][rows[-1].state, rows[-1].proven] += 1
 
     await to_thread(add_own)
-    states = Counter(each.state for each in rows)
+    by_repo: defaultdict[str | None, list[MilestoneTool]] = defaultdict(list)
+    for each in rows:
+        by_repo[each.repo].append(each)
     return Milestone(
         model=model,
-        by_state={state: states[state] for state in get_args(State)},
-        repos=[RepoShare(repo=repo, **_share(its)) for repo, its in shares.items()],
+        hosts=Breakdown(**_breakdown(by_repo[None])),
+        repos=[RepoShare(repo=repo, **_breakdown(its)) for repo, its in by_repo.items() if repo],
         tools=rows,
-        **_share(Counter((each.state, each.proven) for each in rows)),
+        **_breakdown(rows),
     )
 
 
@@ -240,6 +255,12 @@ def _testers(days: Iterable[Any], tools: _Tools) -> defaultdict[tuple[str, str],
                 found, prompts = Evidence(found.last_run_at), []
             testers[day[4:6]].append((day[1], day[2], (day[3], found, hosted.runs, prompts)))
     return testers
+
+
+def _breakdown(tools: list[MilestoneTool]) -> dict[str, Any]:
+    states = Counter((each.state, each.proven) for each in tools)
+    by_state = {state: states[state, False] + states[state, True] for state in get_args(State)}
+    return _share(states) | {"by_state": by_state}
 
 
 def _share(states: Counter[tuple[State, bool]]) -> dict[str, Any]:

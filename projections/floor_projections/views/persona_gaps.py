@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from floor_contract.statistics import fisher, wilson
+from floor_contract.statistics import SIGNIFICANT, fisher, wilson
 from floor_projections.views.cases import IS_CURRENT
-from floor_projections.views.queries import ByRepoAndModel, in_order, page
+from floor_projections.views.queries import FindingsQuery, in_order, page
 from floor_store.database import Connection
 from floor_store.where import Where
 
@@ -28,6 +28,7 @@ class Gap(Struct):
     admin: PersonaCases
     gap: float  # admin's rate less user's
     p_value: float
+    clear: bool  # It is unlikely to be chance.
 
 
 class Gaps(Struct):
@@ -35,7 +36,7 @@ class Gaps(Struct):
     next_cursor: str | None
 
 
-async def persona_gaps(connection: Connection, query: ByRepoAndModel) -> Gaps:
+async def persona_gaps(connection: Connection, query: FindingsQuery) -> Gaps:
     """Each model's gaps, widest first. Rates and p alike count each case once, as it is now."""
     where = Where("is_shown AND NOT is_gone AND last_at > 0")
     where.equal(repo=query.repo, model=query.model)
@@ -55,7 +56,8 @@ async def persona_gaps(connection: Connection, query: ByRepoAndModel) -> Gaps:
         user, admin = map(_side, outcomes)
         p_value = fisher(*[(each.passed, each.cases - each.passed) for each in (user, admin)])
         gap = admin.pass_rate - user.pass_rate
-        rows.append(Gap(repo, model, tool, host or None, user, admin, gap, p_value))
+        if query.clear in (None, is_clear := p_value < SIGNIFICANT):
+            rows.append(Gap(repo, model, tool, host or None, user, admin, gap, p_value, is_clear))
 
     def order(row: Gap) -> tuple[object, ...]:
         return -abs(row.gap), *in_order((row.repo, row.tool, row.target_host, row.model))

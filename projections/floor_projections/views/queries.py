@@ -11,12 +11,13 @@ from msgspec import Meta, Struct
 
 from floor_contract.errors import Refused
 from floor_contract.event import Mode, Name, Persona, TargetKind
-from floor_contract.limits import DEFAULT_PAGE, MAX_COUNT, MAX_PAGE
+from floor_contract.limits import DEFAULT_PAGE, MAX_COUNT, MAX_NAME, MAX_PAGE
 from floor_contract.times import DAY, day_number
 from floor_store.where import Where
 
 T = TypeVar("T")
 Limit = Annotated[int, Meta(ge=1, le=MAX_PAGE)]
+Search = Annotated[str, Meta(max_length=MAX_NAME)]  # Words that a row must all hold, in any case.
 
 _TYPES = {
     "text": Annotated[str, Meta(pattern=r"\A[^\0]*\Z")],
@@ -30,9 +31,10 @@ class Paged(Struct, kw_only=True):
     cursor: str | None = None
 
 
-class ByRepoAndModel(Paged, kw_only=True):
+class FindingsQuery(Paged, kw_only=True):
     repo: Name | None = None
     model: Name | None = None
+    clear: bool | None = None  # Whether the finding is more than chance.
 
 
 class Filters(Paged, kw_only=True):
@@ -120,6 +122,13 @@ def numbered_cursor(query: Paged) -> int | None:
     if not (cursor.isascii() and cursor.isdecimal() and len(cursor) < len(str(MAX_COUNT))):
         raise _bad_cursor()
     return int(cursor)
+
+
+def searching(where: Where, search: str | None, columns: str) -> str:
+    """The condition that these columns hold all the words. It is empty where there are none."""
+    text = f"""lower(concat_ws(' ', {columns}) COLLATE "default")"""
+    words = map(where.parameter, (search or "").split())
+    return " AND ".join(f"strpos({text}, lower({word})) > 0" for word in words)
 
 
 def in_order(values: Iterable[object]) -> tuple[Any, ...]:

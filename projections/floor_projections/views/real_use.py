@@ -11,7 +11,7 @@ from floor_contract.times import DAY, format_day
 from floor_projections.tally import Stats, Tally, add, stats
 from floor_projections.views.cells import tallies
 from floor_projections.views.milestone import MilestoneQuery, milestone, most_tested
-from floor_projections.views.queries import ByRepoAndModel, Filters, in_order, page
+from floor_projections.views.queries import Filters, FindingsQuery, in_order, page
 from floor_store.database import Connection
 
 
@@ -33,7 +33,7 @@ class RealUse(Struct):
 
 
 async def real_use(
-    connection: Connection, query: ByRepoAndModel, floor_model: str | None, now: int
+    connection: Connection, query: FindingsQuery, floor_model: str | None, now: int
 ) -> RealUse:
     """Callable tools whose `wild` results of the last 14 days are under 95%, most fails first."""
     model = query.model or floor_model or await most_tested(connection)
@@ -58,7 +58,8 @@ async def real_use(
                     **{k: v for k, v in asdict(tested).items() if k in Stats.__struct_fields__}
                 )
                 is_clear = (used.by_case_high or 0) < criteria.threshold
-                rows.append(Mismatch(*key, ci, used, is_clear, name))
+                if query.clear in (None, is_clear):
+                    rows.append(Mismatch(*key, ci, used, is_clear, name))
 
     def order(row: Mismatch) -> tuple[object, ...]:
         return -row.wild.failed, *in_order((row.repo, row.tool, row.target_host))

@@ -15,12 +15,17 @@ from floor_store.database import Connection
 from floor_store.where import Where
 
 _decode_row = msgspec.json.Decoder(ReportRow).decode
+_IS_LATEST = """position IN (
+    SELECT DISTINCT ON (suite, coalesce(name, model)) position FROM reports
+    ORDER BY suite, coalesce(name, model), created_at DESC, received_at DESC, position DESC
+)"""
 
 
 class ReportsQuery(Paged, kw_only=True):
     suite: Literal["smoke", "eval-gate", "bench", "probe", "tune", "forge"] | None = None
     model: Name | None = None
     name: Name | None = None
+    latest: bool | None = None  # Whether it was made last, of its suite and name, or else model.
 
 
 class Reports(Struct):
@@ -31,7 +36,7 @@ class Reports(Struct):
 async def reports(connection: Connection, query: ReportsQuery) -> Reports:
     """The suites' reports, latest first, each with its verdict after any rulings."""
     where = Where().equal(suite=query.suite, model=query.model, name=query.name)
-    where.add(
+    where.add(f"({_IS_LATEST}) = ?", query.latest).add(
         "(received_at, position) < (SELECT received_at, position FROM reports WHERE position = ?)",
         numbered_cursor(query),
     )

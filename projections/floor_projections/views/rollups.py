@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from floor_contract.event import Mode, Persona
-from floor_projections.rules.saturation import Saturation
+from floor_projections.rules.saturation import Saturation, ToolCountPoint
 from floor_projections.tally import Stats
 from floor_projections.views.cells import groups
 from floor_projections.views.queries import Filters
@@ -75,10 +75,6 @@ async def models(connection: Connection, query: Filters) -> Models:
     """A rollup for each model."""
     shown, cursor = await groups(connection, query, "model")
     return Models([ModelRow(model=g.key[0], **g.stats) for g in shown], cursor)
-
-
-class ToolCountPoint(Stats, kw_only=True):
-    tools_in_context: int
 
 
 class ToolCount(Struct):

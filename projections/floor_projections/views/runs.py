@@ -14,7 +14,8 @@ from floor_contract.json.shapes import shown
 from floor_contract.times import format_time
 from floor_projections.rules.runs import Slice
 from floor_projections.tally import SAMPLE, rate, stats_of
-from floor_projections.views.queries import Filters, numbered_cursor
+from floor_projections.views.queries import Filters, Search, numbered_cursor, searching
+from floor_projections.views.retractions import Retracted, retractions_of
 from floor_projections.views.rollups import ToolRow, tool_names
 from floor_store.database import Connection
 
@@ -43,6 +44,7 @@ class RunFigures(Struct, kw_only=True):
 
 class RunRow(RunFigures, kw_only=True):
     repo: str
+    retraction: Retracted | None
 
 
 class Runs(Struct):
@@ -52,10 +54,19 @@ class Runs(Struct):
 
 class RunsQuery(Filters, kw_only=True):
     run_id: Name | None = None
+    search: Search | None = None
 
 
 async def runs(connection: Connection, query: RunsQuery) -> Runs:
     """A row for each run and repo, latest to arrive first. Filters pick whole runs."""
+    found, has_more = await rows_with_cursors(connection, query)
+    return Runs([row for row, _ in found], found[-1][1] if has_more else None)
+
+
+async def rows_with_cursors(
+    connection: Connection, query: RunsQuery
+) -> tuple[list[tuple[RunRow, str]], bool]:
+    """A page of runs, each with the cursor that follows it, and whether there are more."""
     where = query.on("tool", "target_host", "persona")
     own = "SELECT FROM slices AS own WHERE run_id = first.run_id AND repo = first.repo"
     mode = f"mode = '{query.mode}'" if query.mode else "true"  # A literal, for the partial indexes.
@@ -68,6 +79,8 @@ async def runs(connection: Connection, query: RunsQuery) -> Runs:
     outer.equal(repo=query.repo, run_id=query.run_id).add("id < ?", numbered_cursor(query))
     for bound, time in zip(("ended_at >= ?", "started_at < ?"), query.span(), strict=True):
         outer.add(f"EXISTS ({own} AND {bound} OFFSET 0)", time)
+    if words := searching(outer, query.search, "run_id, repo, job, model, branch, commit"):
+        outer.always(f"EXISTS ({own} AND {words} OFFSET 0)")
     rows = await connection.fetch(
         f"""
         SELECT first.id, own.* FROM (
@@ -79,8 +92,13 @@ async def runs(connection: Connection, query: RunsQuery) -> Runs:
         *outer.values,
     )
     found = [(at, [Slice(*row[1:]) for row in its]) for at, its in groupby(rows, itemgetter(0))]
-    listed = [RunRow(repo=its[0].repo, **_figures(its)) for _, its in found[: query.limit]]
-    return Runs(listed, str(found[-2][0]) if len(found) > query.limit else None)
+    names = {at: (its[0].run_id, its[0].repo) for at, its in found}
+    retracted = await retractions_of(connection, names.values())
+    listed = [
+        (RunRow(repo=its[0].repo, retraction=retracted.get(names[at]), **_figures(its)), str(at))
+        for at, its in found[: query.limit]
+    ]
+    return listed, len(found) > query.limit
 
 
 class RunQuery(Struct, kw_only=True):

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from typing import Any
 
-from floor_projections.rules.saturation import LEAST_CASES, Saturation, saturation
-from floor_projections.tally import SAMPLE, Stats, stats_of
+from floor_projections.rules.saturation import LEAST_CASES, Saturation, ToolCountPoint, saturation
+from floor_projections.tally import SAMPLE, stats_of
 from floor_projections.views.queries import Filters
 from floor_store.database import Connection
 from floor_store.where import Where
@@ -42,4 +42,7 @@ def _of_common_cases(rows: list[Any]) -> Saturation | None:
     for row in rows:
         if all((count, row[-1]) in ran for count in counts):
             samples[row[0]].append(row[1:])
-    return saturation({count: Stats(**stats_of(its)) for count, its in samples.items()})
+    points = {n: ToolCountPoint(tools_in_context=n, **stats_of(samples[n])) for n in samples}
+    if found := saturation(points):
+        found.points = [points[count] for count in sorted(counts & points.keys())]
+    return found

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from floor_contract.records.reports.forge import ForgeReport, ToolPasses, verdict_of
+from floor_contract.records.reports.forge import ForgeReport, ToolPasses, settle, verdict_of
 from floor_contract.records.reports.tune import Passes, cases_to_settle, held_out_of, passes_of
 from floor_suites.forge.lessons import Chat
 from floor_suites.forge.material import Material
@@ -51,7 +51,7 @@ def make_report(
     no_calls = passes([job for job in material.held_out if job.test.case.expect])
     check = passes(material.check) if material.check else None
     taught = {repos[plugin.path] for plugin in material.plugins}
-    return ForgeReport(
+    report = ForgeReport(
         verdict=verdict_of(held_out, calls, no_calls, check),
         repo=taught.pop() if len(taught) == 1 else None,
         held_out=held_out,
@@ -65,3 +65,4 @@ def make_report(
         cases_to_settle=cases_to_settle(held_out),
         **about,
     )
+    return settle(report)

@@ -61,6 +61,7 @@ def to_event(result: Measured, run: RunFields, taught: Container[str] = ()) -> d
     detail = None
     if fault:
         optional["fail_sub_category"] = fault.kind
+        optional["curable"] = None if job.repair else result.curable
         for key in ("called_tool", "wrong_argument"):
             optional[key] = clipped(getattr(fault, key) or "", MAX_NAME) or None
         is_chain = len(job.test.case.expected_multiturn) > 1

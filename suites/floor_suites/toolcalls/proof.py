@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from floor_contract.event_parsing import stored_event
-from floor_contract.proof import CASES_TO_PROVE, NO_PROOF, CaseProof, proving, worth
+from floor_contract.proof import CASES_TO_PROVE, CaseProof, Worth, proving, worth
 from floor_contract.records.catalog import CatalogTool
 from floor_emitter.lines import encode
 from floor_suites.plugin.hashes import prompt_hash
@@ -57,7 +57,7 @@ def provable(jobs: Iterable[Job]) -> int:
 
 def _shown(job: Job, event: dict[str, Any] | None) -> CaseProof:
     case, passed = job.test.case, event is not None and event["outcome"] == "pass"
-    its_worth = worth(stored_event(encode(event))) if event and passed else NO_PROOF
+    its_worth = worth(stored_event(encode(event))) if event else Worth.UNFINISHED
     return CaseProof(case.case_id, prompt_hash(case), not passed, its_worth)
 
 

@@ -1,16 +1,13 @@
 """Divides the cases between the search and the final test."""
 
-import hashlib
-import json
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
+from floor_contract.held_out import FEWEST_HELD_OUT, falls_out
 from floor_suites.plugin.hashes import prompt_hash
 from floor_suites.plugin.plan import Job
 from floor_suites.plugin.quoting import Quotes, words
 from floor_suites.plugin.toolbox import BoundCase
-
-_FEWEST_HELD_OUT = 15
 
 
 class Sides(NamedTuple):
@@ -20,10 +17,10 @@ class Sides(NamedTuple):
     @property
     def lack(self) -> str | None:
         """Why these cases are too few to tune on."""
-        if len(self.held_out) < _FEWEST_HELD_OUT:
+        if len(self.held_out) < FEWEST_HELD_OUT:
             return (
                 f"only {len(self.held_out)} cases are held out, and a gain cannot be told from "
-                f"chance on fewer than {_FEWEST_HELD_OUT}"
+                f"chance on fewer than {FEWEST_HELD_OUT}"
             )
         if all(test.case.source == "starter" for test in self.tuning):
             return "no case is left for the search"
@@ -58,6 +55,4 @@ def _asked(test: BoundCase) -> str:
 
 
 def _falls_out(test: BoundCase) -> bool:
-    """Two in five do. It goes by the case's identity alone, so no case ever changes sides."""
-    identity = [test.entry.tool, test.entry.target_host, test.case.case_id, test.entry.persona]
-    return int.from_bytes(hashlib.sha256(json.dumps(identity).encode()).digest()) % 5 < 2
+    return falls_out(test.entry.tool, test.entry.target_host, test.case.case_id, test.entry.persona)

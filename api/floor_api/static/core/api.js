@@ -50,9 +50,15 @@ export async function request(route, params = {}, { token = savedToken(), ...opt
   }).catch(noAnswer);
   if (reply.ok) return reply;
   const { status } = reply;
+  for (const store of status === 401 ? [sessionStorage, localStorage] : []) {
+    if (store.getItem(TOKEN) === token) store.removeItem(TOKEN);
+  }
   const { error } = await reply.json().catch(() => ({}));
   const message = refusal(status, error?.message ?? `The server answered ${status}.`, token);
-  throw Object.assign(new ApiError(status, message), { field: error?.field });
+  throw Object.assign(new ApiError(status, message), {
+    field: error?.field,
+    hadToken: Boolean(token),
+  });
 }
 
 export async function readText(route, params) {

@@ -29,11 +29,9 @@ export function signed(value, digits = 0) {
   return Number(size) === 0 ? size : (value > 0 ? "+" : "−") + size;
 }
 
-/** Whether a difference is unlikely to be chance. */
-export const isSignificant = (p) => p < 0.05;
-
+/** Rounding never takes a p-value up to 0.05. */
 export function pValue(p) {
-  const shown = isSignificant(p) ? Math.min(p, 0.049) : p;
+  const shown = p < 0.05 ? Math.min(p, 0.049) : p;
   return (p < 0.001 ? "p < 0.001" : `p = ${decimal(shown, 3)}`).replaceAll(" ", "\u00a0");
 }
 

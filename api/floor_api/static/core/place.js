@@ -18,10 +18,12 @@ function isChoosing(control) {
 /** Whether a redraw now would pull something from under the reader's hand. */
 export function isInUse(root) {
   const selection = getSelection();
+  // The welcome's commands are selected in order to be run, and the page must show what follows.
+  const isReading = !selection.isCollapsed && !root.querySelector(".welcome");
   return (
     isPressing ||
     (root.contains(document.activeElement) && isChoosing(document.activeElement)) ||
-    (!selection.isCollapsed && root.contains(selection.anchorNode))
+    (isReading && root.contains(selection.anchorNode))
   );
 }
 
@@ -52,7 +54,7 @@ export function replaceKeepingPlace(root, content) {
   for (const node of all(".scroll")) node.scrollLeft = scrolled.get(nameOf(node)) ?? 0;
   const successor = focused && namesakes(focused)[rank];
   if (successor === focused) return;
-  successor?.focus({ preventScroll: true });
+  (successor ?? root).focus({ preventScroll: true });
   if (successor?.type === "search") {
     successor.setSelectionRange(focused.selectionStart, focused.selectionEnd);
   }

@@ -4,7 +4,6 @@ import { queryOf } from "./address.js";
 import { ApiError, readText } from "./api.js";
 import { pause } from "./live.js";
 
-export const PAGE_SIZE = 10_000;
 const GOOD_FOR_MS = 300_000; // Time alone can make a tool stale, or a repo silent.
 const [LEAST_REST_MS, MOST_REST_MS] = [1_000, 15_000];
 
@@ -38,18 +37,6 @@ export class View {
     const text = await this.#asked.get(key);
     this.#answers.set(key, text);
     return parse(text);
-  }
-
-  /** Every row of a list, through all its pages. */
-  async all(route, params = {}, key = route) {
-    let rows = [];
-    let cursor = null;
-    do {
-      const page = await this.get(route, { ...params, limit: PAGE_SIZE, cursor });
-      rows = rows.concat(page[key]);
-      cursor = page.next_cursor;
-    } while (cursor);
-    return rows;
   }
 
   /** A slow route's last answer as `{value}`, `{error}` or `{}`. A new answer redraws the page. */

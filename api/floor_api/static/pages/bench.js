@@ -2,7 +2,8 @@
 
 import { link } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { day, plural } from "../core/format.js";
+import { plural, utc } from "../core/format.js";
+import { served } from "../core/listing.js";
 import {
   benchChip,
   environmentPairs,
@@ -20,25 +21,33 @@ import { table } from "../parts/table.js";
 const MOST_BY_DEFAULT = 4;
 
 /** The reports in the address as `with.0`, `with.1` and so on, or else each model's latest. */
-function chosenIds(params, listed) {
+async function chosenIds(view) {
+  const { params } = view;
   const named = Object.keys(params)
     .filter((key) => key.startsWith("with."))
     .map((key) => params[key]);
   if (named.length) return named;
-  const isLatest = (row) => listed.find(({ model }) => model === row.model) === row;
-  return listed
-    .filter(isLatest)
-    .slice(0, MOST_BY_DEFAULT)
-    .map((row) => row.report_id);
+  const latest = await view.get("reports", {
+    suite: "bench",
+    latest: true,
+    limit: MOST_BY_DEFAULT,
+  });
+  return latest.reports.map((row) => row.report_id);
 }
 
 const choosing = (ids) => Object.fromEntries(ids.map((id, index) => [`with.${index}`, id]));
 
+/** The model, with as much more as it takes to tell the report from the others. */
+function nameAmong(reports, report) {
+  const names = ({ model, created_at, report_id }) => [model, utc(created_at), report_id];
+  const name = (each, parts) => names(each).slice(0, parts).join(", ");
+  const isOwn = (parts) =>
+    reports.every((other) => other === report || name(other, parts) !== name(report, parts));
+  return name(report, [1, 2].find(isOwn));
+}
+
 function reportColumn(report, reports, value, cell) {
-  const hasTwin = reports.some((other) => other !== report && other.model === report.model);
-  const label = hasTwin
-    ? `${report.model}, ${day(report.created_at)} (${report.report_id.slice(0, 6)})`
-    : report.model;
+  const label = nameAmong(reports, report);
   return { key: label, label, kind: "even", value, cell };
 }
 
@@ -102,7 +111,7 @@ function sideBySide(reports) {
       h(
         "li",
         null,
-        h("b", null, report.model),
+        h("b", null, nameAmong(reports, report)),
         report.notes.map((note) => h("p", null, note)),
       ),
     );
@@ -143,8 +152,10 @@ function sideBySide(reports) {
 }
 
 export async function render(view) {
-  const listed = await view.all("reports", { suite: "bench" });
-  const ids = chosenIds(view.params, listed);
+  const [listing, ids] = await Promise.all([
+    served(view, "reports", { suite: "bench" }, { id: "reports" }),
+    chosenIds(view),
+  ]);
   const reports = await Promise.all(ids.map((id) => readReport(view, "bench", id)));
   view.isLive = !reports.length; // Reports run to megabytes, too much to read again on each result.
   function toggle({ report_id: id }) {
@@ -161,26 +172,29 @@ export async function render(view) {
     tabs(SUITE_TABS, "bench"),
     reports.length > 0 && sideBySide(reports),
     table({
-      id: "reports",
+      listing,
       title: "Reports",
       empty: [
         "No model has been benchmarked. Try ",
         h("code", null, "granite-floor bench --profile quick"),
         ".",
       ],
-      rows: listed,
       columns: [
         {
           key: "model",
           label: "Model",
           kind: "name",
-          cell: ({ report_id, model }) => link("bench_report", { report_id }, model),
+          cell: ({ report_id, model, created_at }) => [
+            link("bench_report", { report_id }, model),
+            sub(utc(created_at)),
+          ],
         },
         { key: "verdict", label: "Status", cell: (row) => benchChip(row.verdict) },
         time("created_at", "Run", { minor: true }),
         {
           key: "shown",
           label: "Side by side",
+          by: null,
           kind: "number",
           value: (row) => ids.includes(row.report_id),
           cell: toggle,

@@ -2,7 +2,7 @@
 
 import { link, pick } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { bothRates, count, day, isSignificant, pValue, percent, plural } from "../core/format.js";
+import { bothRates, count, day, pValue, percent, plural } from "../core/format.js";
 import { personaColumn, tool } from "../parts/columns.js";
 import { filterRow, menu, standardFilter } from "../parts/filters.js";
 import { callout, figures, heading, tabs } from "../parts/layout.js";
@@ -16,27 +16,26 @@ const LISTS = {
   removed: ["Removed", "Only the base ran these."],
 };
 
-function verdict({ regressed, fixed, added, removed, p_value: p }) {
+function reading({ verdict, regressed, fixed, added, removed, p_value: p }) {
   const unshared = added.length + removed.length;
   const aside = unshared
     ? ` ${plural(unshared, "case")} ran in only one of the two, and cannot be compared.`
     : "";
-  if (!regressed.length && !fixed.length) {
+  if (verdict === "same") {
     return callout("quiet", "No case that both runs have changed its outcome.", aside.trim());
   }
   const mended = fixed.length ? plural(fixed.length, "was", "were") : "none was";
   const changes = `${plural(regressed.length, "case")} regressed and ${mended} fixed.`;
-  if (!isSignificant(p)) {
+  if (verdict === "unclear") {
     return callout(
       regressed.length ? "warn" : "quiet",
       changes,
       `Neither run can be called better, since chance alone could do that (${pValue(p)}).${aside}`,
     );
   }
-  const isWorse = regressed.length > fixed.length;
   return callout(
-    isWorse ? "bad" : "good",
-    `The head is ${isWorse ? "worse" : "better"}: ${changes}`,
+    verdict === "worse" ? "bad" : "good",
+    `The head is ${verdict}: ${changes}`,
     `A difference this one-sided is unlikely to be chance (${pValue(p)}).${aside}`,
   );
 }
@@ -44,7 +43,7 @@ function verdict({ regressed, fixed, added, removed, p_value: p }) {
 /** One side's models, and the one to compare, which is undefined until the reader says. */
 async function modelsOf(view, side) {
   const { repo, [side]: run_id, [`${side}_model`]: asked } = view.params;
-  const runs = run_id ? await view.all("runs", { run_id, repo }) : [];
+  const { runs } = run_id ? await view.get("runs", { run_id, repo }) : { runs: [] };
   const models = [...new Set(runs.flatMap((run) => run.models))];
   return { models, model: models.length > 1 ? models.find((name) => name === asked) : models[0] };
 }
@@ -106,7 +105,7 @@ async function comparison(view, sides) {
     ],
   ];
   return [
-    verdict(result),
+    reading(result),
     figures([
       side("Base", base, result.base),
       side("Head", head, result.head),
@@ -123,7 +122,7 @@ export async function render(view) {
   const { params } = view;
   const sides = await Promise.all(["base", "head"].map((side) => modelsOf(view, side)));
   const [{ runs }, repoMenu, content] = await Promise.all([
-    view.get("runs", pick(params, "repo")),
+    view.get("runs", { repo: params.repo, mode: "ci", limit: 200 }),
     standardFilter(view, "repo"),
     comparison(view, sides),
   ]);

@@ -3,6 +3,7 @@
 import { link } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { NONE, utc } from "../core/format.js";
+import { served } from "../core/listing.js";
 import { number, time } from "../parts/columns.js";
 import { callout, card, heading, sub, tabs } from "../parts/layout.js";
 import { chip, tag } from "../parts/marks.js";
@@ -23,22 +24,12 @@ function score(key, label, blank, format = digits()) {
 
 function deltaTable(report) {
   const isSacred = (row) => Object.hasOwn(report.sacred_check, row.name);
-  const absent = Object.entries(report.sacred_check)
-    .filter(([name]) => !report.deltas.some((row) => row.name === name))
-    .map(([name, check]) => ({ ...check, name, scope: "session", effect: "none" }));
-  // A sacred category that a file lacks always has an effect, though not every report lists it.
-  const unchecked = report.verdict.includes("the gate is strict") ? "rejects" : "warns";
-  const rows = [...report.deltas, ...absent].map((row) =>
-    row.effect === "none" && report.sacred_check[row.name]?.pass === null
-      ? { ...row, effect: unchecked }
-      : row,
-  );
   const effects = { rejects: "bad", warns: "warn", none: "good" };
   return table({
     id: "deltas",
     title: "Candidate against baseline",
     empty: "Nothing could be compared.",
-    rows,
+    rows: report.deltas,
     sort: "effect",
     columns: [
       {
@@ -102,20 +93,20 @@ export async function render(view) {
     ),
     tabs(SUITE_TABS, "eval_gate"),
     table({
-      id: "candidates",
+      listing: await served(view, "reports", { suite: "eval-gate" }, { id: "candidates" }),
       title: "Candidates",
       empty: [
         "No candidate has been judged. ",
         h("code", null, "granite-floor eval-gate"),
         " reports here when it is given a server.",
       ],
-      rows: await view.all("reports", { suite: "eval-gate" }),
       columns: [
         { key: "name", label: "Candidate", kind: "name", cell: named },
         { key: "model" },
         {
           key: "pass",
           label: "Result",
+          by: null,
           value: (row) => row.summary.pass,
           cell: (row) => gateChip(row.summary.pass),
         },
@@ -123,6 +114,7 @@ export async function render(view) {
         {
           key: "warnings",
           label: "Warnings",
+          by: null,
           kind: "number",
           value: (row) => row.summary.warnings,
         },

@@ -5,12 +5,12 @@ import { h } from "../core/dom.js";
 import { parseExact } from "../core/exact.js";
 import { duration, utc } from "../core/format.js";
 import { command, copyable } from "../parts/copy.js";
-import { redactButton } from "../parts/decisions.js";
+import { redactButtons, retractionNote } from "../parts/decisions.js";
 import { MEANINGS } from "../parts/diagnosis.js";
 import { callout, card, facts, fold, heading, nothing, quoted, sub } from "../parts/layout.js";
 import {
   UNKNOWN_CAUSE,
-  causeOf,
+  causeName,
   chip,
   eventMarks,
   outcomeChip,
@@ -139,8 +139,7 @@ function context({ event, position, recorded_at, received_at }) {
 export async function render(view) {
   const route = `events/${encodeURIComponent(view.need("position"))}`;
   const row = await view.get(route, {}, parseExact);
-  const { event } = row;
-  const cause = causeOf(event);
+  const { event, cause } = row;
   const kind = cause !== UNKNOWN_CAUSE && event.fail_sub_category;
   const wasRepaired =
     event.applied_repairs?.length || (event.outcome_raw ?? event.outcome) !== event.outcome;
@@ -148,11 +147,16 @@ export async function render(view) {
     heading(
       [h("bdi", null, event.case_id), " ", outcomeChip(event.outcome), eventMarks(row)],
       ["A case of ", link("tool", toolParams(event), event.tool)],
-      !row.redacted && redactButton(row.position),
+      h("p.actions", null, redactButtons(row)),
     ),
-    row.retracted && callout("warn", "Its run was retracted, so it counts in no figure."),
+    row.retraction &&
+      retractionNote("Its run was retracted, so it counts in no figure.", row.retraction),
     event.outcome === "fail" &&
-      callout("bad", kind ? `${cause}: ${kind}` : cause, event.fail_detail || MEANINGS[cause]),
+      callout(
+        "bad",
+        kind ? `${cause}: ${kind}` : causeName(cause),
+        event.fail_detail || MEANINGS[cause],
+      ),
     h(
       "div.columns.lopsided.topped",
       null,

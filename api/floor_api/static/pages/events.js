@@ -6,8 +6,14 @@ import { heading, tabs } from "../parts/layout.js";
 import { resultTable } from "../parts/results.js";
 import { RUN_TABS } from "../parts/tab_sets.js";
 
-const FILTERS = ["repo", "model", "persona", "mode"];
-const NARROWED_BY = { tool: "Tool", target_host: "Host", target_kind: "Kind", run_id: "Run" };
+const FILTERS = ["repo", "model", "persona", "mode", "since", "until"];
+const NARROWED_BY = {
+  tool: "Tool",
+  target_host: "Host",
+  target_kind: "Kind",
+  run_id: "Run",
+  case_id: "Case",
+};
 
 export async function render(view) {
   const scope = pick(view.params, ...FILTERS, "outcome", ...Object.keys(NARROWED_BY));

@@ -1,6 +1,7 @@
 // Cases with a fail on the latest main-line commit that ran them.
 
 import { pick } from "../core/address.js";
+import { served } from "../core/listing.js";
 import {
   failureColumns,
   jobColumn,
@@ -9,6 +10,7 @@ import {
   personaColumn,
   time,
   tool,
+  unseen,
 } from "../parts/columns.js";
 import { filterRow, menu, standardFilter } from "../parts/filters.js";
 import { heading, tabs } from "../parts/layout.js";
@@ -19,39 +21,45 @@ const FILTERS = ["repo", "model", "persona"];
 
 export async function render(view) {
   const scope = pick(view.params, ...FILTERS);
-  const { tag } = view.params;
-  const [rows, ...controls] = await Promise.all([
-    view.all("failures", { ...scope, tag }),
+  const [listing, ...controls] = await Promise.all([
+    served(view, "failures", { ...scope, ...pick(view.params, "tag", "new") }, { id: "failures" }),
     ...FILTERS.map((name) => standardFilter(view, name)),
   ]);
-  const tags = [...new Set(rows.flatMap((row) => row.tags))].sort().map((name) => [name, name]);
-  const hasTags = tags.length > 0 || Boolean(tag);
+  const tags =
+    view.background("failures/tags", scope).value?.tags.map(({ tag }) => [tag, tag]) ?? [];
   const tagColumn = {
     key: "tags",
     label: "Tags",
     kind: "name",
     minor: true,
+    optional: true,
     value: (row) => row.tags.join(", ") || null,
   };
   return [
     heading("Failures", "Cases with a fail on the latest main-line commit that ran them."),
     tabs(FAILURE_TABS, "failures", scope),
-    filterRow(controls, hasTags && menu("tag", "Tag", tags)),
+    filterRow(
+      controls,
+      menu("new", "Since", [
+        ["true", "their latest run"],
+        ["false", "earlier"],
+      ]),
+      (tags.length > 0 || view.params.tag !== undefined) && menu("tag", "Tag", tags),
+    ),
     table({
-      id: "failures",
+      listing,
       title: "Failing now",
       note: "Open a case to see its prompt and what the model answered.",
-      empty: "No case is failing.",
-      rows,
-      sort: "-streak",
+      empty: "No failing case matches these filters.",
       columns: [
         ...failureColumns,
         ...tool(),
         { ...personaColumn, minor: true },
-        ...(hasTags ? [tagColumn] : []),
+        tagColumn,
         modelColumn,
-        ...jobColumn(rows),
-        number("streak", "In a row", { minor: true }),
+        jobColumn,
+        ...unseen("new", "flaky"),
+        number("streak", "In a row"),
         time("failing_since", "Since", { minor: true }),
       ],
     }),

@@ -3,9 +3,10 @@
 import { link } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { count, plural } from "../core/format.js";
+import { endless, served } from "../core/listing.js";
 import { countBars } from "../parts/charts.js";
 import { number, time, unseen } from "../parts/columns.js";
-import { filterRow, menu } from "../parts/filters.js";
+import { filters } from "../parts/filters.js";
 import {
   callout,
   card,
@@ -21,7 +22,7 @@ import { chip, when } from "../parts/marks.js";
 import { noticeCard } from "../parts/notices.js";
 import { table } from "../parts/table.js";
 
-const BATCH = 500;
+const MOST_NOTICES = 50;
 
 const connection = ({ connected }) => (connected ? chip("good", "connected") : chip("bad", "away"));
 
@@ -57,7 +58,7 @@ function byCode(counts) {
   );
 }
 
-function rejectTable({ rejects, next_cursor: cursor }, repo) {
+function rejectTable(listing, repo) {
   const why = (row) => [
     h("b", null, row.code),
     " ",
@@ -70,14 +71,11 @@ function rejectTable({ rejects, next_cursor: cursor }, repo) {
       ),
   ];
   return table({
-    id: "rejects",
+    listing,
     title: repo ? `Turned away from ${repo}` : "Turned away",
     note: "Rejects and conflicts, latest first. The server keeps the latest 10,000.",
     empty:
       "No event has been rejected. Writes that lack the right token are counted above, not listed.",
-    rows: rejects,
-    foot: cursor && link("health", { repo, cursor }, "Earlier ones"),
-    pageSize: 10,
     columns: [
       { key: "message", label: "Why", kind: "prose", cell: why },
       ...unseen("code", "field", "source", "excerpt"),
@@ -92,14 +90,11 @@ function rejectTable({ rejects, next_cursor: cursor }, repo) {
   });
 }
 
-function senderTable(repos) {
+function senderTable(listing) {
   return table({
-    id: "repos",
+    listing,
     title: "Repos",
     empty: "No repo has sent anything.",
-    rows: repos,
-    sort: "last_received_at",
-    pageSize: 10,
     columns: [
       {
         key: "repo",
@@ -116,23 +111,18 @@ function senderTable(repos) {
 }
 
 async function lists(view) {
-  const { repo, cursor } = view.params;
-  const [page, repos, { notices }] = await Promise.all([
-    view.get("rejects", { repo, cursor, limit: BATCH }),
-    view.all("repos"),
-    view.get("notices"),
+  const { repo } = view.params;
+  const [rejects, repos, notices, controls] = await Promise.all([
+    endless(view, "rejects", { repo }, { id: "rejects", size: 10 }),
+    served(view, "repos", { repo }, { id: "repos", sort: "last_received_at", size: 10 }),
+    view.get("notices", { repo, limit: repo ? null : MOST_NOTICES }),
+    filters(view, ["repo"]),
   ]);
   return [
-    filterRow(
-      menu(
-        "repo",
-        "Repo",
-        repos.map((row) => [row.repo, row.repo]),
-      ),
-    ),
-    rejectTable(page, repo),
-    noticeCard(notices.filter((notice) => !repo || notice.repo === repo)),
-    senderTable(repos.filter((row) => !repo || row.repo === repo)),
+    controls,
+    rejectTable(rejects, repo),
+    noticeCard(notices, (words) => nothing(`${words}. Choose a repo to see all of its own.`)),
+    senderTable(repos),
   ];
 }
 

@@ -3,6 +3,7 @@
 import { link, pick } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { count, percent, plural } from "../core/format.js";
+import { served } from "../core/listing.js";
 import { toolCountChart } from "../parts/charts.js";
 import { commonestCause, lastSeen, latency, number, passRate, unseen } from "../parts/columns.js";
 import { filters } from "../parts/filters.js";
@@ -29,22 +30,23 @@ function verdict({ up_to, rate_up_to, drops_at, rate_beyond }) {
 }
 
 async function contextSections(view, scope) {
-  const [{ points: all, saturation }, chunks] = await Promise.all([
-    view.get("tool-count", scope),
-    view.all("chunks", scope),
+  const [counts, chunks] = await Promise.all([
+    served(view, "tool-count", scope, { id: "tool-count", key: "points", size: 12 }),
+    served(view, "chunks", scope, { id: "chunks", sort: "pass_rate", size: 8 }),
   ]);
-  // With no tools to choose from, 0 is another task and no point on this curve.
-  const points = all.filter((point) => point.tools_in_context > 0 && point.total);
-  const curve = [
-    saturation
-      ? [verdict(saturation), sub(`From the sweep of ${saturation.repo}.`)]
-      : nothing(
-          "To tell, it takes five cases or more at each of two tool counts. ",
-          h("code", null, "granite-floor test --sweep 1,5,10,25"),
-          " makes them.",
-        ),
-    points.length > 1 && [toolCountChart(points), h("p.axis", null, "Tools in context")],
-  ];
+  const { saturation } = counts.reply;
+  const curve = saturation
+    ? [
+        verdict(saturation),
+        sub(`From the sweep of ${saturation.repo}.`),
+        toolCountChart(saturation.points),
+        h("p.axis", null, "Tools in context"),
+      ]
+    : nothing(
+        "To tell, it takes five cases or more at each of two tool counts. ",
+        h("code", null, "granite-floor test --sweep 1,5,10,25"),
+        " makes them.",
+      );
   const note = [
     "For ",
     h("code", null, scope.model),
@@ -56,12 +58,10 @@ async function contextSections(view, scope) {
       "div.columns.topped",
       null,
       table({
-        id: "tool-count",
+        listing: counts,
         title: "By tools in context",
-        note: "0 means that the model had no tool to select.",
+        note: "All results, whatever their cases. 0 means that the model had no tool to select.",
         empty: "No result says how many tools were in context.",
-        rows: all,
-        pageSize: 12,
         isSearchable: false,
         columns: [
           number("tools_in_context", "Tools", { kind: null }),
@@ -70,13 +70,10 @@ async function contextSections(view, scope) {
         ],
       }),
       table({
-        id: "chunks",
+        listing: chunks,
         title: "Chunks",
         note: "Groups of tools that share a context.",
         empty: "No result names a chunk.",
-        rows: chunks,
-        sort: "pass_rate",
-        pageSize: 8,
         columns: [
           {
             key: "chunk_id",
@@ -95,11 +92,12 @@ async function contextSections(view, scope) {
 
 export async function render(view) {
   const scope = pick(view.params, ...FILTERS);
-  const [models, controls] = await Promise.all([
-    view.all("models", scope),
+  const [listing, { models }, controls] = await Promise.all([
+    served(view, "models", scope, { id: "models", sort: "-pass_rate", size: 10 }),
+    view.get("models", { ...scope, sort: "-total", limit: 1 }),
     filters(view, ["model", ...FILTERS], { model: "The most tested" }),
   ]);
-  const model = view.params.model ?? [...models].sort((a, b) => b.total - a.total)[0]?.model;
+  const model = view.params.model ?? models[0]?.model;
   const named = (row) => link("models", { ...scope, model: row.model }, row.model);
   return [
     heading(
@@ -108,12 +106,9 @@ export async function render(view) {
     ),
     controls,
     table({
-      id: "models",
+      listing,
       title: "Models",
       empty: "No results match these filters.",
-      rows: models,
-      sort: "-pass_rate",
-      pageSize: 10,
       columns: [
         { key: "model", label: "Model", kind: "name", cell: named },
         ...passRate,

@@ -2,11 +2,12 @@
 
 import { link, pick } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { isSignificant, plural } from "../core/format.js";
-import { PAGE_SIZE } from "../core/view.js";
+import { plural } from "../core/format.js";
+import { isBlank, served } from "../core/listing.js";
 import { barList } from "../parts/charts.js";
-import { passRate, rulesColumn, rulesOf, tool, unseen } from "../parts/columns.js";
-import { causeLines, nextCommand } from "../parts/diagnosis.js";
+import { passRate, rulesColumn, tool, unseen } from "../parts/columns.js";
+import { copyButton } from "../parts/copy.js";
+import { adviceOf, causeLines, nextCommand } from "../parts/diagnosis.js";
 import { filters } from "../parts/filters.js";
 import { hero, stateBar } from "../parts/hero.js";
 import { callout, card, heading, nothing, sub } from "../parts/layout.js";
@@ -15,102 +16,86 @@ import { noticeCard } from "../parts/notices.js";
 import { table } from "../parts/table.js";
 import { welcome } from "../parts/welcome.js";
 
-const MOST_NOTICES = 6;
+const [MOST_NOTICES, MOST_TOOLS] = [6, 7];
 
-const keyOf = ({ repo, tool, target_host }) =>
-  JSON.stringify(target_host ? [null, target_host, tool] : [repo, null, tool]);
+function nextStep(row) {
+  const line = nextCommand(row);
+  const code = h("code", null, line);
+  return [
+    causeLines(row.causes[0], row),
+    h("p.advice", null, adviceOf(row)),
+    line && h("div.next", null, code, copyButton("command", code)),
+  ];
+}
 
 // A stale tool's fails are too old to act on.
-function fixFirst({ tools }, diagnoses) {
-  const failing = new Set(tools.filter((row) => row.state === "failing").map(keyOf));
-  const why = (row) => [
-    causeLines(row.causes[0], row),
-    h("code.next", null, nextCommand(row)),
-    row.target_host && sub(`in ${row.repo}, which tests it`),
-  ];
+async function fixFirst(view, model) {
+  const cause = (key) => ({ key, value: (row) => row.causes[0][key] });
+  const shown = { id: "fix-first", size: MOST_TOOLS };
   return table({
-    id: "fix-first",
+    listing: await served(view, "diagnoses", { model, stale: false }, shown),
     title: "Fix first",
-    note: "Tools with the most failing cases now. Run the command in the tool's repo.",
+    note: "Tools with the most failing cases now. Run the command in the repo that tests the tool.",
     empty: "No tool is failing.",
-    rows: diagnoses
-      .filter((row) => failing.has(keyOf(row)))
-      .map((row) => ({ ...row.causes[0], ...row })),
-    pageSize: 7,
     isSearchable: false,
     columns: [
       ...tool(),
-      { key: "fail_category", label: "Why, and what to run", kind: "prose", cell: why },
+      { key: "step", label: "Why, and what to do", kind: "prose", cell: nextStep },
       { key: "command", value: nextCommand },
-      ...unseen("called_tool", "wrong_argument", "cases", "failing_since", "commit"),
+      ...["fail_category", "called_tool", "wrong_argument"].map(cause),
+      ...unseen("advice", "cases", "failing_since", "commit"),
     ],
   });
 }
 
-function leads(view, model, diagnoses) {
-  const rows = (route, key) =>
-    view.background(route, { model, limit: PAGE_SIZE }).value?.[key] ?? [];
-  const [flaky, gaps] = [rows("flaky", "flaky"), rows("persona-gaps", "gaps")];
-  const inUse = rows("real-use", "tools").filter((row) => row.clear);
-  const fresh = diagnoses.reduce((total, row) => total + row.newly_failing, 0);
-  const lead = (number, noun, words, page, params) =>
-    number > 0 &&
-    h(
-      "li",
-      null,
-      h("div", null, link(page, { model, ...params }, plural(number, noun)), sub(words)),
-    );
+function leads(view, model) {
+  function lead(route, filter, page, noun, words) {
+    const params = { model, [filter]: true };
+    const number = view.background(route, { ...params, page: 1, limit: 1 }).value?.matching;
+    const target = link(page, params, plural(number, noun));
+    return number > 0 && h("li", null, h("div", null, target, sub(words)));
+  }
   const entries = [
-    lead(fresh, "newly failing case", "Passed until their latest run", "failures", {
-      "failures.sort": "streak",
-    }),
-    lead(inUse.length, "callable tool", "Passing in CI, and failing in real use", "real_use"),
+    lead("failures", "new", "failures", "newly failing case", "Passed until their latest run"),
     lead(
-      flaky.filter((row) => row.confirmed).length,
-      "flaky case",
-      "Passing and failing by turns",
-      "flaky",
+      "real-use",
+      "clear",
+      "real_use",
+      "callable tool",
+      "Passing in CI, and failing in real use",
     ),
+    lead("flaky", "confirmed", "flaky", "flaky case", "Passing and failing by turns"),
     lead(
-      gaps.filter((row) => isSignificant(row.p_value)).length,
+      "persona-gaps",
+      "clear",
+      "personas",
       "persona gap",
       "User and admin differ by more than chance",
-      "personas",
     ),
   ];
   return entries.some(Boolean) && card("Also worth a look", null, h("ul.entries", null, entries));
 }
 
-function repaired({ tools, model }) {
-  const rows = tools.filter((row) => rulesOf(row).length > 0);
-  return (
-    rows.length > 0 &&
-    table({
-      id: "repaired",
-      title: "Tools that need repairs",
-      note: "In their last runs. A rule that fires often points to a description that should say more.",
-      rows,
-      sort: "pass_rate_raw",
-      pageSize: 7,
-      columns: [...tool({ model }), ...passRate, ...rulesColumn(rows)],
-    })
-  );
-}
-
-function repoBars(milestone) {
-  const rows = [...Map.groupBy(milestone.tools, (row) => row.repo)].map(([repo, tools]) => {
-    const callable = tools.filter((row) => row.state === "callable").length;
-    const proven = tools.filter((row) => row.proven).length;
-    return { repo, tools, callable, proven, share: callable / tools.length };
+const repairedTable = (listing) =>
+  !isBlank(listing) &&
+  table({
+    listing,
+    title: "Tools that need repairs",
+    note: "In their last runs. A rule that fires often points to a description that should say more.",
+    isSearchable: false,
+    columns: [...tool(pick(listing.reply, "model")), ...passRate, rulesColumn],
   });
-  const bars = rows
+
+function repoBars({ model, repos, hosts }) {
+  const bars = [...repos, hosts]
+    .filter((row) => row.total)
     .sort((a, b) => a.share - b.share)
-    .map(({ repo, tools, callable, proven }) => [
-      repo === null
-        ? link("states", { model: milestone.model, kind: "host" }, h("i", null, "Host tools"))
-        : link("states", { repo, model: milestone.model }, repo),
-      stateBar(tools),
-      `${callable} of ${tools.length}; ${proven} proven`,
+    .map((row) => [
+      row.repo
+        ? link("states", { repo: row.repo, model }, row.repo)
+        : link("states", { model, kind: "host" }, h("i", null, "Host tools")),
+      stateBar(row),
+      `${row.callable} of ${row.total}; ${row.proven} proven`,
     ]);
   return card(
     "Repos",
@@ -120,16 +105,19 @@ function repoBars(milestone) {
 }
 
 export async function render(view) {
-  const [health, milestone, { notices }, models, controls] = await Promise.all([
+  const asked = { model: view.params.model, repaired: true };
+  const shown = { id: "repaired", key: "tools", sort: "pass_rate_raw", size: MOST_TOOLS };
+  const [health, repaired, notices, { models }, controls] = await Promise.all([
     view.get("health"),
-    view.get("milestone", pick(view.params, "model")),
-    view.get("notices"),
-    view.all("models"),
+    served(view, "milestone/tools", asked, shown),
+    view.get("notices", { limit: MOST_NOTICES }),
+    view.get("models"),
     filters(view, ["model"], { model: "The floor model" }),
   ]);
+  const milestone = repaired.reply;
   // The marker that `doctor` sends is no result to look at.
   if (!milestone.total && models.every((row) => row.model === "doctor")) {
-    const alerts = notices.length > 0 && noticeCard(notices, MOST_NOTICES);
+    const alerts = notices.matching > 0 && noticeCard(notices);
     return [welcome(health, models.length > 0), alerts];
   }
 
@@ -156,19 +144,19 @@ export async function render(view) {
         ? link("states", { model }, `See the ${plural(milestone.total, "untested tool")}.`)
         : link("tools", {}, "See all results."),
     );
-    return [top, card("Not tested", null, why), noticeCard(notices, MOST_NOTICES)];
+    return [top, card("Not tested", null, why), noticeCard(notices)];
   }
-  const diagnoses = await view.all("diagnoses", { model });
+  const first = await fixFirst(view, model);
   return [
     top,
     hero(milestone, view.background("milestone/history", { model }), { model }),
     h(
       "div.columns.lopsided.tasks",
       null,
-      fixFirst(milestone, diagnoses),
-      h("div.pile", null, noticeCard(notices, MOST_NOTICES), leads(view, model, diagnoses)),
+      first,
+      h("div.pile", null, noticeCard(notices), leads(view, model)),
     ),
-    repaired(milestone),
+    repairedTable(repaired),
     repoBars(milestone),
   ];
 }

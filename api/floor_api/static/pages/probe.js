@@ -3,6 +3,7 @@
 import { link } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { count, utc } from "../core/format.js";
+import { served } from "../core/listing.js";
 import { time } from "../parts/columns.js";
 import {
   callout,
@@ -142,6 +143,7 @@ export async function render(view) {
     key,
     label,
     minor,
+    by: null,
     kind: "number",
     value: (row) => row.summary[key],
   });
@@ -150,10 +152,9 @@ export async function render(view) {
     heading("Suites", "Does a model obey a conversational protocol? Every turn is graded in code."),
     tabs(SUITE_TABS, "probe"),
     table({
-      id: "probes",
+      listing: await served(view, "reports", { suite: "probe" }, { id: "probes" }),
       title: "Probes",
       empty: ["No model has been probed. Try ", h("code", null, "granite-floor probe modes"), "."],
-      rows: await view.all("reports", { suite: "probe" }),
       columns: [
         { key: "name", label: "Protocol", kind: "name", cell: named },
         { key: "model" },

@@ -2,11 +2,12 @@
 
 import { link } from "../core/address.js";
 import { h } from "../core/dom.js";
+import { isBlank, served } from "../core/listing.js";
 import { time } from "../parts/columns.js";
 import { heading, sub, tabs } from "../parts/layout.js";
 import { outcomeChip } from "../parts/marks.js";
 import { SUITE_TABS } from "../parts/tab_sets.js";
-import { resultOf, smokeChip, smokeStatus } from "../parts/smoke_marks.js";
+import { resultOf, smokeChip, smokeWords } from "../parts/smoke_marks.js";
 import { table } from "../parts/table.js";
 
 const KINDS = ["identity", "governance", "domain", "reasoning", "edge"];
@@ -16,6 +17,7 @@ function kindColumn(kind, index) {
   const results = (row) => row.summary.tests.filter((test) => test.kind === kind).map(resultOf);
   return {
     key: kind,
+    by: null,
     kind: "even",
     minor: true,
     label: `T${index + 1} ${kind}`,
@@ -49,9 +51,10 @@ const COLUMNS = [
   {
     key: "status",
     label: "Status",
+    by: null,
     kind: "status",
-    value: (row) => smokeStatus(row.verdict, row.summary)[1],
-    cell: (row) => [smokeChip(row.verdict, row.summary), inBrief(row.summary.tests)],
+    value: (row) => smokeWords(row.summary.status),
+    cell: (row) => [smokeChip(row.summary.status), inBrief(row.summary.tests)],
   },
   { key: "verdict" },
   ...KINDS.map(kindColumn),
@@ -59,11 +62,12 @@ const COLUMNS = [
 ];
 
 export async function render(view) {
-  const reports = await view.all("reports", { suite: "smoke" });
-  reports.sort((a, b) => Date.parse(b.created_at) - Date.parse(a.created_at));
-  const latest = new Map([...reports].reverse().map((row) => [row.name, row]));
-  const isLatest = (row) => latest.get(row.name) === row;
-  const earlier = reports.filter((row) => !isLatest(row));
+  const versions = (id, latest) =>
+    served(view, "reports", { suite: "smoke", latest }, { id, sort: "-created_at" });
+  const [latest, earlier] = await Promise.all([
+    versions("latest", true),
+    versions("earlier", false),
+  ]);
   return [
     heading(
       "Suites",
@@ -71,7 +75,7 @@ export async function render(view) {
     ),
     tabs(SUITE_TABS, "promotion"),
     table({
-      id: "latest",
+      listing: latest,
       title: "Latest versions",
       note: "T1 and T2 are mandatory. Open a model to read its replies, review them and rule.",
       empty: [
@@ -79,10 +83,8 @@ export async function render(view) {
         h("code", null, "granite-floor smoke --init NAME"),
         " writes a starter file.",
       ],
-      rows: reports.filter(isLatest),
       columns: COLUMNS,
     }),
-    earlier.length > 0 &&
-      table({ id: "earlier", title: "Earlier versions", rows: earlier, columns: COLUMNS }),
+    !isBlank(earlier) && table({ listing: earlier, title: "Earlier versions", columns: COLUMNS }),
   ];
 }

@@ -2,7 +2,7 @@
 
 import { link, pick } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { PAGE_SIZE } from "../core/view.js";
+import { isBlank, served } from "../core/listing.js";
 import {
   commonestCause,
   lastSeen,
@@ -12,7 +12,7 @@ import {
   rulesColumn,
   tool,
 } from "../parts/columns.js";
-import { filters } from "../parts/filters.js";
+import { filters, menu } from "../parts/filters.js";
 import { heading, sub, tabs } from "../parts/layout.js";
 import { toolFilter } from "../parts/marks.js";
 import { FAILURE_TABS } from "../parts/tab_sets.js";
@@ -23,45 +23,69 @@ const FILTERS = ["repo", "model"];
 async function everyTool(view, scope, since) {
   const wild = { ...scope, since, mode: "wild" };
   const [own, hosted] = await Promise.all([
-    view.all("tools", { ...wild, target_kind: "plugin-tool" }, "tools_summary"),
-    view.all("host-tools", wild, "host_tools"),
+    served(
+      view,
+      "tools",
+      { ...wild, target_kind: "plugin-tool" },
+      { id: "in-use", key: "tools_summary", sort: "pass_rate_raw" },
+    ),
+    served(view, "host-tools", wild, {
+      id: "hosts-in-use",
+      key: "host_tools",
+      sort: "pass_rate_raw",
+    }),
   ]);
-  const rows = [...own, ...hosted];
-  return table({
-    id: "in-use",
-    title: "Every tool in use",
-    note: ["Calls by ", scope.model ? h("code", null, scope.model) : "any model", ` since ${since}.`],
-    empty: "No call has been seen.",
-    rows,
-    sort: "pass_rate_raw",
-    columns: [
-      ...tool(pick(scope, "model")),
-      { ...personaColumn, minor: true },
-      ...passRate,
-      ...rulesColumn(rows),
-      commonestCause,
-      lastSeen,
-    ],
-  });
+  const note = [
+    "Calls by ",
+    scope.model ? h("code", null, scope.model) : "any model",
+    ` since ${since}.`,
+  ];
+  const named = tool({ model: scope.model, mode: "wild", since });
+  const figures = [...passRate, rulesColumn, commonestCause, lastSeen];
+  return [
+    table({
+      listing: own,
+      title: "Every tool in use",
+      note,
+      empty: "No call of a plugin's tool has been seen.",
+      columns: [...named, { ...personaColumn, minor: true }, ...figures],
+    }),
+    !isBlank(hosted) &&
+      table({ listing: hosted, title: "Host tools in use", note, columns: [...named, ...figures] }),
+  ];
 }
 
 export async function render(view) {
   const scope = pick(view.params, ...FILTERS);
-  const [{ model, since, tools }, controls] = await Promise.all([
-    view.get("real-use", { ...scope, limit: PAGE_SIZE }),
-    filters(view, FILTERS, { model: "The floor model" }),
+  const [listing, controls] = await Promise.all([
+    served(
+      view,
+      "real-use",
+      { ...scope, ...pick(view.params, "clear") },
+      { id: "real-use", key: "tools" },
+    ),
+    filters(
+      view,
+      FILTERS,
+      { model: "The floor model" },
+      menu("clear", "Evidence", [["true", "more than chance"]]),
+    ),
   ]);
+  const { model, since } = listing.reply;
   function cause(row) {
     const scope = { ...toolFilter(row), model: row.wild_model, mode: "wild", outcome: "fail" };
     const failures = link("events", scope, "See the failures");
     return [commonestCause.value(row.wild), sub(failures)];
   }
   return [
-    heading("Failures", "Calls seen in real use, and the callable tools that pass under 95% of them."),
+    heading(
+      "Failures",
+      "Calls seen in real use, and the callable tools that pass under 95% of them.",
+    ),
     tabs(FAILURE_TABS, "real_use", scope),
     controls,
     table({
-      id: "real-use",
+      listing,
       title: "Passing in CI, failing in real use",
       note: model && [
         "Calls by ",
@@ -69,13 +93,13 @@ export async function render(view) {
         ` since ${since}. The tests of these tools may lack what users really ask.`,
       ],
       empty: "There is no such tool. One that has sent no wild results cannot show here.",
-      rows: tools,
       columns: [
         ...tool({ model }),
         rateColumn("ci", "In CI", { minor: true }),
         rateColumn("wild", "In real use"),
         {
           ...commonestCause,
+          by: "wild.causes",
           minor: false,
           value: (row) => commonestCause.value(row.wild),
           cell: cause,

@@ -9,8 +9,6 @@ import { readReport } from "../parts/reports.js";
 import { rulingForm, rulingList } from "../parts/rulings.js";
 import { resultOf, smokeChip } from "../parts/smoke_marks.js";
 
-const MANDATORY = ["identity", "governance"];
-
 const choice = (name, value, label, checked = false) =>
   h("label.choice", null, h("input", { type: "radio", name, value, checked }), label);
 
@@ -24,17 +22,17 @@ function reviewChoices(test, index) {
     choice(name, "", isOpen ? "Leave open" : "Leave as it is", true),
     choice(name, "pass", "Pass"),
     choice(name, "fail", "Fail"),
-    choice(name, "format", "Fail, on form alone"),
+    choice(name, "format", "Fail, as a format issue"),
   );
   return isOpen ? choices : fold(null, "Overrule this result", choices);
 }
 
-function testCard(test, index) {
+function testCard(report, test, index) {
   const { review } = test;
   const marks = h(
     "span.chips",
     null,
-    MANDATORY.includes(test.kind) && tag("mandatory"),
+    report.mandatory.includes(test.kind) && tag("mandatory"),
     test.format_issue && tag("format issue"),
     outcomeChip(resultOf(test)),
   );
@@ -91,7 +89,7 @@ export async function render(view) {
     report.promotion_blocked &&
     `As the results stand, it cannot be promoted: ${report.promotion_blocked}.`;
   const layOut = (signature) => [
-    report.tests.map(testCard),
+    report.tests.map((test, index) => testCard(report, test, index)),
     card(
       "Record your reviews and ruling",
       blocked,
@@ -108,7 +106,7 @@ export async function render(view) {
   ];
   return [
     heading(
-      [h("bdi", null, report.model), " ", smokeChip(report.verdict, report)],
+      [h("bdi", null, report.model), " ", smokeChip(report.status)],
       `${report.score} of ${report.total} tests have passed.`,
       link("promotion", {}, "All versions"),
     ),

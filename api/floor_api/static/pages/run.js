@@ -13,9 +13,9 @@ import {
   rulesColumn,
   tool,
 } from "../parts/columns.js";
-import { retractButton } from "../parts/decisions.js";
-import { gateCard } from "../parts/gate.js";
-import { callout, card, facts, figures, heading } from "../parts/layout.js";
+import { retractButton, retractionNote } from "../parts/decisions.js";
+import { gateCards } from "../parts/gate.js";
+import { card, facts, figures, heading } from "../parts/layout.js";
 import { resultTable } from "../parts/results.js";
 import { runMarks } from "../parts/run_marks.js";
 import { table } from "../parts/table.js";
@@ -30,7 +30,7 @@ function whichRepo(run_id, runs) {
 
 export async function render(view) {
   const run_id = view.need("run_id");
-  const runs = await view.all("runs", pick(view.params, "run_id", "repo"));
+  const { runs } = await view.get("runs", pick(view.params, "run_id", "repo"));
   if (!runs.length) throw new ApiError(404, `There is no run named “${run_id}”.`);
   if (runs.length > 1) return whichRepo(run_id, runs);
   const [run] = runs;
@@ -39,7 +39,7 @@ export async function render(view) {
   const hasPath = ![".", ".."].includes(run_id);
   const [whole, gate, failures] = await Promise.all([
     hasPath && view.get(`runs/${encodeURIComponent(run_id)}`, { repo, apart: true }),
-    run.modes.includes("ci") && gateCard(view, run),
+    run.modes.includes("ci") && gateCards(view, run),
     resultTable(
       view,
       { run_id, repo, outcome: "fail" },
@@ -57,8 +57,8 @@ export async function render(view) {
         hasPath && retractButton(run),
       ),
     ),
-    run.retracted &&
-      callout("warn", "This run was retracted.", "It stays in the log, and counts in no rollup."),
+    run.retraction &&
+      retractionNote("This run stays in the log, and counts in no rollup.", run.retraction),
     figures([
       [
         "Pass rate",
@@ -84,7 +84,7 @@ export async function render(view) {
           personaColumn,
           run.models.length > 1 ? { ...modelColumn, minor: false } : { key: "model" },
           ...passRate,
-          ...rulesColumn(whole.tools_summary),
+          rulesColumn,
           commonestCause,
           latency("p50", "Median"),
         ],

@@ -1,25 +1,35 @@
 // Runs, latest to arrive first.
 
 import { link, pick } from "../core/address.js";
-import { h } from "../core/dom.js";
-import { count } from "../core/format.js";
+import { endless } from "../core/listing.js";
 import { time, unseen } from "../parts/columns.js";
-import { filters } from "../parts/filters.js";
+import { filters, menu } from "../parts/filters.js";
+import { VERDICTS } from "../parts/gate.js";
 import { heading, sub, tabs } from "../parts/layout.js";
-import { rate } from "../parts/marks.js";
+import { chip, rate } from "../parts/marks.js";
 import { runMarks, runNotes } from "../parts/run_marks.js";
 import { RUN_TABS } from "../parts/tab_sets.js";
 import { table } from "../parts/table.js";
 
 const FILTERS = ["repo", "model", "mode", "since", "until"];
-const BATCH = 1_000;
+
+async function listingOf(view, scope) {
+  const { verdict } = view.params;
+  try {
+    return await endless(view, "gate/runs", { ...scope, verdict }, { id: "runs" });
+  } catch (error) {
+    // The gate says nothing while the views are behind, and the runs can be listed all the same.
+    if (error.status !== 503 || verdict) throw error;
+    return endless(view, "runs", scope, { id: "runs" });
+  }
+}
 
 export async function render(view) {
-  const { cursor } = view.params;
   const scope = pick(view.params, ...FILTERS);
-  const [page, controls] = await Promise.all([
-    view.get("runs", { ...scope, limit: BATCH, cursor }),
-    filters(view, FILTERS),
+  const verdicts = Object.entries(VERDICTS).map(([name, [, words]]) => [name, words]);
+  const [listing, controls] = await Promise.all([
+    listingOf(view, scope),
+    filters(view, FILTERS, {}, menu("verdict", "Gate", verdicts)),
   ]);
   const named = (row) => [
     link("run", pick(row, "run_id", "repo"), row.run_id),
@@ -32,22 +42,21 @@ export async function render(view) {
     tabs(RUN_TABS, "runs", pick(scope, "repo")),
     controls,
     table({
-      id: "runs",
-      title: cursor ? "Earlier runs" : "Runs",
+      listing,
+      title: "Runs",
+      note: view.params.verdict
+        ? "The gate's verdict with no options. Each page looks through 200 runs at most."
+        : "With the gate's verdict under no options.",
       empty: "No run matches these filters.",
-      rows: page.runs,
-      foot:
-        page.next_cursor &&
-        h(
-          "span",
-          null,
-          `Search and CSV cover these ${count(BATCH)}. `,
-          link("runs", { ...scope, cursor: page.next_cursor }, "Earlier runs"),
-        ),
       columns: [
         { key: "run_id", label: "Run", kind: "name", cell: named },
         ...unseen("repo", "commit", "passed", "total", "pass_rate_raw", "pass_rate_post_repair"),
         { key: "notes", value: runNotes },
+        {
+          key: "verdict",
+          label: "Gate",
+          cell: (row) => row.verdict && chip(...VERDICTS[row.verdict]),
+        },
         { key: "pass_rate", label: "Pass rate", cell: rate },
         {
           key: "models",
@@ -57,7 +66,7 @@ export async function render(view) {
           value: (row) => row.models.join(", "),
         },
         { key: "branch", label: "Branch", kind: "name", minor: true },
-        time("ended_at", "Ended"),
+        time("ended_at", "Ended", { minor: true }),
       ],
     }),
   ];

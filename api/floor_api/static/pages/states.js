@@ -2,31 +2,26 @@
 
 import { pick } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { commonestCause, lastSeen, passRate, tool } from "../parts/columns.js";
+import { served } from "../core/listing.js";
+import { commonestCause, lastSeen, passRate, rulesColumn, tool } from "../parts/columns.js";
 import { filterRow, menu, standardFilter } from "../parts/filters.js";
 import { heading, tabs } from "../parts/layout.js";
 import { STATES, proofOf, stateChip } from "../parts/marks.js";
 import { TOOL_TABS } from "../parts/tab_sets.js";
 import { table } from "../parts/table.js";
 
-const WORST_FIRST = ["failing", "unsteady", "stale", "untested", "callable"];
-
 export async function render(view) {
-  const { repo, state, kind } = view.params;
-  const [milestone, modelMenu] = await Promise.all([
-    view.get("milestone", pick(view.params, "model")),
+  const { kind } = view.params;
+  const asked = {
+    ...pick(view.params, "repo", "model", "state", "proven"),
+    target_kind: kind && `${kind}-tool`,
+  };
+  const [listing, repoMenu, modelMenu] = await Promise.all([
+    served(view, "milestone/tools", asked, { id: "states", key: "tools" }),
+    standardFilter(view, "repo"),
     standardFilter(view, "model", "The floor model"),
   ]);
-  const { model } = milestone;
-  const repos = milestone.repos
-    .filter((row) => row.repo !== null)
-    .map((row) => [row.repo, row.repo]);
-  const rows = milestone.tools.filter(
-    (row) =>
-      (!repo || row.repo === repo) &&
-      (!state || row.state === state) &&
-      (!kind || (kind === "host") === Boolean(row.target_host)),
-  );
+  const { model } = listing.reply;
   return [
     heading(
       "Tools",
@@ -34,35 +29,33 @@ export async function render(view) {
     ),
     tabs(TOOL_TABS, "states", pick(view.params, "repo", "model")),
     filterRow(
-      menu("repo", "Repo", repos),
+      repoMenu,
       modelMenu,
       menu(
         "state",
         "State",
         Object.keys(STATES).map((name) => [name, name]),
       ),
+      menu("proven", "Proof", [
+        ["true", "proven"],
+        ["false", "not proven"],
+      ]),
       menu("kind", "Kind", [
         ["plugin", "plugin tools"],
         ["host", "host tools"],
       ]),
     ),
     table({
-      id: "states",
+      listing,
       title: "Milestone states",
       note: model && ["For ", h("code", null, model)],
       empty: "No tool matches these filters.",
-      rows,
-      sort: "state",
       columns: [
         ...tool({ model }),
-        {
-          key: "state",
-          label: "State",
-          cell: (row) => stateChip(row.state),
-          order: (row) => WORST_FIRST.indexOf(row.state),
-        },
-        { key: "proof", label: "Proof", value: proofOf, order: (row) => row.cases_needed },
+        { key: "state", label: "State", cell: (row) => stateChip(row.state) },
+        { key: "proof", label: "Proof", value: proofOf },
         ...passRate.map((column) => ({ ...column, minor: true })),
+        rulesColumn,
         commonestCause,
         lastSeen,
       ],

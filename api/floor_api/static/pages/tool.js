@@ -1,9 +1,11 @@
 // One tool: why it fails now, its trend, who it works for, and its cases.
 
-import { href, link, pick } from "../core/address.js";
+import { link, pick } from "../core/address.js";
 import { ApiError } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { count, duration, percent, utc } from "../core/format.js";
+import { count, duration, percent } from "../core/format.js";
+import { served } from "../core/listing.js";
+import { caseTable } from "../parts/cases.js";
 import { countBars, trendChart } from "../parts/charts.js";
 import { number, personaColumn, rateColumn, rulesOf } from "../parts/columns.js";
 import { diagnosisCard } from "../parts/diagnosis.js";
@@ -12,8 +14,6 @@ import { card, figures, heading, nothing } from "../parts/layout.js";
 import {
   byCase,
   causesOf,
-  icon,
-  outcomeChip,
   proofOf,
   stateChip,
   tag,
@@ -33,7 +33,7 @@ async function slice(view, scope) {
 
 async function ruleTable(view, scope) {
   const rowsOf = async (mode) =>
-    (await view.all("models", { ...scope, mode })).flatMap((stats) =>
+    (await view.get("models", { ...scope, mode })).models.flatMap((stats) =>
       rulesOf(stats).map(([rule, fired]) => ({ rule, mode, fired, total: stats.total })),
     );
   const rows = (await Promise.all(MODES.map(rowsOf))).flat();
@@ -92,49 +92,49 @@ function headline(stats) {
   ]);
 }
 
-function caseTable(cases) {
-  const latest = (row) => row.results.at(-1);
-  const mark = ({ position, outcome, timestamp }) => {
-    const tone = outcome === "pass" ? "good" : "bad";
-    const words = `${outcome}, ${utc(timestamp)}`;
-    return h(
-      `a.${tone}`,
-      { href: href("event", { position }), title: words, "aria-label": words },
-      icon(tone),
-    );
+/** The model that was asked for, or else one that has results here: the floor's, if it does. */
+async function standingOf(view, named) {
+  const read = async (model) => {
+    const milestone = await view.get("milestone/tools", { ...named, model });
+    return { model: milestone.model, standing: milestone.tools[0] };
   };
-  const outcome = (row) => (row.gone ? "gone" : latest(row).outcome);
-  return table({
-    id: "cases",
-    title: "Cases",
-    note: "Each case's last CI results on the main line, oldest first. Open one to see what the model answered.",
-    empty: "No CI case has run.",
-    rows: cases,
-    sort: "latest",
-    pageSize: 10,
-    columns: [
-      {
-        key: "case_id",
-        label: "Case",
-        kind: "name",
-        cell: (row) => link("event", pick(latest(row), "position"), row.case_id),
-      },
-      personaColumn,
-      {
-        key: "latest",
-        label: "Latest",
-        minor: true,
-        value: outcome,
-        cell: (row) => outcomeChip(outcome(row)),
-      },
-      {
-        key: "results",
-        label: "Last results",
-        value: (row) => row.results.map((result) => result.outcome).join(" "),
-        cell: (row) => h("span.strip", null, row.results.map(mark)),
-      },
-    ],
-  });
+  const among = { ...named, ...pick(view.params, "mode", "persona", "since", "until") };
+  const [usual, { models }] = await Promise.all([
+    read(view.params.model),
+    view.get("models", { ...among, sort: "-total" }),
+  ]);
+  const isRight = view.params.model || models.some((row) => row.model === usual.model);
+  return isRight || !models.length ? usual : read(models[0].model);
+}
+
+async function history(view, scope) {
+  const [{ models }, { points }, grid, rules] = await Promise.all([
+    view.get("models", scope),
+    view.get("trend", { ...scope, sort: "-day", limit: 366 }),
+    personaGrid(view, scope),
+    ruleTable(view, scope),
+  ]);
+  const [stats] = models;
+  const period = scope.since || scope.until ? " in this period" : "";
+  if (!stats)
+    return card("No results", null, nothing(`This model has no result for this tool${period}.`));
+  const causes = causesOf(stats);
+  return [
+    headline(stats),
+    h(
+      "div.columns.lopsided",
+      null,
+      card("Trend", "Pass rate by day, in its 95% interval.", trendChart(points.reverse())),
+      card(
+        "Past failures",
+        "On any branch and in real use, with those that have since been fixed.",
+        causes.length ? countBars(causes) : nothing(`No result${period} is a failure.`),
+        causes.length > 0 && link("events", { ...scope, outcome: "fail" }, "Every failure"),
+      ),
+    ),
+    grid,
+    rules,
+  ];
 }
 
 export async function render(view) {
@@ -142,21 +142,16 @@ export async function render(view) {
   if (!tool || !(repo || target_host))
     throw new ApiError(400, "A tool's page needs a tool, and its repo or host.");
   const named = toolFilter(view.params);
-  const [milestone, models, hosted, controls] = await Promise.all([
-    view.get("milestone", { repo: named.repo, tool, model: view.params.model }),
-    view.all("models", { ...named, since, until }),
-    target_host ? [] : view.all("host-tools", { repo, tool }, "host_tools"),
-    filters(view, ["model", "since", "until"], { model: "The floor model" }),
+  const { model, standing } = await standingOf(view, named);
+  const scope = { ...named, model };
+  const [{ diagnoses }, cases, past, hosted, controls] = await Promise.all([
+    view.get("diagnoses", scope),
+    served(view, "cases", scope, { id: "cases", sort: "state" }),
+    history(view, { ...scope, since, until }),
+    target_host ? { host_tools: [] } : view.get("host-tools", { repo, tool }),
+    filters(view, ["model", "since", "until"], { model: "The default" }),
   ]);
-  // A tool that the floor model never called still shows what another model did with it.
-  const stats =
-    models.find((row) => row.model === milestone.model) ??
-    (view.params.model ? undefined : models[0]);
-  const model = stats?.model ?? milestone.model;
-  const standing =
-    model === milestone.model &&
-    milestone.tools.find((row) => row.target_host === (target_host ?? null));
-  const top = [
+  return [
     heading(
       [
         h("bdi", null, tool),
@@ -167,7 +162,7 @@ export async function render(view) {
           ? `A tool of the host ${target_host}`
           : ["In ", link("tools", { repo, model }, repo)],
         model && [", called by ", h("code", null, model)],
-        hosted.map((row) => [
+        hosted.host_tools.map((row) => [
           ". The host ",
           link("tool", toolParams({ ...row, model }), row.target_host),
           " has another tool of this name",
@@ -175,39 +170,8 @@ export async function render(view) {
       ],
     ),
     controls,
-  ];
-  if (!stats)
-    return [
-      top,
-      card("No results", null, nothing("This model has no result for this tool in this period.")),
-    ];
-
-  const scope = { ...named, model, since, until };
-  const [diagnoses, trend, grid, rules, cases] = await Promise.all([
-    view.all("diagnoses", { ...named, model }),
-    view.all("trend", scope, "points"),
-    personaGrid(view, scope),
-    ruleTable(view, scope),
-    view.all("cases", { ...named, model }),
-  ]);
-  const causes = causesOf(stats);
-  return [
-    top,
-    diagnoses.map((each) => diagnosisCard(each, standing?.state === "stale")),
-    headline(stats),
-    h(
-      "div.columns.lopsided",
-      null,
-      card("Trend", "Pass rate by day, in its 95% interval.", trendChart(trend)),
-      card(
-        "Past failures",
-        "On any branch and in real use, with those that have since been fixed.",
-        causes.length ? countBars(causes) : nothing("It has not failed."),
-        causes.length > 0 && link("events", { ...named, model, outcome: "fail" }, "Every failure"),
-      ),
-    ),
-    grid,
-    rules,
+    diagnoses.map(diagnosisCard),
+    past,
     caseTable(cases),
   ];
 }

@@ -1,6 +1,7 @@
 // Every rollup row: a tool, as one persona, in one mode.
 
 import { pick } from "../core/address.js";
+import { served } from "../core/listing.js";
 import {
   commonestCause,
   lastSeen,
@@ -20,18 +21,17 @@ const FILTERS = ["repo", "model", "persona", "mode", "since", "until"];
 export async function render(view) {
   const scope = pick(view.params, ...FILTERS);
   const [tools, hostTools, controls] = await Promise.all([
-    view.all("tools", { ...scope, target_kind: "plugin-tool" }, "tools_summary"),
-    view.all("host-tools", scope, "host_tools"),
+    served(
+      view,
+      "tools",
+      { ...scope, target_kind: "plugin-tool" },
+      { id: "tools", key: "tools_summary", sort: "pass_rate" },
+    ),
+    served(view, "host-tools", scope, { id: "host-tools", key: "host_tools", sort: "pass_rate" }),
     filters(view, FILTERS),
   ]);
-  const named = tool(pick(scope, "model", "since", "until"));
-  const figures = (rows) => [
-    ...passRate,
-    ...rulesColumn(rows),
-    commonestCause,
-    latency("p50", "Median"),
-    lastSeen,
-  ];
+  const named = tool(pick(scope, "model", "mode", "persona", "since", "until"));
+  const figures = [...passRate, rulesColumn, commonestCause, latency("p50", "Median"), lastSeen];
   return [
     heading(
       "Tools",
@@ -40,29 +40,25 @@ export async function render(view) {
     tabs(TOOL_TABS, "tools", pick(scope, "repo", "model")),
     controls,
     table({
-      id: "tools",
+      listing: tools,
       title: "Plugin tools",
       note:
         !scope.model &&
         "Each row blends every model that was tested. Choose a model to see it alone.",
       empty: "No results match these filters.",
-      rows: tools,
-      sort: "pass_rate",
       columns: [
         ...named,
         personaColumn,
         { key: "mode", label: "Mode" },
         { key: "models", value: (row) => row.models.join(", ") },
-        ...figures(tools),
+        ...figures,
       ],
     }),
     table({
-      id: "host-tools",
+      listing: hostTools,
       title: "Host tools",
       note: "A host's tool has one row, however many repos test it.",
       empty: "No results for a host's tools.",
-      rows: hostTools,
-      sort: "pass_rate",
       columns: [
         ...named,
         {
@@ -72,7 +68,7 @@ export async function render(view) {
           minor: true,
           value: (row) => row.repos.join(", "),
         },
-        ...figures(hostTools),
+        ...figures,
       ],
     }),
   ];

@@ -2,9 +2,11 @@
 
 import { link } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { count, pValue, plural, utc } from "../core/format.js";
-import { number, time } from "../parts/columns.js";
+import { utc } from "../core/format.js";
+import { served } from "../core/listing.js";
+import { time } from "../parts/columns.js";
 import { copyable } from "../parts/copy.js";
+import { beforeAndAfter, verdictCallout, verdictChip } from "../parts/held_out.js";
 import {
   callout,
   card,
@@ -16,21 +18,15 @@ import {
   sub,
   tabs,
 } from "../parts/layout.js";
-import { chip } from "../parts/marks.js";
 import { readReport } from "../parts/reports.js";
 import { SUITE_TABS } from "../parts/tab_sets.js";
 import { table } from "../parts/table.js";
 
-const VERDICTS = {
-  BETTER: ["good", "better", "The gain is unlikely to be chance. Make these changes."],
-  UNPROVEN: ["warn", "unproven", "The gain could be chance."],
-  NO_GAIN: ["quiet", "no gain", "Nothing did better on cases that the search never saw."],
+const MEANINGS = {
+  BETTER: "The gain is unlikely to be chance. Make these changes.",
+  UNPROVEN: "The gain could be chance.",
+  NO_GAIN: "Nothing did better on cases that the search never saw.",
 };
-
-const verdictChip = (verdict) => chip(...VERDICTS[verdict]);
-
-const passes = ({ before, after, total }) =>
-  `${count(before)} → ${count(after)} of ${count(total)}`;
 
 function differences(before, after) {
   const named = Object.keys(after.arguments).map((name) => [
@@ -66,23 +62,20 @@ const changeCard = ({ tool, before, after, fixed, broken }) =>
   );
 
 function detail(report) {
-  const { held_out: held, cases_to_settle: toSettle } = report;
-  const [tone, , meaning] = VERDICTS[report.verdict];
   return [
     heading(
       [h("bdi", null, report.repo ?? "Tuning"), " ", verdictChip(report.verdict)],
       ["Tuned for ", h("code", null, report.model), `, ${utc(report.created_at)}`],
       link("tune", {}, "All searches"),
     ),
-    callout(
-      tone,
-      meaning,
-      `Of the held-out cases, ${count(held.fixed)} were fixed and ${count(held.broken)} broken (${pValue(held.p_value)}).`,
-      toSettle && ` About ${plural(toSettle, "held-out case")} would settle it.`,
-    ),
+    verdictCallout(report, MEANINGS[report.verdict]),
     figures([
-      ["Held-out cases that pass", passes(held), "The verdict rests on these alone."],
-      ["Cases that the search saw", passes(report.tuning), "Any search flatters these."],
+      [
+        "Held-out cases that pass",
+        beforeAndAfter(report.held_out),
+        "The verdict rests on these alone.",
+      ],
+      ["Cases that the search saw", beforeAndAfter(report.tuning), "Any search flatters these."],
     ]),
     report.changes.map(changeCard),
   ];
@@ -98,23 +91,31 @@ export async function render(view) {
     heading("Suites", "Which changes to its definitions help a model call a plugin's tools?"),
     tabs(SUITE_TABS, "tune"),
     table({
-      id: "searches",
+      listing: await served(view, "reports", { suite: "tune" }, { id: "searches" }),
       title: "Searches",
       empty: [
         "No plugin has been tuned. ",
         h("code", null, "granite-floor tune"),
         " reports here when it is given a server.",
       ],
-      rows: (await view.all("reports", { suite: "tune" })).map((row) => ({
-        ...row,
-        ...row.summary,
-      })),
       columns: [
         { key: "name", label: "Repo", kind: "name", cell: named },
         { key: "model" },
         { key: "verdict", label: "Verdict", cell: (row) => verdictChip(row.verdict) },
-        { key: "held_out", label: "Held out", value: (row) => passes(row.held_out) },
-        number("changes", "Changes", { minor: true }),
+        {
+          key: "held_out",
+          label: "Held out",
+          by: null,
+          value: (row) => beforeAndAfter(row.summary.held_out),
+        },
+        {
+          key: "changes",
+          label: "Changes",
+          by: null,
+          kind: "number",
+          minor: true,
+          value: (row) => row.summary.changes,
+        },
         time("created_at", "Tuned", { minor: true }),
       ],
     }),

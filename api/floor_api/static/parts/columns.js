@@ -4,7 +4,7 @@ import { link } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { count, duration } from "../core/format.js";
 import { sub } from "./layout.js";
-import { causeOf, causesOf, eventMarks, rate, toolLink, when } from "./marks.js";
+import { causeName, causesOf, eventMarks, flakyMark, rate, toolLink, when } from "./marks.js";
 
 /** Columns that are searched and downloaded, but not shown. */
 export const unseen = (...keys) => keys.map((key) => ({ key }));
@@ -44,6 +44,7 @@ export const passRate = [
 export const rateColumn = (key, label, more = {}) => ({
   key,
   label,
+  by: `${key}.pass_rate`,
   value: (row) => row[key]?.pass_rate,
   cell: (row) => rate(row[key]),
   ...more,
@@ -52,6 +53,7 @@ export const rateColumn = (key, label, more = {}) => ({
 export const commonestCause = {
   key: "commonest_cause",
   label: "Commonest cause",
+  by: "causes",
   kind: "word",
   minor: true,
   value: (row) => causesOf(row)[0]?.[0],
@@ -59,22 +61,22 @@ export const commonestCause = {
 
 export const rulesOf = (stats) => Object.entries(stats.repair_rules);
 
-/** Only where some row has had a repair. */
-export function rulesColumn(rows) {
-  const lines = (row) => rulesOf(row).map(([rule, results]) => `${rule} (${count(results)})`);
-  const column = {
-    key: "repair_rules",
-    label: "Repair rules",
-    kind: "name",
-    minor: true,
-    value: (row) => lines(row).join(", ") || null,
-  };
-  return rows.some(column.value) ? [column] : [];
-}
+export const rulesColumn = {
+  key: "repair_rules",
+  label: "Repair rules",
+  kind: "name",
+  minor: true,
+  optional: true,
+  value: (row) =>
+    rulesOf(row)
+      .map(([rule, results]) => `${rule} (${count(results)})`)
+      .join(", ") || null,
+};
 
 export const latency = (figure, label) => ({
   key: `latency_${figure}_ms`,
   label,
+  by: `latency_ms.${figure}`,
   kind: "number",
   minor: true,
   value: (row) => row.latency_ms?.[figure],
@@ -85,9 +87,7 @@ export const lastSeen = time("last_seen", "Last seen", { minor: true });
 
 export const modelColumn = { key: "model", label: "Model", kind: "name", minor: true };
 
-/** Only where some row has a job. */
-export const jobColumn = (rows) =>
-  rows.some((row) => row.job) ? [{ key: "job", label: "Job", kind: "name", minor: true }] : [];
+export const jobColumn = { key: "job", label: "Job", kind: "name", minor: true, optional: true };
 
 /** A case as a link to its result, over why it failed. */
 export const failureColumns = [
@@ -99,10 +99,11 @@ export const failureColumns = [
       link("event", { position: row.position }, row.case_id),
       " ",
       eventMarks(row),
-      row.fail_category &&
-        sub(h("b", null, causeOf(row)), row.fail_detail && `: ${row.fail_detail}`),
+      row.flaky && flakyMark(),
+      row.cause &&
+        sub(h("b", null, causeName(row.cause)), row.fail_detail && `: ${row.fail_detail}`),
     ],
   },
-  { key: "cause", value: causeOf },
+  { key: "cause", value: (row) => causeName(row.cause) },
   ...unseen("fail_detail", "position", "redacted"),
 ];

@@ -4,33 +4,40 @@ import { h } from "../core/dom.js";
 import { asText } from "../core/exact.js";
 import { quoted } from "./layout.js";
 
-/** `quoted`, with a button named "Copy `what`". */
-export function copyable(label, what, value) {
-  const figure = quoted(label, value);
+/** A button named "Copy `what`", for the text that `node` shows. */
+export function copyButton(what, node) {
   async function onclick({ target }) {
     try {
-      await navigator.clipboard.writeText(asText(value));
+      await navigator.clipboard.writeText(node.textContent);
       target.textContent = "Copied";
     } catch {
       // A browser lends its clipboard only over HTTPS or on loopback.
-      getSelection().selectAllChildren(figure.lastChild);
+      getSelection().selectAllChildren(node);
       target.textContent = "Selected: press Ctrl+C";
     }
     setTimeout(() => (target.textContent = `Copy ${what}`), 3_000);
   }
-  figure.firstChild.append(h("button", { type: "button", onclick }, `Copy ${what}`));
+  return h("button.copy", { type: "button", onclick }, `Copy ${what}`);
+}
+
+/** `quoted`, with a button that copies it. */
+export function copyable(label, what, value) {
+  const figure = quoted(label, value);
+  if (asText(value).trim()) figure.firstChild.append(copyButton(what, figure.lastChild));
   return figure;
 }
 
-const shellWord = (text) =>
-  /^\w[\w.:/@+-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+export const shellWord = (text) =>
+  /^[\w.-][\w.:/@+=-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
-/** For a POSIX shell. It is null if a value has a control character, which no quoting makes safe. */
+/** For a POSIX shell. It is null if a word has a control character, which no quoting makes safe. */
+export const shellLine = (words) =>
+  words.some((word) => /\p{Cc}/u.test(word)) ? null : words.map(shellWord).join(" ");
+
+/** One of our commands. A flag that takes no value is given as null. */
 export function command(name, flags = {}) {
-  const given = Object.entries(flags);
-  if (given.some(([, value]) => /\p{Cc}/u.test(value))) return null;
-  const words = given.map(
-    ([flag, value]) => `--${flag}${value.startsWith("-") ? "=" : " "}${shellWord(value)}`,
+  const words = Object.entries(flags).flatMap(([flag, value]) =>
+    value?.startsWith("-") ? `--${flag}=${value}` : [`--${flag}`, value ?? []].flat(),
   );
-  return ["granite-floor", name, ...words].join(" ");
+  return shellLine(["granite-floor", name, ...words]);
 }

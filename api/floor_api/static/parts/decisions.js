@@ -2,7 +2,9 @@
 
 import { change } from "../core/address.js";
 import { h } from "../core/dom.js";
+import { utc } from "../core/format.js";
 import { field, postingForm, reasonInput } from "./forms.js";
+import { callout } from "./layout.js";
 
 function ask({ title, action, warning, route, body }) {
   const form = postingForm({
@@ -20,7 +22,12 @@ function ask({ title, action, warning, route, body }) {
       change();
     },
   });
-  const dialog = h("dialog.card", { "aria-label": title, onclose: () => dialog.remove() }, form);
+  function onclose() {
+    dialog.remove();
+    // A redraw may have replaced the button that the focus would return to.
+    if (document.activeElement === document.body) document.querySelector("main").focus();
+  }
+  const dialog = h("dialog.card", { "aria-label": title, onclose }, form);
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
   form.querySelector(".actions").append(cancel);
   document.body.append(dialog);
@@ -43,12 +50,26 @@ export function retractButton({ run_id, repo, retracted }) {
   });
 }
 
-export const redactButton = (position) =>
-  button({
-    title: "Redact this event",
-    action: "Redact",
-    warning:
-      "Its prompt, output and other free text are erased for good. No figure changes. " +
-      "The reason stays in the log, so do not repeat the secret in it.",
-    route: `events/${position}/redact`,
-  });
+const ERASED =
+  "erased for good. No pass rate changes. The reason stays in the log, so do not repeat the secret in it.";
+
+export function redactButtons({ position, redacted, event }) {
+  const shared = { action: "Redact", route: `events/${position}/redact` };
+  return [
+    !redacted &&
+      button({
+        ...shared,
+        title: "Redact this event",
+        warning: `Its prompt, output and other free text are ${ERASED}`,
+      }),
+    button({
+      ...shared,
+      title: "Redact this case",
+      warning: `In all results so far of ${event.case_id}, under any run and model, the prompt, output and other free text are ${ERASED}`,
+      body: { case: true },
+    }),
+  ];
+}
+
+export const retractionNote = (title, { reason, at }) =>
+  callout("warn", title, `Retracted ${utc(at)}: ${reason ?? "no reason was given."}`);

@@ -5,7 +5,7 @@ import { h } from "../core/dom.js";
 import { count, plural, utc } from "../core/format.js";
 import { command, copyable } from "./copy.js";
 import { card, facts, sub } from "./layout.js";
-import { UNKNOWN_CAUSE } from "./marks.js";
+import { UNKNOWN_CAUSE, causeName } from "./marks.js";
 
 export const MEANINGS = {
   "schema-issue": "The arguments were not JSON, or broke the tool's schema.",
@@ -18,12 +18,6 @@ export const MEANINGS = {
   [UNKNOWN_CAUSE]: "The source of this result does not say why it failed.",
 };
 
-const REMEDIES = {
-  lint: "look for faults in its schema",
-  tune: "search for definitions that the model gets right",
-  test: "run its cases again and read why they fail",
-};
-
 function causeWords({ fail_category, called_tool, wrong_argument }) {
   if (called_tool) return ["The model calls ", h("code", null, called_tool), " instead."];
   if (wrong_argument) return ["The argument ", h("code", null, wrong_argument), " is wrong."];
@@ -34,19 +28,23 @@ function causeWords({ fail_category, called_tool, wrong_argument }) {
 export const causeLines = (cause, { cases }) => [
   causeWords(cause),
   sub(
-    `${cause.fail_category ?? UNKNOWN_CAUSE} in ${count(cause.cases)} of ${plural(cases, "failing case")} · `,
+    `${causeName(cause.fail_category ?? UNKNOWN_CAUSE)} in ${count(cause.cases)} of ${plural(cases, "failing case")} · `,
     link("event", { position: cause.position }, "See a failure"),
   ),
 ];
 
-export const nextCommand = ({ next, tool, model }) =>
-  command(next, { lint: {}, tune: { model }, test: { only: tool, model } }[next]);
+export const nextCommand = ({ next, flags }) => command(next, flags);
 
-export function diagnosisCard(diagnosis, isStale) {
-  const { repo, run_id, commit, causes } = diagnosis;
+export const adviceOf = ({ advice, report_id }) => [
+  advice,
+  report_id && [" ", link("tune", { report_id }, "See what tune found.")],
+];
+
+export function diagnosisCard(diagnosis) {
+  const { repo, run_id, commit, causes, stale } = diagnosis;
   const next = nextCommand(diagnosis);
   return card(
-    isStale ? "Why it failed when last run" : "Why it fails now",
+    stale ? "Why it failed when last run" : "Why it fails now",
     `From each case's latest run on the main line of ${repo}.`,
     h(
       "ul.entries",
@@ -58,6 +56,7 @@ export function diagnosisCard(diagnosis, isStale) {
       ["At commit", commit ? h("code", null, commit) : "not given"],
       ["In run", link("run", { run_id, repo }, run_id)],
     ]),
-    next && copyable(`Next, in ${repo}: ${REMEDIES[diagnosis.next]}`, "command", next),
+    h("p", null, h("b", null, "Next: "), adviceOf(diagnosis)),
+    next && copyable(`In ${repo}`, "command", next),
   );
 }

@@ -7,8 +7,8 @@ const LABELS = { repo: "Repo", model: "Model", persona: "Persona", mode: "Mode" 
 const DATES = { since: "From", until: "To" };
 
 const CHOICES = {
-  repo: async (view) => (await view.all("repos")).map((row) => [row.repo, row.repo]),
-  model: async (view) => (await view.all("models")).map((row) => [row.model, row.model]),
+  repo: async (view) => (await view.get("repos")).repos.map((row) => [row.repo, row.repo]),
+  model: async (view) => (await view.get("models")).models.map((row) => [row.model, row.model]),
   persona: () => ["user", "admin", "any"].map((name) => [name, name]),
   mode: () => [
     ["ci", "ci"],
@@ -19,7 +19,7 @@ const CHOICES = {
 function control(name, label, tag, attributes, ...children) {
   function onchange({ target }) {
     // Other rows are coming, so every table goes back to its first page.
-    const pages = Object.keys(currentParams()).filter((key) => /\.page$|^cursor$/.test(key));
+    const pages = Object.keys(currentParams()).filter((key) => /\.(page|cursor)$/.test(key));
     change({ ...Object.fromEntries(pages.map((key) => [key, null])), [name]: target.value });
   }
   const id = `filter-${name}`;
@@ -61,8 +61,9 @@ export async function standardFilter(view, name, blank) {
     : menu(name, LABELS[name], await CHOICES[name](view), blank);
 }
 
-export async function filters(view, names, blanks = {}) {
+export async function filters(view, names, blanks = {}, ...more) {
   return filterRow(
     await Promise.all(names.map((name) => standardFilter(view, name, blanks[name]))),
+    more,
   );
 }

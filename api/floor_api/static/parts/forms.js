@@ -43,6 +43,13 @@ export function postingForm({ route, action, layOut, bodyOf, done, refused }) {
   async function onsubmit(event) {
     event.preventDefault();
     const data = new FormData(event.target);
+    // To a browser, spaces alone fill a required field.
+    const blank = [...event.target.elements].find((each) => each.required && !each.value.trim());
+    if (blank) {
+      const name = blank.labels[0].firstChild.textContent;
+      complain({ message: `Write something under “${name}”.` });
+      return blank.focus();
+    }
     const given = data.get("token")?.trim();
     const options = { method: "POST", body: JSON.stringify(bodyOf(data)) };
     submit.disabled = true;
@@ -54,6 +61,7 @@ export function postingForm({ route, action, layOut, bodyOf, done, refused }) {
       if (!(error instanceof ApiError)) throw error;
       if (refused?.(error, data)) return;
       submit.disabled = false;
+      submit.focus(); // It lost the focus while it was disabled.
       complain(error);
     }
   }

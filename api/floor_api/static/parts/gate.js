@@ -1,43 +1,82 @@
-// The gate's verdict on a run.
+// The gate's verdict on a run, and the cases that it rests on.
 
 import { link } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { count, plural } from "../core/format.js";
+import { jobColumn, modelColumn, personaColumn, tool } from "./columns.js";
 import { callout, card, sub } from "./layout.js";
+import { outcomeChip } from "./marks.js";
+import { table } from "./table.js";
 
-const CHANGES = {
-  regressed: "regressed",
-  fixed: "fixed",
-  new_failing: "new and failing",
-  removed: "removed",
-  changed: "changed",
+export const VERDICTS = {
+  passed: ["good", "passed"],
+  uncompared: ["quiet", "nothing compared"],
+  failed: ["bad", "failed"],
 };
 
-function entry(part, head) {
-  const { repo, model, base } = part;
-  const changes = Object.entries(CHANGES).map(
-    ([key, words]) => `${count(part[key].length)} ${words}`,
-  );
-  const runs = { repo, base, head, base_model: model, head_model: model };
-  return h(
-    "li",
-    null,
-    h(
-      "div.spread",
-      null,
-      h(
-        "span",
-        null,
-        h("code", null, model),
-        `: ${count(part.passed)} of ${count(part.total)} passed`,
-      ),
-      base && link("compare", runs, "Compare with the run before"),
+const LISTS = {
+  regressed: ["Regressed", "These passed in their baseline, and fail now."],
+  changed: ["Changed", "These expect something else than their baseline did."],
+  removed: ["Removed", "The main line's last full run had these, under these names."],
+  new_failing: ["New and failing", "These have no baseline."],
+  fixed: ["Fixed", "These failed in their baseline, and pass now."],
+};
+
+function before({ baseline, ...now }) {
+  if (!baseline) return "none";
+  const { position, outcome, run_id } = baseline;
+  const isRenamed = baseline.tool !== now.tool || baseline.case_id !== now.case_id;
+  return [
+    link("event", { position }, outcomeChip(outcome)),
+    sub(
+      "in ",
+      link("run", { run_id, repo: now.repo }, run_id),
+      isRenamed && `, as ${baseline.case_id} of ${baseline.tool}`,
     ),
-    sub(`${plural(part.compared, "case")} had a baseline; ${changes.join(", ")}.`),
-  );
+  ];
 }
 
-export async function gateCard(view, { run_id, repo }) {
+function after({ passed, total }) {
+  if (!total) return "not run";
+  return [
+    outcomeChip(passed === total ? "pass" : "fail"),
+    total > 1 && sub(`${count(passed)} of ${count(total)} passed`),
+  ];
+}
+
+function caseTable(key, parts) {
+  const [title, note] = LISTS[key];
+  const rows = parts.flatMap((part) => part[key].map((row) => ({ ...row, model: part.model })));
+  const named = ({ position, case_id }) => link("event", { position }, case_id);
+  const columns = [
+    { key: "case_id", label: "Case", kind: "name", cell: named },
+    ...tool(),
+    { ...personaColumn, minor: true },
+    parts.length > 1 ? modelColumn : { key: "model" },
+    jobColumn,
+    {
+      key: "baseline",
+      label: "Baseline",
+      kind: "name",
+      value: (row) => row.baseline?.outcome,
+      cell: before,
+    },
+    { key: "baseline_run", value: (row) => row.baseline?.run_id },
+    { key: "passed", label: "Now", cell: after },
+    { key: "total" },
+  ];
+  return rows.length > 0 && table({ id: key, title, note, rows, columns, size: 10 });
+}
+
+const entry = ({ model, passed, total, compared }) =>
+  h(
+    "p",
+    null,
+    h("code", null, model),
+    `: ${count(passed)} of ${plural(total, "result")} passed, and ${plural(compared, "case")} had a baseline.`,
+  );
+
+export async function gateCards(view, { run_id, repo }) {
   const frame = (...content) =>
     card(
       "The gate",
@@ -45,17 +84,11 @@ export async function gateCard(view, { run_id, repo }) {
       content,
     );
   try {
-    const { pass, headline, reasons, parts } = await view.get("gate", { run: run_id, repo });
-    const isEarned = parts.every((part) => part.compared > 0);
-    return frame(
-      callout(!pass ? "bad" : isEarned ? "good" : "quiet", headline, reasons.join("\n")),
-      parts.length > 0 &&
-        h(
-          "ul.entries",
-          null,
-          parts.map((part) => entry(part, run_id)),
-        ),
-    );
+    const { verdict, headline, reasons, parts } = await view.get("gate", { run: run_id, repo });
+    return [
+      frame(callout(VERDICTS[verdict][0], headline, reasons.join("\n")), parts.map(entry)),
+      Object.keys(LISTS).map((key) => caseTable(key, parts)),
+    ];
   } catch (error) {
     if (error.status !== 503) throw error;
     return frame(callout("warn", "The gate gives no verdict now.", error.message));

@@ -7,10 +7,8 @@ import { milestoneChart, stackedBar } from "./charts.js";
 import { sub } from "./layout.js";
 import { STATES, chip, stateChip } from "./marks.js";
 
-export function stateBar(tools) {
-  const share = (state) => tools.filter((row) => row.state === state).length / tools.length;
-  return stackedBar(Object.entries(STATES).map(([state, { tone }]) => [tone, share(state)]));
-}
+export const stateBar = ({ by_state, total }) =>
+  stackedBar(Object.entries(STATES).map(([state, { tone }]) => [tone, by_state[state] / total]));
 
 function progress(points) {
   const first = points.find((point) => point.callable > 0);
@@ -76,9 +74,12 @@ export function hero(milestone, history, scope) {
       "Steady, with no failing case. ",
       points && progress(points),
     ]),
-    figure("Proven", proven, proven_share, "Callable, on 10 real cases or more: the dashed line."),
+    figure("Proven", proven, proven_share, [
+      "Callable, on 10 real cases or more: the dashed line. ",
+      link("states", { ...scope, proven: true }, "See which."),
+    ]),
     points ? milestoneChart(points) : h("p.awaited", null, waiting),
     history.value?.pace && paceLine(history.value.pace, points),
-    h("div.wide", null, stateBar(milestone.tools), h("ul.states", null, states)),
+    h("div.wide", null, stateBar(milestone), h("ul.states", null, states)),
   );
 }

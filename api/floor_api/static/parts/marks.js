@@ -34,8 +34,10 @@ export const chip = (tone, words) => h(`span.chip.${tone}`, null, icon(tone), wo
 
 export const stateChip = (state) => chip(STATES[state].tone, state);
 
-export const proofOf = ({ proven, cases_needed: needed }) =>
-  proven ? "proven" : needed ? `needs ${plural(needed, "more case")}` : "not proven";
+export const proofOf = ({ proof, cases_needed: needed }) =>
+  proof === "needs-cases" ? `needs ${plural(needed, "more case")}` : proof.replaceAll("-", " ");
+
+export const flakyMark = () => chip("warn", "flaky");
 
 export const outcomeChip = (outcome, words = outcome) => chip(OUTCOMES[outcome] ?? "quiet", words);
 
@@ -47,18 +49,26 @@ export const when = (time) =>
 export const eventMarks = ({ retracted, redacted }) =>
   h("span.chips", null, retracted && chip("bad", "retracted"), redacted && tag("redacted"));
 
-export const toolParams = ({ repo, tool, target_host, model }) =>
-  target_host ? { target_host, tool, model } : { repo, tool, model };
+/** For a row that blends models, the tool's page is told which results to find a model among. */
+export function toolParams({ repo, tool, target_host, models, mode, persona, ...row }) {
+  const model = row.model ?? (models?.length === 1 ? models[0] : null);
+  const whose = model ? { model } : { mode, persona };
+  return { ...(target_host ? { target_host } : { repo }), tool, ...whose };
+}
 
 /** The API's filters for this one tool, and for no other of its name. */
 export const toolFilter = ({ repo, tool, target_host }) =>
   target_host ? { tool, target_host } : { tool, repo, target_kind: "plugin-tool" };
 
 /** A tool's name as a link, over the repo or host that it belongs to. */
-export const toolLink = (row, params = {}) => [
-  link("tool", { ...toolParams(row), ...params }, row.tool),
-  sub(row.target_host ? `host ${row.target_host}` : row.repo),
-];
+export function toolLink(row, { since, until, ...scope } = {}) {
+  const given = Object.fromEntries(Object.entries(scope).filter(([, value]) => value));
+  const { target_host: host, repo } = row;
+  return [
+    link("tool", { ...toolParams({ ...given, ...row }), since, until }, row.tool),
+    sub(host ? `host ${host}${repo ? `, tested by ${repo}` : ""}` : repo),
+  ];
+}
 
 export const interval = (low, high) => `${percent(low)} to ${percent(high)}`;
 
@@ -94,24 +104,10 @@ export function rate(stats) {
   return [figure, bothRates(stats) && sub(bothRates(stats))];
 }
 
-export const UNKNOWN_CAUSE = "unknown cause";
+export const UNKNOWN_CAUSE = "unknown-cause";
 
-/** One failure's cause. An importer's stand-in category is not shown as if it were known. */
-export const causeOf = (failure) =>
-  failure.fail_sub_category === "unknown-cause" ? UNKNOWN_CAUSE : failure.fail_category;
+export const causeName = (cause) => (cause === UNKNOWN_CAUSE ? "unknown cause" : cause);
 
-/** `[cause, count]` over some rollup rows, commonest first. */
-export function causesOf(...rows) {
-  const totals = new Map();
-  const add = (cause, number) => totals.set(cause, (totals.get(cause) ?? 0) + number);
-  for (const row of rows) {
-    for (const [category, number] of Object.entries(row.fail_categories)) {
-      const unknown = row.unknown_cause_categories?.[category] ?? 0;
-      add(category, number - unknown);
-      add(UNKNOWN_CAUSE, unknown);
-    }
-  }
-  return [...totals]
-    .filter(([, number]) => number > 0)
-    .sort(([a, ofA], [b, ofB]) => ofB - ofA || a.localeCompare(b));
-}
+/** A rollup's `[cause, count]`, commonest first. */
+export const causesOf = ({ causes }) =>
+  Object.entries(causes).map(([cause, number]) => [causeName(cause), number]);

@@ -19,17 +19,12 @@ function entry({ kind, repo, since, message, link: address }) {
   );
 }
 
-/** Of more than `most`, it shows each kind's first before any kind's second. */
-export function noticeCard(notices, most = Infinity) {
-  const kinds = [...Map.groupBy(notices, (notice) => notice.kind).values()];
-  const ranked = kinds.flatMap((some) => some.map((notice, rank) => ({ notice, rank })));
-  const first = ranked.sort((a, b) => a.rank - b.rank).slice(0, most);
-  const shown = new Set(first.map(({ notice }) => notice));
-  const entries = notices.filter((notice) => shown.has(notice)).map(entry);
+export function noticeCard({ notices, matching }, more = (words) => link("health", {}, words)) {
+  const entries = notices.map(entry);
   return card(
     "Notices",
     "What needs a person now.",
     entries.length ? h("ul.entries", null, entries) : nothing("There is no notice."),
-    notices.length > most && link("health", {}, `${count(notices.length - most)} more`),
+    matching > notices.length && more(`${count(matching - notices.length)} more`),
   );
 }

@@ -1,24 +1,20 @@
-// A smoke report's verdict and status in words.
+// A smoke report's status in words.
 
 import { chip } from "./marks.js";
 
-const VERDICTS = {
+const STATUSES = {
   PROMOTED: ["good", "All passed"],
   CAPTAIN_RULING: ["warn", "Needs a ruling"],
   AWAITING_REVIEW: ["warn", "Awaiting review"],
   REFORGE: ["bad", "Reforge advised"],
   ABORT: ["bad", "Nothing passed"],
+  promote: ["good", "Ruled: promote"],
+  reforge: ["bad", "Ruled: reforge"],
+  interrupted: ["old", "Interrupted"],
 };
 
-const DECISIONS = { promote: ["good", "Ruled: promote"], reforge: ["bad", "Ruled: reforge"] };
+export const smokeWords = (status) => STATUSES[status][1];
 
-const INTERRUPTED = ["old", "Interrupted"];
-
-/** `[tone, words]`. The suite only recommends, so a person's ruling outranks its verdict. */
-export const smokeStatus = (verdict, { ruling, tests }) =>
-  DECISIONS[ruling?.decision] ??
-  (tests.every((test) => test.asked) ? VERDICTS[verdict] : INTERRUPTED);
-
-export const smokeChip = (verdict, state) => chip(...smokeStatus(verdict, state));
+export const smokeChip = (status) => chip(...STATUSES[status]);
 
 export const resultOf = (test) => (test.asked ? test.result : "not asked");

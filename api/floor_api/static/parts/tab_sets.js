@@ -13,4 +13,5 @@ export const SUITE_TABS = {
   bench: "Benchmark",
   probe: "Probe",
   tune: "Tune",
+  forge: "Forge",
 };

@@ -1,7 +1,7 @@
 // What is said when the page cannot be shown.
 
 import { link } from "../core/address.js";
-import { ApiError, saveToken, savedToken } from "../core/api.js";
+import { ApiError, saveToken } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { field, tokenInput } from "./forms.js";
 import { callout } from "./layout.js";
@@ -38,7 +38,7 @@ function tokenPage(error, retry) {
       h("code", null, "--read-token"),
       ".",
     ),
-    savedToken() && callout("bad", error.message),
+    error.hadToken && callout("bad", error.message),
     h(
       "form",
       { onsubmit },

@@ -3,10 +3,10 @@
 import { link } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { plural } from "../core/format.js";
-import { quoted } from "./layout.js";
+import { command, copyable, shellWord } from "./copy.js";
 
 function firstEvent(base) {
-  return `curl ${base}/api/granite-floor/events --data '{
+  return `curl ${shellWord(`${base}/api/granite-floor/events`)} --data '{
   "event_kind": "granite-floor.event.v1",
   "run_id": "first", "case_id": "hello",
   "repo": "my-plugin", "tool": "notes.create", "model": "my-model",
@@ -31,16 +31,22 @@ export function welcome(health, wasChecked) {
       ),
     health.rejected_total > 0 &&
       h("p", null, "Something was sent, but it was turned away. ", link("health", {}, "See why.")),
-    quoted("Send one event", firstEvent(base)),
-    h(
-      "p.muted",
-      null,
-      "It counts like any other, until ",
-      h("code", null, "granite-floor retract first --reason trial"),
-      ".",
+    copyable("Send one event", "command", firstEvent(base)),
+    copyable(
+      "It counts like any other, until you retract it",
+      "command",
+      `granite-floor retract first --reason trial --url ${shellWord(base)}`,
     ),
-    quoted("Or, in a plugin's repo, test a model's tool calls", `granite-floor test --url ${base}`),
-    quoted("Or look around in made-up results, on a throwaway server", "granite-floor demo"),
+    copyable(
+      "Or, in a plugin's repo, test a model's tool calls",
+      "command",
+      command("test", { url: base }),
+    ),
+    copyable(
+      "Or look around in made-up results, on a throwaway server",
+      "command",
+      command("demo"),
+    ),
     h(
       "p.muted",
       null,

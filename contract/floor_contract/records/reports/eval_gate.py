@@ -3,6 +3,7 @@
 from typing import Literal
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from floor_contract.records.reports.base import Report
 
@@ -37,3 +38,20 @@ class EvalGateReport(Report, frozen=True, kw_only=True):
     warnings: list[str]
     sacred_check: dict[str, SacredCheck]
     deltas: list[Delta]
+
+
+def settle(report: EvalGateReport) -> EvalGateReport:
+    """The report with a delta for each sacred category, and the effect of any that a file lacks."""
+    listed = {delta.name for delta in report.deltas}
+    absent = [
+        Delta(name=name, scope="session", baseline=None, candidate=None, delta=None, effect="none")
+        for name in report.sacred_check
+        if name not in listed
+    ]
+    unchecked = {name for name, check in report.sacred_check.items() if check.passed is None}
+    effect = "rejects" if "the gate is strict" in report.verdict else "warns"
+    deltas = [
+        replace(each, effect=effect) if each.effect == "none" and each.name in unchecked else each
+        for each in [*report.deltas, *absent]
+    ]
+    return replace(report, deltas=deltas)

@@ -2,6 +2,9 @@
 
 from typing import Literal
 
+from msgspec import field
+from msgspec.structs import replace
+
 from floor_contract.errors import Refused
 from floor_contract.event import Count, Name
 from floor_contract.records.reports import tune
@@ -36,6 +39,7 @@ class ForgeReport(Report, frozen=True, kw_only=True):
     skipped: list[str]
     examples: Count
     cases_to_settle: Count | None = None
+    harmed: list[str] = field(default_factory=list)  # `settle` works it out.
 
 
 def verdict_of(
@@ -52,6 +56,12 @@ def verdict_of(
 def is_harmed(passes: Passes) -> bool:
     """Whether the rate fell by over ten points."""
     return 10 * (passes.before - passes.after) > passes.total
+
+
+def settle(report: ForgeReport) -> ForgeReport:
+    """The report with the names of the groups of cases that make it HARMED."""
+    groups = {"calls": report.calls, "no_calls": report.no_calls, "check": report.check}
+    return replace(report, harmed=[name for name, its in groups.items() if its and is_harmed(its)])
 
 
 def check(report: ForgeReport) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from floor_contract.errors import Refused
-from floor_contract.records.reports import bench, smoke
+from floor_contract.records.reports import bench, eval_gate, forge, smoke
 from floor_contract.records.reports.base import Judgement, RecordedRuling, Report
 from floor_contract.times import format_time
 
@@ -16,6 +16,7 @@ def apply_rulings(report: Report, rulings: Iterable[tuple[int, str, Judgement]])
     A ruling can enter the log unchecked, even ahead of its report. One that does not fit is
     listed as void, with the reason.
     """
+    report = _settled(report)
     for recorded_at, record_id, judgement in rulings:
         ruling = _recorded(recorded_at, record_id, judgement)
         try:
@@ -30,6 +31,18 @@ def apply_ruling(report: Report, recorded_at: int, record_id: str, judgement: Ju
     report = _apply(report, _recorded(recorded_at, record_id, judgement))
     if void := report.rulings[-1].void:
         raise Refused("conflict", void, "decision")
+    return report
+
+
+def _settled(report: Report) -> Report:
+    """What follows from a report is worked out anew, whichever release sent it."""
+    match report:
+        case smoke.SmokeReport():
+            return smoke.settle(report)
+        case eval_gate.EvalGateReport():
+            return eval_gate.settle(report)
+        case forge.ForgeReport():
+            return forge.settle(report)
     return report
 
 

@@ -67,6 +67,8 @@ class SmokeReport(Report, frozen=True, kw_only=True):
     total: int = 0
     advice: list[str] = field(default_factory=list)
     promotion_blocked: str | None = None
+    status: str = ""  # The decision if there is one, else "interrupted", else the verdict.
+    mandatory: tuple[Kind, ...] = ()
 
 
 def ladder(tests: Sequence[SmokeTest]) -> str:
@@ -99,14 +101,15 @@ def obstacle(tests: Sequence[SmokeTest]) -> str | None:
     if (reason := shortfall(tests)) or len(failed) < 2 or not unexcused:
         return reason
     return (
-        f"with {len(failed)} tests failed, each must be marked a format issue "
-        f"(--format-issue); not marked: {_ids(unexcused)}"
+        f"with {len(failed)} tests failed, each must be marked a format issue; "
+        f"not marked: {_ids(unexcused)}"
     )
 
 
 def settle(report: SmokeReport) -> SmokeReport:
     """The report with everything that follows from its tests and its ruling."""
     verdict = ladder(report.tests)
+    unruled = verdict if all(test.asked for test in report.tests) else "interrupted"
     return replace(
         report,
         verdict=verdict,
@@ -114,6 +117,8 @@ def settle(report: SmokeReport) -> SmokeReport:
         total=len(report.tests),
         advice=_advice(report) if sent_back(verdict, report.ruling) else [],
         promotion_blocked=obstacle(report.tests),
+        status=report.ruling.decision if report.ruling else unruled,
+        mandatory=MANDATORY,
     )
 
 
