@@ -9,6 +9,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from floor_api.http.app import API_ROUTES
+from tests.dashboard.visitor import recent
 from tests.support.events import event
 from tests.support.floor import wait_for
 
@@ -17,8 +18,11 @@ LISTS = {
     "rejects": "rejects", "repos": "repos", "failures": "failures", "flaky": "flaky",
     "cases": "cases", "tool-count": "points", "chunks": "chunks",
     "models": "models", "trend": "points", "confusions": "confusions", "diagnoses": "diagnoses",
-    "persona-gaps": "gaps",
+    "persona-gaps": "gaps", "gate/runs": "runs", "milestone/tools": "tools", "failures/tags": "tags",
 }  # fmt: skip
+NUMBERED = sorted(
+    LISTS.keys() - {"runs", "gate/runs", "events", "rejects", "confusions", "failures/tags"}
+)
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +39,7 @@ def filled(shared_floor):
             tools_in_context=n,
             chunk_id="k",
             called_tool="other",
+            tags=[f"tag{n}"],
             outcome="pass" if day == 2 else "fail",
             timestamp=f"2026-0{n + 1}-0{day}T12:00:00Z",
         )
@@ -60,6 +65,70 @@ def test_pages_add_up_to_the_whole_list(filled, route, params):
         rows += page[LISTS[route]]
         cursor = page["next_cursor"] and {"cursor": page["next_cursor"]}
     assert rows == whole[LISTS[route]]
+
+
+@pytest.mark.parametrize("route", NUMBERED)
+def test_numbered_pages_hold_the_whole_list_in_any_order(filled, route):
+    whole = filled.get(route)[LISTS[route]]
+    plain = [name for name, value in whole[0].items() if not isinstance(value, list | dict)]
+    for name in [None, *random.Random(route).sample(plain, 4)]:
+        for sign in ("", "-") if name else ("",):
+            sort = {"sort": sign + name} if name else {}
+            pages = [
+                filled.get(route, limit=3, page=n, **sort)
+                for n in range(1, 99)
+                if 3 * n - 3 < len(whole)
+            ]
+            known = [row for row in whole if row.get(name) is not None]
+            expected = sorted(known, key=lambda row: row[name], reverse=bool(sign))
+            expected += [row for row in whole if row not in known]
+            assert [row for page in pages for row in page[LISTS[route]]] == expected, sort
+            assert {page["matching"] for page in pages} == {len(whole)}
+            assert filled.get(route, limit=3, page=99, **sort) == pages[-1]
+
+
+def test_a_search_finds_rows_that_hold_all_its_words_in_any_case(filled):
+    def found(route, search, **params):
+        return len(filled.get(route, search=search, **params)[LISTS[route]])
+
+    assert [found("tools", words) for words in ("R1 admin", "schema-", "%", "total")] == [
+        1,
+        10,
+        0,
+        0,
+    ]
+    assert [found("failures", "tag2"), found("tools", "", sort="-latency_ms.p50")] == [2, 10]
+    assert [found("runs", words) for words in ("M1 1.3", "%", "_", "'", "\0")] == [1, 0, 0, 0, 0]
+    assert [found("rejects", words) for words in ("MALFORMED", "conflict")] == [5, 0]
+    for field, query in {
+        "sort": "sort=latency_ms",
+        "cursor": "page=1&cursor=a",
+        "page": "page=0",
+    }.items():
+        assert filled.request("GET", f"tools?{query}").error["field"] == field
+
+
+def test_a_filter_by_verdict_goes_on_where_it_stopped_judging(floor):
+    runs = [event(run_id=f"r{n}", repo=f"r{n}", run_planned=1 + (n % 100 == 3)) for n in range(230)]
+    floor.send(runs)
+    first = floor.get("gate/runs", verdict="failed")
+    rest = floor.get("gate/runs", verdict="failed", cursor=first["next_cursor"])
+    assert [[run["run_id"] for run in page["runs"]] for page in (first, rest)] == [
+        ["r203", "r103"],
+        ["r3"],
+    ]
+    assert rest["next_cursor"] is None
+
+
+def test_a_few_notices_hold_each_kind_before_any_second(floor):
+    for run, outcome in enumerate(("pass", "fail")):
+        floor.send(
+            recent(2 - run, run_id=str(run), tool=t, case_id="c", outcome=outcome) for t in "abc"
+        )
+    floor.post("events", event(repo="other", persona="root"))
+    few = floor.get("notices", limit=2)
+    assert ([n["kind"] for n in few["notices"]], few["matching"]) == (["regressed", "rejected"], 4)
+    assert floor.get("notices", repo="other")["matching"] == 1
 
 
 @pytest.mark.parametrize("route", LISTS)

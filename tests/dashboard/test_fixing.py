@@ -10,18 +10,11 @@ import pytest
 from playwright.sync_api import expect
 
 from floor_contract.times import DAY, format_day, now
-from tests.dashboard.visitor import recent
+from tests.dashboard.visitor import CLIPBOARD, recent
 from tests.suites.plugin.configs import obeys
 from tests.support.scripted_model import ScriptedModel
 
-CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
 SOON = {"timeout": 15_000}  # Sooner than the page would look by itself.
-
-
-def copied(reader, what):
-    reader.page.get_by_role("button", name=f"Copy {what}").click()
-    expect(reader.page.get_by_role("button", name="Copied").first).to_be_visible()
-    return reader.page.evaluate("navigator.clipboard.readText()")
 
 
 def decide(reader, title, reason="It measured nothing."):
@@ -69,10 +62,8 @@ def test_a_tool_says_since_when_it_fails_and_why_now(floor, visit):
     reader = visit(floor).open()
     expect(reader.rows("Fix first")).to_contain_text(
         [
-            re.compile(
-                "notes.create.*calls notes.find instead.*granite-floor tune --model granite"
-            ),
-            re.compile("notes.tag.*The argument label is wrong.*granite-floor lint"),
+            re.compile("notes.create.*calls notes.find instead"),
+            re.compile("notes.tag.*The argument label is wrong"),
         ]
     )
     why = reader.follow("notes.create", within=reader.card("Fix first")).card("Why it fails now")
@@ -89,10 +80,10 @@ def test_a_failure_copies_its_prompt_its_output_and_a_command_that_runs_it_alone
     named = {"repo": case_id, "tool": "-a.x", "model": "m:1", "case_id": case_id}
     shared_floor.send([recent(outcome="fail", replay_bundle=bundle, **named)])
     reader = visit(shared_floor, **CLIPBOARD).open("failures", repo=case_id).follow(case_id)
-    assert copied(reader, "prompt") == bundle["user_prompt"]
-    assert json.loads(copied(reader, "output")) == bundle["granite_output"]
+    assert reader.copy("prompt") == bundle["user_prompt"]
+    assert json.loads(reader.copy("output")) == bundle["granite_output"]
 
-    line = copied(reader, "command")
+    line = reader.copy("command")
     words = subprocess.check_output(["sh", "-c", f"printf '%s\\n' {line}"], text=True).splitlines()
     assert words == shlex.split(line)
     cases = [{"case_id": name, "prompt": "?"} for name in (case_id, f"{case_id}2")]
@@ -114,14 +105,18 @@ def test_a_run_has_the_gates_verdict_and_can_be_retracted_and_restored(floor, vi
 
     decide(reader, "Retract this run")
     expect(reader.main.locator("h1")).to_contain_text("retracted")
+    at = list(map(json.loads, floor.request("GET", "records").body.splitlines()))[-1]["recorded_at"]
+    why = f"Retracted {at[:19].replace('T', ' ')} UTC: It measured nothing."
+    expect(reader.main).to_contain_text(why)
     expect(gate).to_contain_text("the run is retracted")
     expect(other.rows("Events").first).to_contain_text("retracted", **SOON)
     expect(other.rows("Events").last).not_to_contain_text("retracted")
-    expect(other.follow("a").main).to_contain_text("Its run was retracted")
+    expect(other.follow("a").main).to_contain_text(f"so it counts in no figure.{why}")
     expect(other.open("compare").main).to_contain_text("head (retracted)")
 
     decide(reader, "Restore this run")
     expect(gate).to_contain_text("1 case regressed")
+    expect(reader.main).not_to_contain_text("It measured nothing.")
     expect(other.main).not_to_contain_text("(retracted)", **SOON)
 
 
@@ -151,7 +146,41 @@ def test_a_redaction_tells_each_token_apart_and_is_marked_at_once(start_floor, v
     for each in (reader, other):
         expect(each.main.locator(".tag")).to_have_text("redacted", **SOON)
         assert "sk-leaked" not in each.page.content()
+    assert reader.page.evaluate("document.querySelector('main').contains(document.activeElement)")
     assert reader.page.evaluate("localStorage.getItem('granite-floor.token')") == "reader"
+
+
+def test_all_results_of_a_case_are_redacted_at_once_and_only_with_a_reason(floor, visit):
+    leak = {"outcome": "fail", "fail_detail": "sk-leaked"}
+    floor.send(recent(run_id=f"r{n}", case_id=case, **leak) for n, case in enumerate("aaab"))
+    reader = visit(floor).open("event", position=2)
+    dialog = decide(reader, "Redact this case", "  ")
+    expect(dialog.get_by_role("alert")).to_have_text(
+        "Nothing was recorded.Write something under “Reason”."
+    )
+    expect(dialog.get_by_label("Reason")).to_be_focused()
+    dialog.get_by_label("Reason").fill("A key.")
+    dialog.get_by_role("button", name="Redact").click()
+    expect(reader.main.locator(".tag")).to_have_text("redacted")
+    expect(reader.page.get_by_role("button", name="Redact this case")).to_be_focused()
+    assert [row["redacted"] for row in floor.get("events")["events"]] == [True, True, True, False]
+
+
+def test_new_and_flaky_failures_are_each_one_click_away(floor, visit):
+    stories = {"always": "fffff", "fresh": "ppppf", "shaky": "fpfpff", "mended": "pfppp"}
+    floor.send(
+        recent(9 - n, run_id=f"r{n}", case_id=case, outcome="pass" if letter == "p" else "fail")
+        for case, outcomes in stories.items()
+        for n, letter in enumerate(outcomes)
+    )
+    reader = visit(floor).open().follow("1 newly failing case")
+    expect(reader.rows("Failing now")).to_have_text([re.compile("^fresh schema")])
+    cases = reader.open("failures").rows("Failing now")
+    expect(cases.filter(has_text="flaky")).to_have_text([re.compile("^shaky")])
+    expect(reader.open("flaky").rows("Flaky cases")).to_have_count(2)
+    expect(reader.follow("mended").main.locator("h1")).to_have_text("mended fail")
+    expect(reader.open().follow("1 flaky case").rows("Flaky cases")).to_contain_text(["shaky"])
+    expect(reader.follow("Every result").rows("Events")).to_have_count(6)
 
 
 def test_a_tool_that_passes_in_ci_and_fails_in_real_use_is_listed(floor, visit):
@@ -171,6 +200,8 @@ def test_a_tool_that_passes_in_ci_and_fails_in_real_use_is_listed(floor, visit):
     )
     reader = visit(floor).open().follow("1 callable tool")
     rows = reader.rows("Passing in CI, failing in real use")
+    expect(rows).to_have_count(1)
+    reader.page.get_by_label("Evidence").select_option(label="All")
     expect(rows).to_have_text(
         [re.compile("bad.*100%.*33%.*Clearly under"), re.compile("once.*90%.*Could be chance")]
     )

@@ -3,24 +3,31 @@
 import re
 import shlex
 import signal
+import subprocess
 import time
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from tests.dashboard.visitor import recent
+from tests.dashboard.visitor import CLIPBOARD, recent
 from tests.support.reports import report_record, smoke_report
 
 
-def test_an_empty_server_shows_a_first_event_that_then_arrives_live(floor, visit):
-    reader = visit(floor).open()
+def test_an_empty_server_shows_a_first_event_that_then_arrives_live(floor, visit, cli):
+    reader = visit(floor, **CLIPBOARD).open()
     expect(reader.main).to_contain_text("No results yet")
-    _, address, _, body = shlex.split(reader.main.locator("pre").first.inner_text())
-    assert floor.post(address.removeprefix(floor.url), body).json["stored"] == 1
+    curl, retract, test, demo = (
+        reader.copy("command", each) for each in reader.main.locator("figure").all()
+    )
+    assert (test, demo) == (f"granite-floor test --url {floor.url}", "granite-floor demo")
+    reader.main.locator("pre").first.select_text()  # As when it is copied by hand.
+    subprocess.run(curl, shell=True, check=True, capture_output=True)
     # Sooner than the page would look by itself, so it was the stream that told it.
     expect(reader.main.locator(".share").first).to_have_text("100%", timeout=15_000)
     floor.send([recent(tool="notes.find", outcome="fail", model="my-model")])
     expect(reader.main.locator(".share").first).to_have_text("50%", timeout=15_000)
+    assert cli(*shlex.split(retract)[1:]).returncode == 0
+    expect(reader.main.locator(".share").first).to_have_text("0%", timeout=15_000)
 
     assert floor.post("events", recent(repo="careless", persona="root")).status == 422
     reader.open().follow("careless", within=reader.card("Notices"))
@@ -77,13 +84,24 @@ def test_a_closed_server_asks_for_its_token_and_then_is_live(start_floor, visit)
     expect(reader.main).to_contain_text("This server needs a token")
     for token, answer in (("wrong", "does not know"), ("reader-secret", "No results match")):
         reader.page.get_by_label("Token").fill(token)
+        reader.page.get_by_label("Remember it").check()
         reader.page.keyboard.press("Enter")
         expect(reader.main).to_contain_text(answer)
+        kept = reader.page.evaluate("Object.values({...localStorage, ...sessionStorage})")
+        assert kept == ([] if token == "wrong" else [token])
     floor.send([recent()])
     expect(reader.rows("Plugin tools")).to_have_text([re.compile("notes.create")], timeout=15_000)
     assert "secret" not in reader.page.url
     reader.page.get_by_role("button", name="Forget token").click()
     expect(reader.main).to_contain_text("This server needs a token")
+
+
+def test_a_reject_for_a_tokens_scope_names_the_repo_and_counts_for_none(start_floor, visit):
+    floor = start_floor("--token", "scoped:mine", "--public-reads")
+    assert floor.post("events", recent(repo="theirs"), token="scoped").status == 422
+    rows = visit(floor).open("health").rows("Turned away")
+    expect(rows.locator("td").nth(1)).to_have_text("theirsover http")
+    assert floor.get("repos")["repos"] == []
 
 
 def test_the_page_says_when_it_waits_for_the_reader_or_never_updates(floor, visit):
@@ -104,7 +122,7 @@ def test_the_page_says_when_it_waits_for_the_reader_or_never_updates(floor, visi
 
 
 def test_a_server_that_hangs_is_not_called_live(floor, visit):
-    reader = visit(floor).allow_failed_requests().open()
+    reader = visit(floor).allow_failed_requests().open("tools")
     pulse = reader.page.locator("#pulse")
     expect(pulse).to_have_text("Live")
     reader.main.locator("h1").select_text()
@@ -151,8 +169,8 @@ def test_an_idle_page_asks_only_for_health_and_so_hears_of_a_reject(floor, visit
     floor.send([recent()])
     reader, asked = visit(floor), []
     reader.page.on("request", lambda sent: asked.append(urlsplit(sent.url).path.split("/")[-1]))
-    reader.open("failures")
-    while asked.count("failures") < 2:  # The first drawing, and the refresh that follows it.
+    reader.open("flaky")
+    while asked.count("flaky") < 2:  # The first drawing, and the refresh that follows it.
         reader.page.wait_for_timeout(100)
     with reader.page.expect_request_finished(lambda sent: sent.url.endswith("/health")):
         reader.page.wait_for_timeout(2_000)

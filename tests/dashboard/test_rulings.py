@@ -74,6 +74,21 @@ def test_a_forbidden_promotion_is_refused_with_its_reason(floor, visit):
     assert floor.get("reports/demo-smoke-loom-1")["rulings"] == []
 
 
+def test_a_refusal_speaks_of_the_form_and_not_of_flags_or_fields(floor, visit):
+    report = smoke_report("pppff", report_id="slips", name="slips")
+    older = msgspec.structs.replace(report, promotion_blocked="mark it (--format-issue)")
+    floor.send([report_record(older)], "records")
+    reader = visit(floor).allow_failed_requests().open("review", report_id="slips")
+    reader.page.get_by_label("Promote").check()
+    record(reader, "Only slips.")
+    alert = reader.page.get_by_role("alert")
+    expect(alert).to_contain_text("each must be marked a format issue; not marked: T4, T5")
+    expect(reader.main).not_to_contain_text("--")
+    reader.page.get_by_label("Why").fill(" ")
+    reader.page.get_by_role("button", name="Record").click()
+    expect(alert).to_have_text("Nothing was recorded.Write something under “Why”.")
+
+
 def test_a_person_can_score_a_task_that_the_judge_could_not(floor, visit):
     reader = visit(floor).allow_failed_requests()
     reader.open("bench_report", report_id="demo-small-3b-bench", task="creative-2")

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import floor_api
-from tests.dashboard.visitor import PHONE
+from tests.dashboard.visitor import CLIPBOARD, PHONE
 
 PAGES = {file.stem for file in Path(floor_api.__file__).parent.glob("static/pages/*.js")}
 DETAILS = {"report_id", "task", "test", "target_host", "base"}
@@ -95,7 +95,9 @@ def test_a_tool_shows_its_personas_and_leads_to_the_step_that_failed(demo, visit
 
 def test_the_regression_is_told_in_plain_words(demo, visit):
     reader = visit(demo).open("runs", repo="demo-billing").follow("demo-billing-16")
-    reader.follow("Compare with the run before")
+    expect(reader.rows("Regressed")).to_have_count(6)
+    reader.follow("Compare with another run")
+    reader.page.get_by_label("Base", exact=True).select_option("demo-billing-15")
     expect(reader.main).to_contain_text("The head is worse: 6 cases regressed and none was fixed.")
     expect(reader.main).to_contain_text("unlikely to be chance (p = 0.031)")
     expect(reader.rows("Regressed")).to_have_count(6)
@@ -114,6 +116,7 @@ def test_filters_search_and_order_live_in_the_address(demo, visit):
     reader.settle().page.get_by_label("Search Plugin tools").fill("ci demo-")
     for _ in range(2):
         reader.card("Plugin tools").get_by_role("button", name="Tool", exact=True).click()
+    expect(reader.card("Plugin tools").locator("[aria-sort=descending]")).to_have_text("Tool")
     shown = reader.rows("Plugin tools").locator("a").all_inner_texts()
     assert len(shown) > 1
     assert shown == sorted(shown, reverse=True)
@@ -184,6 +187,44 @@ def test_a_tune_report_shows_each_change_before_and_after(demo, visit):
         re.compile("beforeHandles a ticket.*after.*Changes a ticket.*Argument title, before")
     )
     expect(reader.card("ticket.edit")).to_contain_text("the tool is hidden")
+
+
+def test_the_demo_shows_repairs_and_leads_to_what_tune_found(demo, visit):
+    reader = visit(demo).open()
+    expect(reader.rows("Tools that need repairs").first).to_contain_text("raw 79%, repaired 100%")
+    reader.follow("See what tune found.", within=reader.rows("Fix first").first)
+    expect(reader.card("ticket.update")).to_be_visible()
+    why = reader.open("tool", repo="demo-recipes", tool="recipe.archive").card("Why it fails now")
+    expect(why).to_contain_text("A repair cures this")
+
+
+def test_a_forged_model_shows_each_tool_before_and_after_and_how_to_run_it(demo, visit):
+    name = "demo-small-3b-forged"
+    reader = visit(demo, **CLIPBOARD).open("promotion").follow("Forge").follow(name)
+    expect(reader.main.locator("h1")).to_have_text(f"{name} better")
+    expect(reader.main).to_contain_text(re.compile("18 were fixed and 2 broken.*27 → 43 of 48"))
+    expect(reader.rows("Each tool")).to_contain_text(
+        ["ticket.update demo-helpdesk38%6 of 1681%13 of 16+44", "note.find not taught"]
+    )
+    assert [reader.copy("command", each) for each in reader.main.locator("figure").all()] == [
+        f"granite-floor test --model ./{name}.gguf",
+        f"llama-server --jinja --model ./{name}.gguf --alias {name}",
+        f"ollama create {name} --file Modelfile",
+    ]
+
+
+def test_no_page_asks_for_more_rows_of_a_table_than_it_shows(demo, visit):
+    reader, asked = visit(demo), set()
+    reader.page.on("request", lambda sent: asked.add(sent.url.partition("/api/granite-floor/")[2]))
+    for page in sorted(PAGES - {"event", "run", "review", "bench_report"}):
+        reader.open(page, **{"tool": {"repo": "demo-mail", "tool": "message.find"}}.get(page, {}))
+    long = {
+        route.partition("?")[0]: len(rows)
+        for route in asked - {"", "doorbell"}
+        for rows in demo.get(route).values()
+        if isinstance(rows, list) and len(rows) > 50
+    }
+    assert long == {"runs": 200}  # The menu of runs to compare.
 
 
 def test_a_wrong_address_is_explained(demo, visit):

@@ -20,7 +20,7 @@ from tests.dashboard.visitor import PHONE, recent
 MARKUP = "\"'><img src=x onerror=alert(1)><script>alert(2)</script>/?#%&"
 FREE_TEXT = {"model", "name", "prompt", "response", "reply", "say", "detail", "expected", "cpu"}
 FREE_TEXT |= {"candidate_id", "rollback_model", "notes", "problems", "warnings", "required"}
-FREE_TEXT |= {"description", "tool"}
+FREE_TEXT |= {"description", "tool", "base", "file", "skipped"}
 
 
 class Digits(NamedTuple):
@@ -70,7 +70,7 @@ def test_markup_in_any_name_or_text_stays_text_on_every_page(hostile, visit):
     reader = visit(hostile, **PHONE)
     plain = ("tools", "states", "personas", "failures", "flaky", "runs", "events", "models")
     plain += ("real_use",)
-    suites = ("promotion", "eval_gate", "bench", "probe", "tune")
+    suites = ("promotion", "eval_gate", "bench", "probe", "tune", "forge")
     for params in [
         {},
         *({"page": page} for page in (*plain, *suites, "health")),
@@ -85,6 +85,7 @@ def test_markup_in_any_name_or_text_stays_text_on_every_page(hostile, visit):
         {"page": "bench_report", "report_id": "demo-small-3b-bench", "task": "code-1"},
         {"page": "probe", "report_id": "demo-probe", "test": "T3"},
         {"page": "tune", "report_id": "demo-tune"},
+        {"page": "forge", "report_id": "demo-forge"},
     ]:
         reader.open(**params)
         assert MARKUP in reader.main.inner_text(), params

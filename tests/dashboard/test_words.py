@@ -6,8 +6,10 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from floor_cli.demo.benchmarks import benchmark
+from floor_cli.demo.reports import reports
 from floor_contract.records.reports import smoke
 from floor_contract.records.reports.bench import unscored_notes
+from floor_contract.records.reports.tune import Passes
 from floor_contract.times import now
 from floor_suites.eval_gate.scores import Scores
 from floor_suites.eval_gate.verdict import judge
@@ -59,6 +61,17 @@ def test_a_strict_rejection_names_the_missing_categories(shared_floor, visit):
     rows = visit(shared_floor).open("eval_gate", report_id="strict").main.locator("tbody tr")
     expect(rows.filter(has_text="rejects")).to_have_text(
         [re.compile("^pastoral_care.*missing"), re.compile("^nowhere.*missing")]
+    )
+
+
+def test_a_forged_model_that_lost_ground_says_where(shared_floor, visit):
+    [better] = [body for _, body in reports(now()) if body.report_id == "demo-forge"]
+    harmed = replace(better, verdict="HARMED", check=Passes(20, 15, 9))
+    shared_floor.send([report_record(harmed)], "records")
+    reader = visit(shared_floor).open("forge", report_id="demo-forge")
+    expect(reader.main.locator(".callout.bad")).to_contain_text("Do not use this model.")
+    expect(reader.main.locator(".figures > :has(.chip)")).to_have_text(
+        "Tools that were not taught15 → 9 of 20harmed"
     )
 
 

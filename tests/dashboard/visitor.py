@@ -4,10 +4,13 @@ import csv
 from pathlib import Path
 from urllib.parse import urlencode
 
+from playwright.sync_api import expect
+
 from floor_contract.times import DAY, format_time, now
 from tests.support.events import event
 
 PHONE = {"viewport": {"width": 375, "height": 740}}
+CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
 
 _CLICK_A_LINK = """href => {
     const link = document.body.appendChild(Object.assign(document.createElement("a"), {href}));
@@ -80,6 +83,13 @@ class Visitor:
 
     def rows(self, title):
         return self.card(title).locator("tbody tr")
+
+    def copy(self, what, within=None):
+        """What the first button "Copy `what`" puts on the clipboard, which takes `CLIPBOARD`."""
+        within = within or self.page
+        within.get_by_role("button", name=f"Copy {what}").first.click()
+        expect(within.get_by_role("button", name="Copied").first).to_be_visible()
+        return self.page.evaluate("navigator.clipboard.readText()")
 
     def download(self, title):
         """A table's CSV, as a dict for each row."""

@@ -85,6 +85,20 @@ def assert_milestone(floor, name, history, repo=None, **params):
         if repo in (None, key[0])
     }
     assert_rows(ours, CASE[:3], expected)
+    if params.keys() == {"model", "min_cases"}:
+        for tool in ours:
+            assert_its_cases_agree(floor, tool, **params)
+
+
+def assert_its_cases_agree(floor, tool, model, min_cases):
+    """The cases that are marked as failing, or as counting, are those that the tool is judged by."""
+    named = {key: tool[key] for key in CASE[:3] if tool[key]}
+    kind = "host-tool" if tool["target_host"] else "plugin-tool"
+    cases = floor.get("cases", model=model, target_kind=kind, **named)["cases"]
+    counting = sum(case["proof"] == "counts" for case in cases)
+    assert max(0, min_cases - counting) == tool["cases_needed"], (tool, cases)
+    if tool["state"] != "stale":
+        assert any(case["state"] == "failing" for case in cases) == (tool["state"] == "failing")
 
 
 def assert_history(floor, name, history, repo, **params):
@@ -114,6 +128,12 @@ def assert_gate(floor, history, head, chance):
         return
     options = {name: "true" for name in OPTIONS if chance.random() < 0.2}
     verdict = floor.get("gate", run=head.id, repo=head.repo, **options)
+    if not options:
+        [listed] = floor.get("gate/runs", run_id=head.id, repo=head.repo)["runs"]
+        assert (listed["verdict"], listed["verdict"] != "failed") == (
+            verdict["verdict"],
+            verdict["pass"],
+        )
     parts = plain_gate.parts(history, head.id, head.repo, "strict" in options)
     objections = set().union(*(part.objections(options) for part in parts))
     context = head, options, objections, verdict["reasons"]
@@ -134,6 +154,10 @@ def assert_gate(floor, history, head, chance):
     for part in verdict["parts"]:
         lists = {n: [(c["tool"], c["case_id"], c["persona"]) for c in part[n]] for n in lists}
         found.append(described(*map(part.get, ("model", "total", "passed", "compared")), lists))
+        for case in [*part["regressed"], *part["flaky"], *part["excused"]]:
+            assert (case["baseline"]["outcome"], case["passed"] < case["total"]) == ("pass", True)
+        for case in part["fixed"]:
+            assert (case["baseline"]["outcome"], case["passed"]) == ("fail", case["total"])
         assert (part["base"] in part["bases"]) == (part["compared"] > 0), context
     assert sorted(found) == sorted(expected), context
     bases = {r.id for p in parts for job in p.jobs for its in job.baselines.values() for r in its}

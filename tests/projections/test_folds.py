@@ -70,4 +70,4 @@ def test_with_no_results_rates_are_null_and_not_zero():
 def test_the_tables_change_only_with_their_version():
     """If this fails, raise `tables.VERSION`, so that servers rebuild, and then this digest."""
     statements = " ".join(re.sub("--.*", "", SCHEMA).split())
-    assert (VERSION, sha256(statements.encode()).hexdigest()[:12]) == (7, "b8dc17f3883e")
+    assert (VERSION, sha256(statements.encode()).hexdigest()[:12]) == (8, "adde1ee61a27")

@@ -35,6 +35,7 @@ def test_each_tool_has_the_first_state_that_fits(floor):
     assert states(floor) == expected | {"good": "callable"}
     assert (milestone["model"], milestone["total"], milestone["share"]) == ("granite", 5, 0.2)
     shares = {"callable": 1, "share": 0.2, "proven": 0, "proven_share": 0}
+    shares["by_state"] = milestone["by_state"]
     assert milestone["repos"] == [{"repo": "plug-notes", "total": 5} | shares]
     assert set(milestone["by_state"].values()) == {1}
     assert states(floor, runs=1)["shaky"] == states(floor, threshold=0.5)["shaky"] == "callable"

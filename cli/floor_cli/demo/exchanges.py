@@ -76,7 +76,7 @@ def repaired(*rules: str) -> dict[str, Any]:
 def _slip(name: str, thing: str, category: FailCategory) -> tuple[str, str, str]:
     """The model's output, the sub-category and the detail."""
     match category:
-        case "schema-issue" if chance(name, "slip") < 0.5:
+        case "schema-issue" if name.endswith(".archive"):
             output = _call(name, title="Spring review", limit="1")
             return output, "wrong-type", 'limit must be an integer; got "1"'
         case "schema-issue":

@@ -59,8 +59,8 @@ def reports(end: int) -> Iterator[tuple[int, Report | Ruling]]:
         (5, benchmark(LARGER_MODEL, end - 5 * DAY)),
         (4, benchmark(MODEL, end - 4 * DAY)),
         (2, _probe()),
-        (3, _tune()),
         (2, _forge()),
+        (0, _tune()),
     ]
     for days_ago, report in made:
         time = end - days_ago * DAY

@@ -71,7 +71,7 @@ function commands({ model, file }) {
   const lines = {
     "Test it": ["granite-floor", "test", "--model", gguf],
     "In llama.cpp": ["llama-server", "--jinja", "--model", gguf, "--alias", model],
-    "In Ollama": ["ollama", "create", "--file", "Modelfile", "--", model],
+    "In Ollama": ["ollama", "create", model.replace(/^-+/, ""), "--file", "Modelfile"],
   };
   return card(
     "Run the model",

@@ -16,7 +16,7 @@ import { noticeCard } from "../parts/notices.js";
 import { table } from "../parts/table.js";
 import { welcome } from "../parts/welcome.js";
 
-const [MOST_NOTICES, MOST_TOOLS] = [6, 7];
+const [MOST_NOTICES, MOST_TOOLS] = [6, 5];
 
 function nextStep(row) {
   const line = nextCommand(row);

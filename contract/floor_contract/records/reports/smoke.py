@@ -68,7 +68,7 @@ class SmokeReport(Report, frozen=True, kw_only=True):
     advice: list[str] = field(default_factory=list)
     promotion_blocked: str | None = None
     status: str = ""  # The decision if there is one, else "interrupted", else the verdict.
-    mandatory: tuple[Kind, ...] = ()
+    mandatory: list[Kind] = field(default_factory=list)
 
 
 def ladder(tests: Sequence[SmokeTest]) -> str:
@@ -118,7 +118,7 @@ def settle(report: SmokeReport) -> SmokeReport:
         advice=_advice(report) if sent_back(verdict, report.ruling) else [],
         promotion_blocked=obstacle(report.tests),
         status=report.ruling.decision if report.ruling else unruled,
-        mandatory=MANDATORY,
+        mandatory=list(MANDATORY),
     )
 
 
