@@ -18,8 +18,11 @@ MANY, FEW, POLLS = 20_000, 1_500, 40_000
 WATCHED = 8_000
 DASHBOARDS, POLL_SECONDS = 5, 0.7  # The dashboard's shortest rest.
 _OVERVIEW = [
-    *("health", "milestone", "milestone/history", "notices", "models"),
-    *("diagnoses", "flaky", "persona-gaps", "real-use"),
+    *("health", "names", "milestone/history", "notices?limit=6"),
+    "milestone/tools?repaired=true&sort=pass_rate_raw&limit=5",
+    "diagnoses?stale=false&page=1&limit=5",
+    *(f"{route}=true&page=1&limit=1" for route in ("failures?new", "flaky?confirmed")),
+    *(f"{route}?clear=true&page=1&limit=1" for route in ("persona-gaps", "real-use")),
 ]
 
 

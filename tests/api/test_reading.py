@@ -18,7 +18,8 @@ LISTS = {
     "rejects": "rejects", "repos": "repos", "failures": "failures", "flaky": "flaky",
     "cases": "cases", "tool-count": "points", "chunks": "chunks",
     "models": "models", "trend": "points", "confusions": "confusions", "diagnoses": "diagnoses",
-    "persona-gaps": "gaps", "gate/runs": "runs", "milestone/tools": "tools", "failures/tags": "tags",
+    "persona-gaps": "gaps", "gate/runs": "runs", "milestone/tools": "tools",
+    "failures/tags": "tags",
 }  # fmt: skip
 NUMBERED = sorted(
     LISTS.keys() - {"runs", "gate/runs", "events", "rejects", "confusions", "failures/tags"}
@@ -85,6 +86,14 @@ def test_numbered_pages_hold_the_whole_list_in_any_order(filled, route):
             assert [row for page in pages for row in page[LISTS[route]]] == expected, sort
             assert {page["matching"] for page in pages} == {len(whole)}
             assert filled.get(route, limit=3, page=99, **sort) == pages[-1]
+
+
+def test_the_names_are_those_that_have_rows(floor):
+    floor.send([event(repo="B", model="kept"), event(repo="a", model="lost", run_id="wrong")])
+    floor.post("events", event(repo="careless", persona="root"))
+    floor.post("runs/wrong/retract", {"reason": "A slip."})
+    rows = {key: [row[key[:-1]] for row in floor.get(key)[key]] for key in ("repos", "models")}
+    assert floor.get("names") == rows == {"repos": ["B", "a", "careless"], "models": ["kept"]}
 
 
 def test_a_search_finds_rows_that_hold_all_its_words_in_any_case(filled):

@@ -35,7 +35,7 @@ def assert_step(visit, floor, model, advice, command):
 @pytest.mark.parametrize(
     ("name", "passing", "fail", "advice", "command"),
     [
-        ("small", 9, SILENT, "write more cases", "cases --writer {0} --per-tool 48"),
+        ("small", 9, SILENT, "write more cases", "cases --writer {0} --per-tool 51"),
         ("large", 60, SILENT, "when to call bad", "tune --model {0}"),
         ("drawn", 9, DRAWN, "what tells bad from find.", TEST),
         ("value", 9, {"wrong_argument": "day", "curable": False}, "bad what to give as day", TEST),

@@ -42,10 +42,10 @@ def test_a_phone_shows_each_repos_gap_in_a_hosts_tool_and_how_long_a_case_has_fa
     expect(rows.locator("td:first-child .sub")).to_have_text(
         ["host desk, tested by mail", "host desk, tested by wiki"]
     )
-    rows.first.scroll_into_view_if_needed()
+    rows.first.hover(position={"x": 9, "y": 9})
     expect(rows.first.get_by_role("cell", name="+100")).to_be_in_viewport(ratio=0.9)
     row = reader.open("failures").rows("Failing now").first
-    row.scroll_into_view_if_needed()
+    row.hover(position={"x": 9, "y": 9})
     expect(reader.page.get_by_role("columnheader", name="In a row")).to_be_in_viewport(ratio=0.9)
     expect(row.locator("td:visible").last).to_have_text("1")
 

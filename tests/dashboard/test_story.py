@@ -221,6 +221,7 @@ def test_no_page_asks_for_more_rows_of_a_table_than_it_shows(demo, visit):
     long = {
         route.partition("?")[0]: len(rows)
         for route in asked - {"", "doorbell"}
+        if not route.startswith("reports/")  # A report is one record.
         for rows in demo.get(route).values()
         if isinstance(rows, list) and len(rows) > 50
     }

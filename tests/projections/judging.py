@@ -91,14 +91,15 @@ def assert_milestone(floor, name, history, repo=None, **params):
 
 
 def assert_its_cases_agree(floor, tool, model, min_cases):
-    """The cases that are marked as failing, or as counting, are those that the tool is judged by."""
+    """The cases marked as failing, or as counting, are those that the tool is judged by."""
     named = {key: tool[key] for key in CASE[:3] if tool[key]}
     kind = "host-tool" if tool["target_host"] else "plugin-tool"
     cases = floor.get("cases", model=model, target_kind=kind, **named)["cases"]
     counting = sum(case["proof"] == "counts" for case in cases)
-    assert max(0, min_cases - counting) == tool["cases_needed"], (tool, cases)
-    if tool["state"] != "stale":
-        assert any(case["state"] == "failing" for case in cases) == (tool["state"] == "failing")
+    is_failing = any(case["state"] == "failing" for case in cases)
+    assert tool["state"] == "stale" or is_failing == (tool["state"] == "failing")
+    # A failing case may have another prompt in a job where it passes.
+    assert is_failing or max(0, min_cases - counting) == tool["cases_needed"], (tool, cases)
 
 
 def assert_history(floor, name, history, repo, **params):

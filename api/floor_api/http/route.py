@@ -128,6 +128,6 @@ async def answer(
     async def encoded(connection: Connection) -> bytes:
         return encode(await read(connection))
 
-    repo = None if of_facts else call.query.repo or EVERY_REPO
+    repo = None if of_facts else getattr(call.query, "repo", None) or EVERY_REPO
     tagged = await call.services.reader.answer((call.request.raw_path, *also), encoded, repo)
     return tagged_reply(call.request, tagged)

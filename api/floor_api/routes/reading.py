@@ -103,6 +103,7 @@ ROUTES = [
     _view_of_now("milestone/tools", numbered(milestone_tools, "tools")),
     described("milestone/history", get_history, history),
     view("repos", numbered(repos.repos, "repos")),
+    view("names", repos.names),
     view("failures", numbered(failures.failures, "failures", failures.count_failures)),
     view("failures/tags", failures.tags),
     view("confusions", failures.confusions),

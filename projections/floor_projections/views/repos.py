@@ -4,10 +4,11 @@ from collections import Counter
 
 from msgspec import Struct
 
+from floor_contract.limits import DEFAULT_PAGE
 from floor_contract.times import format_time
 from floor_projections.tally import Stats, Tally, stats
 from floor_projections.views.cells import groups
-from floor_projections.views.queries import Filters, page
+from floor_projections.views.queries import Filters, Limit, page
 from floor_store import rejects
 from floor_store.database import Connection
 
@@ -39,9 +40,9 @@ async def repos(connection: Connection, query: Filters) -> Repos:
             rejected[repo] += total
             last_rejected[repo] = max(last_rejected.get(repo, 0), last_at)
 
-    names = {repo for repo in [*known, *rejected] if query.repo in (None, repo)}
-    shown, cursor = page(names, lambda repo: (repo,), query)
-    # The repos that have figures are among the names, so their page reaches at least as far.
+    listed = {repo for repo in [*known, *rejected] if query.repo in (None, repo)}
+    shown, cursor = page(listed, lambda repo: (repo,), query)
+    # The repos that have figures are among those listed, so their page reaches at least as far.
     figures = {g.key[0]: g.stats for g in (await groups(connection, query, "repo"))[0]}
     rows = [
         RepoRow(
@@ -55,3 +56,23 @@ async def repos(connection: Connection, query: Filters) -> Repos:
         for repo in shown
     ]
     return Repos(rows, cursor)
+
+
+class Names(Struct):
+    repos: list[str]
+    models: list[str]
+
+
+class NamesQuery(Struct):
+    limit: Limit = DEFAULT_PAGE
+
+
+async def names(connection: Connection, query: NamesQuery) -> Names:
+    """The first names in `repos` and in `models`, without the cost of their stats."""
+    sql = """
+        SELECT ARRAY(
+            SELECT repo FROM repos UNION SELECT repo COLLATE "C" FROM floor.turned_away
+            WHERE repo <> '' AND code NOT IN ('duplicate', 'conflict') ORDER BY 1 LIMIT $1
+        ), ARRAY(SELECT DISTINCT model FROM repo_days ORDER BY 1 LIMIT $1)
+    """
+    return Names(*(await connection.fetch(sql, query.limit))[0])

@@ -111,12 +111,12 @@ export async function render(view) {
     view.get("health"),
     served(view, "milestone/tools", asked, shown),
     view.get("notices", { limit: MOST_NOTICES }),
-    view.get("models"),
+    view.get("names"),
     filters(view, ["model"], { model: "The floor model" }),
   ]);
   const milestone = repaired.reply;
   // The marker that `doctor` sends is no result to look at.
-  if (!milestone.total && models.every((row) => row.model === "doctor")) {
+  if (!milestone.total && models.every((name) => name === "doctor")) {
     const alerts = notices.matching > 0 && noticeCard(notices);
     return [welcome(health, models.length > 0), alerts];
   }

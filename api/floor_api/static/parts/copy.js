@@ -4,20 +4,30 @@ import { h } from "../core/dom.js";
 import { asText } from "../core/exact.js";
 import { quoted } from "./layout.js";
 
+let said = null; // What the last click came to. A redraw makes new buttons, which say it too.
+
 /** A button named "Copy `what`", for the text that `node` shows. */
 export function copyButton(what, node) {
-  async function onclick({ target }) {
+  const text = node.textContent;
+  function show() {
+    const left = said?.text === text ? said.until - Date.now() : 0;
+    button.textContent = left > 0 ? said.words : `Copy ${what}`;
+    if (left > 0) setTimeout(show, left);
+  }
+  async function onclick() {
+    said = { text, words: "Copied", until: Date.now() + 3_000 };
     try {
-      await navigator.clipboard.writeText(node.textContent);
-      target.textContent = "Copied";
+      await navigator.clipboard.writeText(text);
     } catch {
       // A browser lends its clipboard only over HTTPS or on loopback.
       getSelection().selectAllChildren(node);
-      target.textContent = "Selected: press Ctrl+C";
+      said.words = "Selected: press Ctrl+C";
     }
-    setTimeout(() => (target.textContent = `Copy ${what}`), 3_000);
+    show();
   }
-  return h("button.copy", { type: "button", onclick }, `Copy ${what}`);
+  const button = h("button.copy", { type: "button", onclick });
+  show();
+  return button;
 }
 
 /** `quoted`, with a button that copies it. */

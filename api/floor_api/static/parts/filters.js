@@ -7,13 +7,10 @@ const LABELS = { repo: "Repo", model: "Model", persona: "Persona", mode: "Mode" 
 const DATES = { since: "From", until: "To" };
 
 const CHOICES = {
-  repo: async (view) => (await view.get("repos")).repos.map((row) => [row.repo, row.repo]),
-  model: async (view) => (await view.get("models")).models.map((row) => [row.model, row.model]),
-  persona: () => ["user", "admin", "any"].map((name) => [name, name]),
-  mode: () => [
-    ["ci", "ci"],
-    ["wild", "wild"],
-  ],
+  repo: async (view) => (await view.get("names")).repos,
+  model: async (view) => (await view.get("names")).models,
+  persona: () => ["user", "admin", "any"],
+  mode: () => ["ci", "wild"],
 };
 
 function control(name, label, tag, attributes, ...children) {
@@ -56,9 +53,9 @@ export const filterRow = (...controls) =>
 
 /** `blank` words the choice of no filter where "All" would be untrue. */
 export async function standardFilter(view, name, blank) {
-  return name in DATES
-    ? dateField(name)
-    : menu(name, LABELS[name], await CHOICES[name](view), blank);
+  if (name in DATES) return dateField(name);
+  const choices = (await CHOICES[name](view)).map((value) => [value, value]);
+  return menu(name, LABELS[name], choices, blank);
 }
 
 export async function filters(view, names, blanks = {}, ...more) {
