@@ -88,6 +88,26 @@ def test_numbered_pages_hold_the_whole_list_in_any_order(filled, route):
             assert filled.get(route, limit=3, page=99, **sort) == pages[-1]
 
 
+@pytest.mark.parametrize("route", NUMBERED)
+def test_a_list_sorts_by_the_figures_inside_its_rows_too(filled, route):
+    row = filled.get(route)[LISTS[route]][0]
+    for outer in {"latency_ms", "user", "cause"} & {k for k in row if isinstance(row[k], dict)}:
+        for inner in row[outer]:
+            rows = filled.get(route, sort=f"{outer}.{inner}")[LISTS[route]]
+            values = [each[outer][inner] for each in rows if each[outer][inner] is not None]
+            assert values == sorted(values)
+
+
+def test_numbers_in_names_sort_as_numbers_and_no_time_is_searched(floor):
+    floor.send(recent(tool=tool, latency_ms=9 - len(tool)) for tool in ("t10", "t9", "T1"))
+    for params, tools in (
+        ({"sort": "tool"}, ["T1", "t9", "t10"]),
+        ({"sort": "latency_ms.max"}, ["t10", "T1", "t9"]),
+        ({"search": ":"}, []),
+    ):
+        assert [row["tool"] for row in floor.get("milestone/tools", **params)["tools"]] == tools
+
+
 def test_the_names_are_those_that_have_rows(floor):
     floor.send([event(repo="B", model="kept"), event(repo="a", model="lost", run_id="wrong")])
     floor.post("events", event(repo="careless", persona="root"))
@@ -127,6 +147,8 @@ def test_a_filter_by_verdict_goes_on_where_it_stopped_judging(floor):
         ["r3"],
     ]
     assert rest["next_cursor"] is None
+    floor.send(event(run_id="large") for _ in range(20_000))
+    assert len(floor.get("gate/runs")["runs"]) == 1
 
 
 def test_a_few_notices_hold_each_kind_before_any_second(floor):

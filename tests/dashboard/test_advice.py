@@ -17,6 +17,7 @@ from tests.support.scripted_model import ScriptedModel, call
 SILENT = {"fail_category": "silent-fail"}
 DRAWN = {"fail_category": "hallucination", "called_tool": "find"}
 TEST = "test --only bad --model {0}"
+TUNE = "tune --model {0} --writer {0} --url {1}"
 
 
 def send(floor, name, passing, fail, **fields):
@@ -35,25 +36,42 @@ def assert_step(visit, floor, model, advice, command):
 @pytest.mark.parametrize(
     ("name", "passing", "fail", "advice", "command"),
     [
-        ("small", 9, SILENT, "write more cases", "cases --writer {0} --per-tool 51"),
-        ("large", 60, SILENT, "when to call bad", "tune --model {0}"),
-        ("drawn", 9, DRAWN, "what tells bad from find.", TEST),
-        ("value", 9, {"wrong_argument": "day", "curable": False}, "bad what to give as day", TEST),
+        ("small", 9, SILENT, "and would have 3.", "cases --writer {0} --per-tool 51"),
+        ("large", 60, SILENT, "description of bad", TUNE),
+        ("drawn", 9, DRAWN, "descriptions of bad and find", TEST),
+        ("value", 9, {"wrong_argument": "day", "curable": False}, "the argument “day”", TEST),
         ("curable", 60, {"curable": True}, "A repair cures this", TEST + " --repair"),
         ("untold", 9, {}, "A repair may cure this", TEST + " --repair"),
-        ("beyond", 60, {"outcome_post_repair": "unrepairable"}, "to call bad", "tune --model {0}"),
+        ("beyond", 60, {"outcome_post_repair": "unrepairable"}, "when to call it", TUNE),
         ("slow", 60, {"fail_category": "latency-spike"}, "raise max_latency_ms", TEST),
         ("imported", 60, {"fail_sub_category": "unknown-cause"}, "read why", TEST),
     ],
 )
 def test_each_cause_has_its_step(shared_floor, visit, name, passing, fail, advice, command):
     send(shared_floor, name, passing, fail)
-    assert_step(visit, shared_floor, name, advice, command.format(name))
+    assert_step(visit, shared_floor, name, advice, command.format(name, shared_floor.url))
+
+
+def test_the_step_is_the_one_that_cures_most_fails(shared_floor, visit):
+    named = {"repo": "most", "model": "most", "tool": "bad", "outcome": "fail"}
+    shared_floor.send(recent(curable=True, wrong_argument=name, **named) for name in "abc")
+    shared_floor.send(recent(**named, **SILENT) for _ in range(2))
+    assert_step(visit, shared_floor, "most", "A repair cures", TEST.format("most") + " --repair")
+
+
+def test_a_redacted_fail_is_not_guessed_at(shared_floor, visit):
+    send(shared_floor, "erased", 60, SILENT | {"fail_sub_category": "unparsed-call"})
+    assert_step(visit, shared_floor, "erased", "chat template", TEST.format("erased"))
+    [fail] = shared_floor.get("failures", repo="erased")["failures"]
+    shared_floor.post(f"events/{fail['position']}/redact", {"reason": "A key."})
+    assert_step(visit, shared_floor, "erased", "read why", TEST.format("erased"))
 
 
 def test_starters_are_not_enough_to_tune_on(shared_floor, visit):
     send(shared_floor, "starters", 60, SILENT | {"case_source": "starter"}, case_source="starter")
-    assert_step(visit, shared_floor, "starters", "has 0", "cases --writer starters --per-tool 50")
+    assert_step(
+        visit, shared_floor, "starters", "would have 0", "cases --writer starters --per-tool 50"
+    )
 
 
 def test_once_tune_has_been_tried_its_changes_come_first_and_then_forge(shared_floor, visit):
@@ -66,8 +84,8 @@ def test_once_tune_has_been_tried_its_changes_come_first_and_then_forge(shared_f
 
     again = recent(run_id="next", repo="tuned", model="tuned", tool="bad", case_id="x")
     shared_floor.send([again | DRAWN | {"outcome": "fail"}])
-    forge = f"forge --base BASE --out forged-{again['timestamp'][:10]}"
-    assert_step(visit, shared_floor, "tuned", "so teach the model", forge)
+    forge = f"forge --base BASE --out forged-{again['timestamp'][:10]} --url {shared_floor.url}"
+    assert_step(visit, shared_floor, "tuned", "not enough. Teach the model", forge)
 
 
 def test_a_stale_tool_is_not_one_to_fix_first(floor, visit):
@@ -108,5 +126,7 @@ def test_the_suggested_command_is_not_refused(
         words = shlex.split(visit(shared_floor, **CLIPBOARD).open(model=step).copy("command"))
         done = run(*words[1:])
         assert (words[1], done.returncode) == (step, status), done.stderr
+        if step == "tune":
+            assert shared_floor.get("diagnoses", model=step)["diagnoses"][0]["step"] == "forge"
         if step == "cases":
             assert "cases are held out" in run("tune", "--model", step).stderr

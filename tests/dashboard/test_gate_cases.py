@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.dashboard.visitor import recent
+from tests.dashboard.visitor import PHONE, recent
 
 MAIN, PULL = {"branch": "main"}, {"branch": "pull"}
 
@@ -38,6 +38,7 @@ def test_each_case_stands_beside_its_own_baseline_after_a_cancelled_run(shared_f
         fixed=[("d", "failin full", "pass")],
         new=[("f", "none", "fail")],
     )
+    expect(reader.card("The gate")).to_contain_text("2 cases regressed from cut and 1 other run")
     reader.follow("pass", within=reader.card("Regressed"))
     expect(reader.card("Context")).to_contain_text("Runcut")
 
@@ -60,14 +61,22 @@ def test_a_renamed_tool_keeps_its_baselines_and_a_partial_run_removes_nothing(sh
     shared_floor.send(run("pr", 1, "a", tool="new", **fields, **PULL))
     edited = fields | {"expect_hash": "2", "run_scope": "partial"}
     shared_floor.send(run("part", 1, "A", tool="old", **edited, **PULL))
-    reader = visit(shared_floor).open("run", run_id="pr", repo="renamed")
+    reader = visit(shared_floor, **PHONE).open("run", run_id="pr", repo="renamed")
+    assert reader.card("Removed").locator(".scroll").evaluate("e => e.scrollWidth <= e.clientWidth")
     assert_lists(
         reader,
         regressed=[("a", "passin main, as a of old", "fail")],
-        removed=[("a", "passin main", "not run"), ("b", "passin main", "not run")],
+        removed=[("b", "passin main", "not run"), ("a", "passin main", "renamedto a of new")],
     )
     reader.open("run", run_id="part", repo="renamed")
     assert_lists(reader, changed=[("a", "passin main", "pass")])
+
+
+def test_a_run_of_two_models_was_planned_for_each(shared_floor, visit):
+    for model in "ab":
+        shared_floor.send(run("both", 1, "AB", repo="two", model=model, job="j", run_planned=2))
+    figures = visit(shared_floor).open("run", run_id="both").main.locator(".figures")
+    expect(figures).to_contain_text("Results4of 4 planned")
 
 
 def test_runs_show_their_verdicts_and_are_filtered_searched_and_paged(floor, visit):
@@ -80,7 +89,8 @@ def test_runs_show_their_verdicts_and_are_filtered_searched_and_paged(floor, vis
     expect(verdicts).to_have_text(["\u2013", *["passed"] * 24])
     card.get_by_role("button", name="Next").click()
     expect(verdicts).to_have_text([*["passed"] * 6, "failed", "nothing compared"])
-    card.get_by_role("button", name="Previous").click()
+    expect(card.get_by_role("button", name="Previous")).to_be_focused()
+    reader.page.keyboard.press("Enter")
     expect(rows).to_have_count(25)
     reader.page.get_by_label("Search Runs").fill("PULL broken")
     expect(rows).to_have_text([re.compile("^broken")])

@@ -21,6 +21,7 @@ def test_a_case_that_failed_one_trial_of_three_is_failing_in_any_period(shared_f
         recent(1 - trial / 100, trial=trial, outcome=outcome, **named)
         for trial, outcome in enumerate(("fail", "pass", "pass"), 1)
     )
+    shared_floor.send([recent(29, run_id="older", model="another", **named)])
     reader, tool = visit(shared_floor), {"repo": "trials", "tool": "notes.create"}
     for days, words in ((10, "No result in this period is a failure."), (30, "has no result")):
         since, until = (format_day(now() // DAY - ago) for ago in (days, days - 3))
@@ -73,11 +74,11 @@ def test_proven_tools_have_a_filter_and_a_failing_one_needs_fixes(floor, visit):
     reader = visit(floor).open("states")
     rows = reader.rows("Milestone states")
     expect(rows.locator("td:nth-child(3)")).to_have_text(
-        ["needs fixes", "needs a run", "needs 9 more cases", "proven"]
+        ["needs fixes", "needs a finished run", "needs 9 more cases", "proven"]
     )
     reader.page.get_by_label("Proof").select_option(label="not proven")
     expect(rows.locator("a")).to_have_text(["bad", "old", "young"])
     reader.open().follow("See which.")
     expect(rows).to_have_text([re.compile("^good")])
-    reader.open("states", **{"states.q": "proven"})
+    reader.open("states", **{"states.q": "proven", "states.sort": "nothing"})
     expect(rows).to_have_text([re.compile("^good")])

@@ -71,7 +71,7 @@ def test_a_forged_model_that_lost_ground_says_where(shared_floor, visit):
     reader = visit(shared_floor).open("forge", report_id="demo-forge")
     expect(reader.main.locator(".callout.bad")).to_contain_text("Do not use this model.")
     expect(reader.main.locator(".figures > :has(.chip)")).to_have_text(
-        "Tools that were not taught15 → 9 of 20harmed"
+        "Cases of tools that were not taught15 → 9 of 20harmed"
     )
 
 

@@ -33,7 +33,7 @@ LEAK = event(outcome="fail", **FREE_TEXT)
 STAYING = event(outcome="fail") | {
     **dict.fromkeys(["target_host", "chunk_id", "pass_id", "commit", "branch"], "name"),
     **dict.fromkeys(["tools_in_context", "chunk_size", "trial", "run_planned"], 3),
-    **dict.fromkeys(["runner_scrubbed", "latency_unmeasured"], True),
+    **dict.fromkeys(["runner_scrubbed", "latency_unmeasured", "curable"], True),
     **dict.fromkeys(["job", "prompt_hash", "expect_hash"], "name"),
     "commit_time": "2026-05-24T11:00:00Z",
     "target_kind": "host-tool",

@@ -12,8 +12,8 @@ from floor_contract.records.reports.forge import ForgeReport
 from floor_contract.records.reports.probe import ProbeReport
 from floor_contract.records.reports.smoke import SmokeReport
 from floor_contract.records.reports.tune import TuneReport
-from floor_contract.times import format_time, parse_time
-from floor_projections.items import Record, read_batch, time_of
+from floor_contract.times import format_time
+from floor_projections.items import Record, capped, read_batch, time_of
 from floor_projections.tables import in_thread, insert
 from floor_store.database import Connection
 from floor_store.read import Row, read_at
@@ -53,7 +53,8 @@ async def fold(connection: Connection, records: list[Record]) -> None:
                 "INSERT INTO reports VALUES ($1, $2, $3, $4, $5, $6, $7, $8) "
                 "ON CONFLICT (report_id) DO UPDATE SET listed = $7",
                 *(report_id, report.suite, report.model, name, record.received_at),
-                *(record.position, msgspec.json.encode(row), parse_time(report.created_at)),
+                *(record.position, msgspec.json.encode(row)),
+                capped(report.created_at, record.received_at),
             )
 
 

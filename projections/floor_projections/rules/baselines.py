@@ -36,6 +36,7 @@ class Pair(NamedTuple):
 
     now: list[Outcome]
     before: Outcome | None
+    renamed: Outcome | None = None  # Of a removed case: the new one that took its baseline.
 
 
 @dataclass
@@ -142,7 +143,9 @@ def compare(found: Changes, head: Slice, cases: ByCase, missing: ByCase, baselin
         found.fixed.pop(case, None)
     found.has_newer_baseline |= any(_is_newer(missing[case][0].run, head) for case in passing)
     found.merged = max(found.merged, len(asked) - len(asks))
-    found.removed |= {c: Pair([], _best(baselines.get(c) or missing[c])) for c in missing}
+    heirs = {old: cases[new][0] for new, old in moved.items()}
+    for case, its in missing.items():
+        found.removed[case] = Pair([], _best(baselines.get(case) or its), heirs.get(case))
     found.removed_passing |= bool(passing)
     found.lost |= {_prompt(missing[case][0]) for case in passing if case not in takers}
 

@@ -4,6 +4,7 @@ from math import ceil
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from floor_contract.cures import CURES
 from floor_contract.event import Event, FailCategory
@@ -16,7 +17,9 @@ Step = Literal["read", "configure", "repair", "describe", "cases", "tune", "forg
 
 # For a sender that gives no sub-category of ours.
 _USUAL_KINDS = {"latency-spike": "too-slow", "length-exceeded": "cut-off", "text-leak": "prose"}
-_IN_PRODUCTION = "turn on repair in the config, and run the guard in production"
+_CHECK = "Then check it with this command."
+_WRITER = "A larger model as its --writer does better."
+_IN_PRODUCTION = "turn on repair in the config, and use granite-floor guard in production"
 
 
 class Cause(Struct, frozen=True):
@@ -48,7 +51,8 @@ class Tuned(NamedTuple):
     """A search that was made while the tool failed."""
 
     report_id: str
-    has_cure: bool  # It found a change for the tool, and no commit since has been tested.
+    has_cure: bool  # It found a change for the tool.
+    is_latest: bool  # No later commit has failed.
 
 
 def cause_of(event: Event) -> Cause:
@@ -57,67 +61,74 @@ def cause_of(event: Event) -> Cause:
     return Cause(category, _as_name(event.called_tool), _as_name(event.wrong_argument))
 
 
-def remedy_for(fail: Event, suite: Suite, tuned: Tuned | None) -> Remedy:
+def remedy_for(fail: Event, is_redacted: bool, suite: Suite, tuned: Tuned | None) -> Remedy:
     """The cheapest step that can cure this fail, among those that have not been tried."""
-    cause, model, report_id = cause_of(fail), fail.model, tuned.report_id if tuned else None
-
-    def by_hand(step: Step, advice: str, **more: None) -> Remedy:
-        flags = {"only": fail.tool, "model": model} | more
-        return Remedy(step=step, advice=advice, next="test", flags=flags)
-
+    cause = cause_of(fail)
     if fail.curable:
-        return by_hand("repair", f"A repair cures this: {_IN_PRODUCTION}.", repair=None)
-    if cause.fail_category is None:
-        return by_hand("read", "Run its cases again, and read why they fail.")
+        return _by_hand(fail, "repair", f"A repair cures this: {_IN_PRODUCTION}.")
+    if cause.fail_category is None or is_redacted:
+        return _by_hand(fail, "read", "Run its cases again, and read why they fail.")
     kinds = fail.fail_sub_category or "", _USUAL_KINDS.get(cause.fail_category, "")
     if cure := next(filter(None, map(CURES.get, kinds)), None):
-        return by_hand("configure", f"No description helps here: {cure}.")
+        return _by_hand(fail, "configure", f"No description helps here: {cure}. {_CHECK}")
     is_untried = fail.curable is None and fail.outcome_post_repair is None
     if is_untried and cause.fail_category == "schema-issue" and not cause.called_tool:
-        advice = f"A repair may cure this. If so, {_IN_PRODUCTION}."
-        return by_hand("repair", advice, repair=None)
-    if tuned and tuned.has_cure:
-        remedy = by_hand("describe", "Make the changes that tune found.")
-        remedy.report_id = report_id
-        return remedy
-
-    lacking = FEWEST_HELD_OUT - suite.held_out
-    if lacking <= 0 and (tuned or suite.is_taught):
-        advice = (
-            "Add cases like the failing ones, and teach the model again."
-            if suite.is_taught
-            else "Tuning has not cured this, so teach the model."
-        )
-        advice += " For BASE, give the untaught model's name on the Hugging Face hub."
-        flags: dict[str, str | None] = {"base": "BASE", "out": f"forged-{fail.timestamp[:10]}"}
-        return Remedy(step="forge", advice=advice, next="forge", flags=flags, report_id=report_id)
+        advice = f"A repair may cure this. If this command passes, {_IN_PRODUCTION}."
+        return _by_hand(fail, "repair", advice)
+    if tuned and tuned.has_cure and tuned.is_latest:
+        advice = f"Make the changes that tune found. {_CHECK}"
+        return replace(_by_hand(fail, "describe", advice), report_id=tuned.report_id)
+    has_enough = suite.held_out >= FEWEST_HELD_OUT
+    if has_enough and (tuned or suite.is_taught):
+        return _forge(fail, suite, tuned)
     if rewording := _rewording(fail, cause):
-        return by_hand(
-            "describe", rewording + " Or let granite-floor tune search." * (lacking <= 0)
-        )
-    advice = f"Say in your users' words when to call {fail.tool}."
-    if lacking <= 0:
-        advice += " This command searches for such words."
-        return Remedy(step="tune", advice=advice, next="tune", flags={"model": model})
+        return _by_hand(fail, "describe", f"{rewording} {_CHECK}")
+    advice = f"In the description of {fail.tool}, say in your users' words when to call it."
+    flags: dict[str, str | None] = {"writer": fail.model}
+    if has_enough:
+        advice += f" This command searches for such a description. {_WRITER}"
+        return Remedy(step="tune", advice=advice, next="tune", flags={"model": fail.model} | flags)
     advice += (
-        f" To let tune search for them, write more cases: it takes {FEWEST_HELD_OUT} to judge by, "
-        f"and has {suite.held_out}. A larger writer drafts better ones."
+        f" To search for one, tune must set {FEWEST_HELD_OUT} cases aside, and would have "
+        f"{suite.held_out}. This command drafts more. {_WRITER}"
     )
     # Two new cases in five are held out, and some drafts are dropped.
-    each = max(CASES_TO_PROVE, ceil((suite.cases + 3 * lacking + 5) / max(suite.tools, 1)))
-    flags = {"writer": model, "per-tool": str(each)}
+    wanted = suite.cases + 3 * (FEWEST_HELD_OUT - suite.held_out) + 5
+    flags["per-tool"] = str(max(CASES_TO_PROVE, ceil(wanted / suite.tools)))
     return Remedy(step="cases", advice=advice, next="cases", flags=flags)
+
+
+def _by_hand(fail: Event, step: Step, advice: str) -> Remedy:
+    flags: dict[str, str | None] = {"only": fail.tool, "model": fail.model}
+    flags |= {"repair": None} if step == "repair" else {}
+    return Remedy(step=step, advice=advice, next="test", flags=flags)
+
+
+def _forge(fail: Event, suite: Suite, tuned: Tuned | None) -> Remedy:
+    if suite.is_taught:
+        advice = "Add cases like the failing ones, and teach the model again."
+    elif tuned and tuned.has_cure:
+        advice = "If the changes that tune found are merged, they were not enough. Teach the model."
+    else:
+        advice = "Tuning found no cure for this, so teach the model."
+    return Remedy(
+        step="forge",
+        advice=f"{advice} For BASE, give the untaught model's name on the Hugging Face hub.",
+        next="forge",
+        flags={"base": "BASE", "out": f"forged-{fail.timestamp[:10]}"},
+        report_id=tuned.report_id if tuned else None,
+    )
 
 
 def _rewording(fail: Event, cause: Cause) -> str | None:
     """Whose description to change, where the fail shows that."""
     tool, other = fail.tool, cause.called_tool
-    if cause.wrong_argument:
-        return f"Say in the description of {other or tool} what to give as {cause.wrong_argument}."
+    if argument := cause.wrong_argument:
+        return f"In the schema of {other or tool}, describe the argument “{argument}” better."
     if other and fail.expect == "no-call":
-        return f"Say in the description of {other} when not to call it."
+        return f"In the description of {other}, say when not to call it."
     if other and other != tool and fail.fail_sub_category != "unknown-tool":
-        return f"Say in their descriptions what tells {tool} from {other}."
+        return f"In the descriptions of {tool} and {other}, say what tells them apart."
     return None
 
 

@@ -1,5 +1,6 @@
 """The CI gate's verdict: may this run be merged, and if not, why not?"""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import Annotated, Literal, NamedTuple
@@ -42,8 +43,8 @@ class ChangedCase(Struct):
     position: int
 
 
-class Baseline(Struct):
-    """The result that stands for a case's baseline. A renamed case had other names there."""
+class Counterpart(Struct):
+    """A result of the same case, which may have other names there."""
 
     run_id: str
     tool: str
@@ -53,12 +54,13 @@ class Baseline(Struct):
 
 
 class GateCase(ChangedCase):
-    """`passed` and `total` count its results in the job where it changed."""
+    """`passed` and `total` count its results in a job where it changed."""
 
     job: str | None
     passed: int
     total: int
-    baseline: Baseline | None
+    baseline: Counterpart | None
+    renamed: Counterpart | None  # what a removed case runs as now
 
 
 class Part(Struct, kw_only=True):
@@ -105,19 +107,20 @@ class Facts(NamedTuple):
 def listed(pairs: Mapping[int, Pair], cases: Iterable[int] | None = None) -> list[GateCase]:
     """These cases, or all, in the order of their names."""
     rows = []
-    for now, before in pairs.values() if cases is None else map(pairs.__getitem__, cases):
+    for now, before, renamed in pairs.values() if cases is None else map(pairs.__getitem__, cases):
         e = min(now, key=attrgetter("passed", "position"), default=before)
         assert e
         names = e.run.repo, e.tool, e.target_host or None, e.case_id, e.persona
         counts = sum(each.passed for each in now), len(now)
-        rows.append(GateCase(*names, e.position, e.run.job or None, *counts, _baseline(before)))
+        others = _counterpart(before), _counterpart(renamed)
+        rows.append(GateCase(*names, e.position, e.run.job or None, *counts, *others))
     return sorted(rows, key=lambda c: (c.tool, c.target_host or "", c.case_id, c.persona))
 
 
-def _baseline(e: Outcome | None) -> Baseline | None:
+def _counterpart(e: Outcome | None) -> Counterpart | None:
     if e is None:
         return None
-    return Baseline(e.run.run_id, e.tool, e.case_id, "pass" if e.passed else "fail", e.position)
+    return Counterpart(e.run.run_id, e.tool, e.case_id, "pass" if e.passed else "fail", e.position)
 
 
 def faults(part: Part, found: Changes, facts: Facts, query: GateQuery) -> list[str]:
@@ -178,8 +181,9 @@ def faults(part: Part, found: Changes, facts: Facts, query: GateQuery) -> list[s
 
 
 def _of_regressions(part: Part, facts: Facts) -> Iterator[str]:
-    others = f" and {_some(len(part.bases) - 1, 'other run')}" if part.bases[1:] else ""
-    yield f"{_some(len(part.regressed), 'case')} regressed from {part.base}{others}"
+    bases = Counter(case.baseline.run_id for case in part.regressed if case.baseline)
+    others = f" and {_some(len(bases) - 1, 'other run')}" * (len(bases) > 1)
+    yield f"{_some(len(part.regressed), 'case')} regressed from {bases.most_common()[0][0]}{others}"
     yield "run again with --only to see why, and fix that"
     if facts.flaky:
         names = ", ".join(facts.flaky[:5]) + ", …" * (len(facts.flaky) > 5)

@@ -14,7 +14,7 @@ from floor_projections.rules.cases import KEPT_RUNS, Case
 from floor_projections.rules.runs import FORTNIGHT, Slice
 
 State = Literal["untested", "stale", "failing", "unsteady", "callable"]
-Proof = Literal["proven", "needs-a-run", "needs-fixes", "needs-cases", "needs-steady-runs"]
+Proof = Literal["proven", "needs-a-finished-run", "needs-fixes", "needs-cases", "needs-steady-runs"]
 
 
 class Criteria(Struct, kw_only=True):
@@ -184,8 +184,10 @@ def stale_before(criteria: Criteria, now: int) -> int:
 
 def proof_of(state: State, cases_needed: int) -> Proof:
     """The first thing that stands between a tool and its proof."""
-    if state in ("stale", "failing"):
-        return "needs-a-run" if state == "stale" else "needs-fixes"
+    if state in ("untested", "stale"):
+        return "needs-a-finished-run"
+    if state == "failing":
+        return "needs-fixes"
     if cases_needed:
         return "needs-cases"
     return "proven" if state == "callable" else "needs-steady-runs"

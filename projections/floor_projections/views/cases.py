@@ -1,14 +1,15 @@
 """Views of single cases: those that flip, and each one's last results."""
 
+from asyncio import to_thread
 from collections import defaultdict
 from typing import Any, Literal
 
 from msgspec import Struct
 
 from floor_contract.event import Outcome, Persona
+from floor_contract.proof import CaseProof
 from floor_contract.times import format_time
-from floor_projections.rules.case_proof import Counts, counts_of
-from floor_projections.rules.cases import Case
+from floor_projections.rules.case_proof import Counts, InJob, counts_of
 from floor_projections.views.queries import Filters, after_cursor, cut
 from floor_store.database import Connection
 from floor_store.where import Where
@@ -25,11 +26,20 @@ IS_CURRENT = """(
 
 # The repos that test a host's tool prove it together.
 _WITH_OTHER_TESTERS = """
-    SELECT * FROM cases WHERE tool_key = ANY($1 || ARRAY(
-        SELECT tool_key FROM cell_totals
-        WHERE target_host <> '' AND target_host = ANY($2) AND tool = ANY($3) AND mode = 'ci'
+    SELECT model, repo, tool, target_host, case_key, cardinality(runs) > 0,
+        case_id, prompt_hash, is_failing, worth_now
+    FROM cases WHERE NOT is_gone AND tool_key = ANY($1 || ARRAY(
+        SELECT tool_key FROM cell_totals WHERE target_host <> '' AND target_host = ANY($2)
+            AND tool = ANY($3) AND model = ANY($4) AND mode = 'ci'
     )) ORDER BY repo, case_id, persona, job
 """
+
+CaseState = Literal["failing", "gone", "passing", "unfinished"]
+_STATES: dict[Counts | None, CaseState] = {
+    None: "gone",
+    "failing": "failing",
+    "unfinished": "unfinished",
+}
 
 
 class CaseNames(Struct, kw_only=True):
@@ -118,7 +128,7 @@ class CaseRow(CaseNames, kw_only=True):
     flips: int
     flaky: bool  # It is confirmed so.
     gone: bool
-    state: Literal["failing", "gone", "passing", "unfinished"]
+    state: CaseState
     proof: Counts | None  # null once it is gone, or its repo no longer has the tool
     results: list[CaseResult]  # the latest last
 
@@ -139,11 +149,7 @@ async def cases(connection: Connection, query: Filters) -> Cases:
         CaseRow(
             flaky=case["confirmed"],
             proof=(proof := proofs.get((case["case_key"], case["model"]))),
-            state="gone"
-            if not proof
-            else proof
-            if proof in ("failing", "unfinished")
-            else "passing",
+            state=_STATES.get(proof, "passing"),
             streak=case["streak"],
             flips=case["flips"],
             gone=case["is_gone"],
@@ -160,17 +166,22 @@ async def cases(connection: Connection, query: Filters) -> Cases:
 
 async def _proofs(connection: Connection, shown: list[Any]) -> dict[tuple[int, str], Counts]:
     """By case and model, for all the cases of these cases' tools."""
-    asked = (list({case[name] for case in shown}) for name in ("tool_key", "target_host", "tool"))
-    every = [Case(*row) for row in await connection.fetch(_WITH_OTHER_TESTERS, *asked)]
-    current: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+    names = "tool_key", "target_host", "tool", "model"
+    asked = (list({case[name] for case in shown}) for name in names)
+    every = await connection.fetch(_WITH_OTHER_TESTERS, *asked)
     sql = "SELECT * FROM current_tools WHERE repo = ANY($1)"
-    for repo, tool, host in await connection.fetch(sql, list({case.repo for case in every})):
+    return await to_thread(_judged, every, await connection.fetch(sql, {row[1] for row in every}))
+
+
+def _judged(cases: list[Any], current_tools: list[Any]) -> dict[tuple[int, str], Counts]:
+    current: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+    for repo, tool, host in current_tools:
         current[repo].add((tool, host))
-    tools: defaultdict[tuple[str, ...], dict[str, list[Case]]] = defaultdict(dict)
-    for case in every:
-        if (case.tool, case.target_host) in current[case.repo]:
-            key = case.model, case.tool, case.target_host, "" if case.target_host else case.repo
-            tools[key].setdefault(case.repo, []).append(case)
+    tools: defaultdict[tuple[str, ...], dict[str, list[InJob]]] = defaultdict(dict)
+    for model, repo, tool, host, key, is_finished, *shown in cases:
+        if (tool, host) in current[repo]:
+            its = tools[model, tool, host, "" if host else repo].setdefault(repo, [])
+            its.append(InJob(key, is_finished, CaseProof(*shown)))
     return {
         (case, model): why
         for (model, *_), repos in tools.items()

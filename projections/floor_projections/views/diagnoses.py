@@ -15,6 +15,7 @@ from floor_projections.folds.tools import FOREVER
 from floor_projections.items import time_of
 from floor_projections.rules.diagnosis import Cause, Remedy, Suite, Tuned, cause_of, remedy_for
 from floor_projections.rules.milestone import Criteria, stale_before
+from floor_projections.tables import fetch_each
 from floor_projections.views.cases import IS_CURRENT, where_cases
 from floor_projections.views.failures import FAILING, with_events
 from floor_projections.views.queries import Filters, after_cursor, cut
@@ -33,7 +34,7 @@ _TOOLS = f"""
             ORDER BY day DESC LIMIT 1
         )) < {{stale_before}} AS stale FROM (
             SELECT count(*) AS cases, repo, tool, target_host, model, tool_key,
-                count(*) FILTER (WHERE is_new) AS newly_failing,
+                count(*) FILTER (WHERE is_new) AS newly_failing, array_agg(DISTINCT job) AS jobs,
                 (array_agg(onset ORDER BY onset))[1] AS onset,
                 (array_agg(onset_position ORDER BY onset))[1] AS position,
                 array_agg(position ORDER BY streak DESC, case_id, persona) AS positions
@@ -41,9 +42,15 @@ _TOOLS = f"""
         ) AS failing LEFT JOIN hosted USING (tool, target_host, model)
     ) AS tools
 """
+# Among this many cases, enough are held out, so a larger suite need not be read to its end.
 _SUITES = f"""
-    SELECT repo, model, job, tool, nullif(target_host, ''), case_id, persona, prompt_hash, worth
-    FROM cases WHERE repo = ANY($1) AND model = ANY($2) AND NOT is_gone AND {IS_CURRENT}
+    SELECT found.* FROM unnest($1::text[], $2::text[], $3::text[])
+        AS asked (its_repo, its_model, its_job), LATERAL (
+        SELECT repo, model, job, tool, nullif(target_host, ''), case_id, persona, prompt_hash, worth
+        FROM cases WHERE repo = its_repo AND model = its_model AND job = its_job
+            AND NOT is_gone AND {IS_CURRENT}
+        ORDER BY tool, case_key LIMIT 1000
+    ) AS found
 """
 _SEARCHES = """
     SELECT DISTINCT ON (name, model) name, model, created_at, listed FROM reports
@@ -68,6 +75,7 @@ class Diagnosis(Remedy, kw_only=True):
     commit: str | None
     run_id: str
     causes: list[CauseRow]  # the commonest first
+    cause: CauseRow  # the one that the step is for
 
 
 class Diagnoses(Struct):
@@ -103,21 +111,27 @@ async def diagnoses(
     rest = after_cursor(where, order, query)
     found = await connection.fetch(f"{sql} WHERE {where} {rest}", *where.values)
     shown, cursor = cut(found, lambda tool: (-tool[0], *tool[1:5]), query)
-    repos, models = (list({tool[name] for tool in shown}) for name in ("repo", "model"))
-    suites = await to_thread(_suites, await connection.fetch(_SUITES, repos, models))
-    searches = {row[:2]: row[2:] for row in await connection.fetch(_SEARCHES, repos)}
+    jobs = {(tool["repo"], tool["model"], job) for tool in shown for job in tool["jobs"]}
+    suites = await to_thread(_suites, await fetch_each(connection, _SUITES, jobs))
+    found = await connection.fetch(_SEARCHES, [repo for repo, _, _ in jobs])
+    searches = {row[:2]: row[2:] for row in found}
 
-    # For each tool and cause, the positions of its fails, each with the remedy for it.
-    fails: defaultdict[int, dict[Cause, dict[int, Remedy]]] = defaultdict(dict)
+    fails: defaultdict[int, list[tuple[int, Cause, Remedy]]] = defaultdict(list)
     latest = [{"position": at, "of": tool} for tool in shown for at in tool["positions"]]
-    async for case, fail, _ in with_events(connection, latest):
+    async for case, fail, is_redacted in with_events(connection, latest):
         tuned = _tuned(fail, _began(case["of"]), searches.get((fail.repo, fail.model)))
-        remedy = remedy_for(fail, suites[fail.repo, fail.model, fail.job or ""], tuned)
-        fails[case["of"]["tool_key"]].setdefault(cause_of(fail), {})[case["position"]] = remedy
+        suite = suites[fail.repo, fail.model, fail.job or ""]
+        remedy = remedy_for(fail, is_redacted, suite, tuned)
+        fails[case["of"]["tool_key"]].append((case["position"], cause_of(fail), remedy))
     rows = []
     async for tool, onset, _ in with_events(connection, shown):
-        causes = sorted(fails[tool["tool_key"]].items(), key=lambda cause: -len(cause[1]))
-        steps = Counter(remedy.step for remedy in causes[0][1].values())
+        its = fails[tool["tool_key"]]
+        counts, steps = Counter(cause for _, cause, _ in its), Counter(r.step for *_, r in its)
+        first = {cause: at for at, cause, _ in reversed(its)}
+        causes = {
+            c: CauseRow(**asdict(c), cases=n, position=first[c]) for c, n in counts.most_common()
+        }
+        _, cause, remedy = max(its, key=lambda fail: (steps[fail[2].step], counts[fail[1]]))
         row = Diagnosis(
             repo=onset.repo,
             tool=onset.tool,
@@ -129,10 +143,9 @@ async def diagnoses(
             failing_since=format_time(_began(tool)),
             commit=onset.commit,
             run_id=onset.run_id,
-            causes=[
-                CauseRow(**asdict(c), cases=len(at), position=next(iter(at))) for c, at in causes
-            ],
-            **asdict(max(causes[0][1].values(), key=lambda remedy: steps[remedy.step])),
+            causes=list(causes.values()),
+            cause=causes[cause],
+            **asdict(remedy),
         )
         rows.append(row)
     return Diagnoses(rows, cursor)
@@ -167,5 +180,5 @@ def _tuned(fail: Event, began: int, search: tuple[int, bytes] | None) -> Tuned |
         return None
     made_at, report = search[0], json.decode(search[1])
     is_changed = not {fail.tool, fail.called_tool}.isdisjoint(report["summary"]["tools"])
-    is_news = (parse_time(fail.commit_time or fail.timestamp) or 0) < made_at
-    return Tuned(report["report_id"], report["verdict"] == "BETTER" and is_changed and is_news)
+    is_latest = (parse_time(fail.commit_time or fail.timestamp) or 0) < made_at
+    return Tuned(report["report_id"], report["verdict"] == "BETTER" and is_changed, is_latest)

@@ -66,24 +66,20 @@ async def count_failures(connection: Connection, query: FailuresQuery) -> int | 
 
 async def failures(connection: Connection, query: FailuresQuery) -> Failures:
     """The cases of current tools that are failing, longest streak first."""
-    found: list[tuple[bytes, Failure]] = []
+    found: list[Failure] = []
     # Only the log has a fail's tags, so cases are read until the page is full.
     scan = replace(query, limit=max(query.limit + 1, _BODIES_AT_ONCE if query.tag else 0))
     while len(found) <= query.limit:
         cases, scan.cursor = await page_of_cases(connection, scan, query.condition(), "streak")
-        async for case, event, identity in with_events(connection, cases):
+        async for case, event, is_redacted in with_events(connection, cases):
             if query.tag is None or query.tag in (event.tags or ()):
-                found.append((identity, _failure(case, event)))
+                found.append(_failure(case, event, is_redacted))
         if scan.cursor is None:
             break
-    shown, cursor = cut(found, lambda pair: _place(pair[1]), query)
-    rows = dict(shown)
-    for identity in await redaction.among(connection, list(rows)):
-        rows[identity].redacted = True
-    return Failures(list(rows.values()), cursor)
+    return Failures(*cut(found, _place, query))
 
 
-def _failure(case: Any, event: Event) -> Failure:
+def _failure(case: Any, event: Event, is_redacted: bool) -> Failure:
     return Failure(
         cause=cause_name(event),
         fail_category=event.fail_category,
@@ -95,7 +91,7 @@ def _failure(case: Any, event: Event) -> Failure:
         flaky=case["confirmed"],
         position=case["position"],
         tags=event.tags or [],
-        redacted=False,
+        redacted=is_redacted,
         **named(case),
     )
 
@@ -107,17 +103,18 @@ def _place(row: Failure) -> tuple[Any, ...]:
 
 async def with_events(
     connection: Connection, rows: list[Any]
-) -> AsyncIterator[tuple[Any, Event, bytes]]:
-    """Each row with the event at its position, and that event's identity.
+) -> AsyncIterator[tuple[Any, Event, bool]]:
+    """Each row with the event at its position, and whether that is redacted.
 
     What went wrong is read from the log, and kept nowhere else, so a redaction reaches it.
     """
     for start in range(0, len(rows), _BODIES_AT_ONCE):
         some = rows[start : start + _BODIES_AT_ONCE]
         logged = await read_at(connection, [row["position"] for row in some])
+        redacted = await redaction.among(connection, [each.identity for each in logged.values()])
         for row in some:
             found = logged[row["position"]]
-            yield row, stored_event(found.body), found.identity
+            yield row, stored_event(found.body), found.identity in redacted
 
 
 async def _latest_fails(connection: Connection, query: Filters) -> AsyncIterator[Event]:

@@ -216,7 +216,7 @@ async def _runtimes(connection: Connection, pairs: list[Pair]) -> tuple[str | No
     """They are read from the log, so that a redaction reaches them."""
     if not pairs:
         return None, None
-    positions = min([now[0].position, before.position] for now, before in pairs if before)
+    positions = min([now[0].position, before.position] for now, before, _ in pairs if before)
     rows = await read_at(connection, positions)
     now, before = (stored_event(rows[position].body).runtime for position in positions)
     return now and now[:100], before and before[:100]

@@ -7,6 +7,7 @@ from datetime import date
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from msgspec import Meta, Struct, json, msgpack
+from msgspec.structs import asdict
 
 from floor_contract.event import Name
 from floor_contract.times import DAY, format_day
@@ -41,6 +42,7 @@ _ALIKE = f"""
 """
 
 _decode_hosted = msgpack.Decoder(Hosted).decode
+_decode_stats = json.Decoder(Stats).decode
 
 
 class MilestoneQuery(Criteria, kw_only=True):
@@ -142,7 +144,8 @@ async def milestone(
         for repo, tool in tools.own:
             day = tested.get((repo, tool))
             found = Evidence(*day[7:14]) if day else Evidence()
-            rows.append(row(repo, tool, None, found, json.decode(day[-1]) if day else untested))
+            stats = asdict(_decode_stats(day[-1])) if day else untested
+            rows.append(row(repo, tool, None, found, stats))
 
     await to_thread(add_own)
     by_repo: defaultdict[str | None, list[MilestoneTool]] = defaultdict(list)

@@ -1,14 +1,15 @@
 """Gives a list what a table in a page needs: numbered pages, any order, and a search."""
 
+import re
 from asyncio import to_thread
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from functools import wraps
 from math import ceil
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Annotated, Any, get_args, get_type_hints
 
 from msgspec import UNSET, Meta, Struct, UnsetType, defstruct
-from msgspec.structs import asdict, astuple, fields, replace
+from msgspec.structs import asdict, fields, replace
 
 from floor_contract.errors import Refused
 from floor_contract.event import Name
@@ -25,6 +26,7 @@ _PARAMETERS = [
     ("sort", Name | None, None),
     ("search", Search | None, None),
 ]
+_TIMES = ("_at", "_since", "_seen")
 _FIGURES = [("page", int | UnsetType, UNSET), ("matching", int | UnsetType, UNSET)]
 
 
@@ -81,18 +83,27 @@ def _paths(row: Any) -> Iterator[str]:
 def _chosen(rows: list[Any], search: str | None, sort: str | None) -> list[Any]:
     """Rows that tie keep their order, and those with no value go last."""
     if words := (search or "").casefold().split():
-        texts = (" ".join(map(_text, astuple(row))) for row in rows)
+        texts = map(_searched, rows)
         rows = [r for r, text in zip(rows, texts, strict=True) if all(w in text for w in words)]
     if not sort:
         return rows
-    value = attrgetter(sort.removeprefix("-"))
+    ranks = map(_rank, map(attrgetter(sort.removeprefix("-")), rows))
+    pairs = list(zip(ranks, rows, strict=True))
+    known = sorted([p for p in pairs if p[0] != ""], key=itemgetter(0), reverse=sort[0] == "-")
+    return [row for _, row in known] + [row for rank, row in pairs if rank == ""]
 
-    def rank(row: Any) -> Any:
-        found = value(row)
-        return found if isinstance(found, int | float) else _text(found) or None
 
-    ranked = sorted([r for r in rows if rank(r) is not None], key=rank, reverse=sort[0] == "-")
-    return ranked + [row for row in rows if rank(row) is None]
+def _searched(row: Struct) -> str:
+    """Its text, and the names of its flags that are set. A time would match any digit."""
+    own = ((name, value) for name, value in asdict(row).items() if not name.endswith(_TIMES))
+    return " ".join([name if value is True else _text(value) for name, value in own])
+
+
+def _rank(value: object) -> float | str:
+    """Numbers inside a name sort as numbers."""
+    if isinstance(value, int | float):
+        return value
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), _text(value))
 
 
 def _text(value: object) -> str:

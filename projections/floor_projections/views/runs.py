@@ -44,6 +44,7 @@ class RunFigures(Struct, kw_only=True):
 
 class RunRow(RunFigures, kw_only=True):
     repo: str
+    due: int | None  # How many results it takes to be complete: `planned`, for each model.
     retraction: Retracted | None
 
 
@@ -79,7 +80,9 @@ async def rows_with_cursors(
     outer.equal(repo=query.repo, run_id=query.run_id).add("id < ?", numbered_cursor(query))
     for bound, time in zip(("ended_at >= ?", "started_at < ?"), query.span(), strict=True):
         outer.add(f"EXISTS ({own} AND {bound} OFFSET 0)", time)
-    if words := searching(outer, query.search, "run_id, repo, job, model, branch, commit"):
+    if words := searching(
+        outer, query.search, "run_id, repo, job, model, branch, commit, scope, mode"
+    ):
         outer.always(f"EXISTS ({own} AND {words} OFFSET 0)")
     rows = await connection.fetch(
         f"""
@@ -94,10 +97,16 @@ async def rows_with_cursors(
     found = [(at, [Slice(*row[1:]) for row in its]) for at, its in groupby(rows, itemgetter(0))]
     names = {at: (its[0].run_id, its[0].repo) for at, its in found}
     retracted = await retractions_of(connection, names.values())
-    listed = [
-        (RunRow(repo=its[0].repo, retraction=retracted.get(names[at]), **_figures(its)), str(at))
-        for at, its in found[: query.limit]
-    ]
+    listed = []
+    for at, its in found[: query.limit]:
+        due = {run.job: run.due for run in its if run.due is not None}
+        row = RunRow(
+            repo=its[0].repo,
+            due=sum(due.values()) if due else None,
+            retraction=retracted.get(names[at]),
+            **_figures(its),
+        )
+        listed.append((row, str(at)))
     return listed, len(found) > query.limit
 
 

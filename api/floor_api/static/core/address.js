@@ -30,6 +30,9 @@ function visit(address) {
   query = location.search;
 }
 
+/** The server's address, as this browser reaches it. */
+export const floorUrl = () => new URL(".", location.href).href.slice(0, -1);
+
 /** Load this page again, and show it from its top. */
 export const reopen = () => listener(0);
 

@@ -1,7 +1,7 @@
 // Where a table's rows come from, one page at a time. Its search, order and page are kept in the
 // address as ID.q, ID.sort and ID.page, or ID.cursor.
 
-import { currentParams } from "./address.js";
+import { currentParams, remember } from "./address.js";
 import { readText } from "./api.js";
 import { count } from "./format.js";
 
@@ -83,7 +83,12 @@ export async function served(view, route, params, { id, key = route, sort = "", 
     }
     return pages.flat();
   }
-  const reply = await view.get(route, wanted());
+  const reply = await view.get(route, wanted()).catch((error) => {
+    // A wrong order in the address is no reason to withhold the rows.
+    if (error.field !== "sort" || !setting(id, "sort")) throw error;
+    remember({ [`${id}.sort`]: null });
+    return view.get(route, wanted());
+  });
   return {
     id,
     reply,
@@ -114,7 +119,11 @@ export async function endless(view, route, params, { id, size = 25, rowOf = (row
   /** @type {(reply: any) => Sheet} */
   const sheet = (reply) => ({
     rows: reply[id].map(rowOf),
-    place: `Page ${trail().length + 1}${reply[id].length ? "" : ": no row matches."}`,
+    place: reply[id].length
+      ? `Page ${trail().length + 1}`
+      : reply.next_cursor
+        ? "None so far. Next looks further back."
+        : `No ${trail().length ? "further " : ""}row matches.`,
     previous: trail().length > 0 && { cursor: trail().slice(0, -1).join("-") },
     next: reply.next_cursor !== null && { cursor: [...trail(), reply.next_cursor].join("-") },
   });

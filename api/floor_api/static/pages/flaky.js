@@ -55,7 +55,7 @@ export async function render(view) {
         { key: "confirmed", label: "Confirmed", value: (row) => (row.confirmed ? "yes" : "no") },
         number("flips", "Changes"),
         number("total", "Results", { minor: true }),
-        number("pass_rate", "Passed", { cell: (row) => percent(row.pass_rate) }),
+        number("pass_rate", "Passed", { minor: true, cell: (row) => percent(row.pass_rate) }),
       ],
     }),
   ];

@@ -31,7 +31,7 @@ const GROUPS = {
   held_out: "Held-out cases that pass",
   calls: "Of those, calls",
   no_calls: "Of those, replies in words",
-  check: "Tools that were not taught",
+  check: "Cases of tools that were not taught",
 };
 
 /** @type {(key: "before" | "after", label: string) => object} */

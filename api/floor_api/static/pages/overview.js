@@ -22,7 +22,7 @@ function nextStep(row) {
   const line = nextCommand(row);
   const code = h("code", null, line);
   return [
-    causeLines(row.causes[0], row),
+    causeLines(row.cause, row),
     h("p.advice", null, adviceOf(row)),
     line && h("div.next", null, code, copyButton("command", code)),
   ];
@@ -30,7 +30,7 @@ function nextStep(row) {
 
 // A stale tool's fails are too old to act on.
 async function fixFirst(view, model) {
-  const cause = (key) => ({ key, value: (row) => row.causes[0][key] });
+  const cause = (key) => ({ key, value: (row) => row.cause[key] });
   const shown = { id: "fix-first", size: MOST_TOOLS };
   return table({
     listing: await served(view, "diagnoses", { model, stale: false }, shown),

@@ -14,7 +14,7 @@ import {
 } from "../parts/columns.js";
 import { filters, menu } from "../parts/filters.js";
 import { heading, sub, tabs } from "../parts/layout.js";
-import { toolFilter } from "../parts/marks.js";
+import { rate, toolFilter } from "../parts/marks.js";
 import { FAILURE_TABS } from "../parts/tab_sets.js";
 import { table } from "../parts/table.js";
 
@@ -47,7 +47,7 @@ async function everyTool(view, scope, since) {
       listing: own,
       title: "Every tool in use",
       note,
-      empty: "No call of a plugin's tool has been seen.",
+      empty: `No call of a plugin's tool has been seen${scope.model ? " under exactly that name" : ""}.`,
       columns: [...named, { ...personaColumn, minor: true }, ...figures],
     }),
     !isBlank(hosted) &&
@@ -96,7 +96,9 @@ export async function render(view) {
       columns: [
         ...tool({ model }),
         rateColumn("ci", "In CI", { minor: true }),
-        rateColumn("wild", "In real use"),
+        rateColumn("wild", "In real use", {
+          cell: (row) => [rate(row.wild), row.wild_model !== model && sub(`as ${row.wild_model}`)],
+        }),
         {
           ...commonestCause,
           by: "wild.causes",

@@ -117,7 +117,7 @@ export async function render(view) {
       "Context",
       null,
       facts([
-        ["Verdict", report.tests.every((test) => test.asked) && report.verdict],
+        ["Verdict", report.status !== "interrupted" && report.verdict],
         ["Tested", utc(report.created_at)],
         ["Runtime", report.runtime],
         ["Weights", report.weights_digest],

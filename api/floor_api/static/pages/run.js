@@ -67,7 +67,7 @@ export async function render(view) {
           .filter(Boolean)
           .join("; "),
       ],
-      ["Results", count(run.total), run.planned !== null && `of ${count(run.planned)} planned`],
+      ["Results", count(run.total), run.due !== null && `of ${count(run.due)} planned`],
       ["Passed", count(run.passed)],
       ["Failed", count(run.failed)],
     ]),

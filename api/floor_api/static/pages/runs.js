@@ -44,9 +44,7 @@ export async function render(view) {
     table({
       listing,
       title: "Runs",
-      note: view.params.verdict
-        ? "The gate's verdict with no options. Each page looks through 200 runs at most."
-        : "With the gate's verdict under no options.",
+      note: "With the gate's verdict under no options. A page ends early once the gate has judged 200 runs, or 20,000 results.",
       empty: "No run matches these filters.",
       columns: [
         { key: "run_id", label: "Run", kind: "name", cell: named },

@@ -98,7 +98,7 @@ async function standingOf(view, named) {
     const milestone = await view.get("milestone/tools", { ...named, model });
     return { model: milestone.model, standing: milestone.tools[0] };
   };
-  const among = { ...named, ...pick(view.params, "mode", "persona", "since", "until") };
+  const among = { ...named, ...pick(view.params, "mode", "persona") };
   const [usual, { models }] = await Promise.all([
     read(view.params.model),
     view.get("models", { ...among, sort: "-total" }),

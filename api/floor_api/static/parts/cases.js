@@ -67,7 +67,7 @@ export const caseTable = (listing) =>
     listing,
     title: "Cases",
     note: "As they stand now, whatever the period, with their last CI results on the main line, oldest first.",
-    empty: "No CI case has run.",
+    empty: "No CI case has run on the main line with this model.",
     columns: [
       { key: "case_id", label: "Case", kind: "name", cell: named },
       { ...personaColumn, minor: true },

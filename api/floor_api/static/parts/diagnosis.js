@@ -1,6 +1,6 @@
 // Why a tool fails now, and what to run next, as the server has worked them out.
 
-import { link } from "../core/address.js";
+import { floorUrl, link } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { count, plural, utc } from "../core/format.js";
 import { command, copyable } from "./copy.js";
@@ -33,9 +33,12 @@ export const causeLines = (cause, { cases }) => [
   ),
 ];
 
-export const nextCommand = ({ next, flags }) => command(next, flags);
+// Their reports decide the step after them, so they must reach this server.
+export const nextCommand = ({ next, flags }) =>
+  command(next, ["tune", "forge"].includes(next) ? { ...flags, url: floorUrl() } : flags);
 
-export const adviceOf = ({ advice, report_id }) => [
+export const adviceOf = ({ advice, report_id, cases, newly_failing }) => [
+  newly_failing === cases && "It passed until its latest run, so look first at what changed. ",
   advice,
   report_id && [" ", link("tune", { report_id }, "See what tune found.")],
 ];

@@ -3,7 +3,7 @@
 import { link } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { count, plural } from "../core/format.js";
-import { jobColumn, modelColumn, personaColumn, tool } from "./columns.js";
+import { jobColumn, personaColumn, tool } from "./columns.js";
 import { callout, card, sub } from "./layout.js";
 import { outcomeChip } from "./marks.js";
 import { table } from "./table.js";
@@ -17,7 +17,10 @@ export const VERDICTS = {
 const LISTS = {
   regressed: ["Regressed", "These passed in their baseline, and fail now."],
   changed: ["Changed", "These expect something else than their baseline did."],
-  removed: ["Removed", "The main line's last full run had these, under these names."],
+  removed: [
+    "Removed",
+    "The main line's last full run had these. One that was only renamed keeps its baseline.",
+  ],
   new_failing: ["New and failing", "These have no baseline."],
   fixed: ["Fixed", "These failed in their baseline, and pass now."],
 };
@@ -36,7 +39,11 @@ function before({ baseline, ...now }) {
   ];
 }
 
-function after({ passed, total }) {
+function after({ passed, total, renamed }) {
+  if (renamed) {
+    const { position, case_id, tool } = renamed;
+    return ["renamed", sub("to ", link("event", { position }, `${case_id} of ${tool}`))];
+  }
   if (!total) return "not run";
   return [
     outcomeChip(passed === total ? "pass" : "fail"),
@@ -47,25 +54,31 @@ function after({ passed, total }) {
 function caseTable(key, parts) {
   const [title, note] = LISTS[key];
   const rows = parts.flatMap((part) => part[key].map((row) => ({ ...row, model: part.model })));
-  const named = ({ position, case_id }) => link("event", { position }, case_id);
+  const named = ({ position, case_id, model }) => [
+    link("event", { position }, case_id),
+    parts.length > 1 && sub(model),
+  ];
   const columns = [
-    { key: "case_id", label: "Case", kind: "name", cell: named },
-    ...tool(),
+    { key: "case_id", label: "Case", kind: "tight", cell: named },
+    ...tool().map((column) => ({ ...column, kind: "tight" })),
     { ...personaColumn, minor: true },
-    parts.length > 1 ? modelColumn : { key: "model" },
+    { key: "model" },
     jobColumn,
     {
       key: "baseline",
       label: "Baseline",
-      kind: "name",
+      kind: "tight",
       value: (row) => row.baseline?.outcome,
       cell: before,
     },
     { key: "baseline_run", value: (row) => row.baseline?.run_id },
-    { key: "passed", label: "Now", cell: after },
+    { key: "passed", label: "Now", kind: "tight", cell: after },
+    { key: "renamed", value: (row) => Boolean(row.renamed) },
     { key: "total" },
   ];
-  return rows.length > 0 && table({ id: key, title, note, rows, columns, size: 10 });
+  return (
+    rows.length > 0 && table({ id: key, title, note, rows, columns, sort: "renamed", size: 10 })
+  );
 }
 
 const entry = ({ model, passed, total, compared }) =>

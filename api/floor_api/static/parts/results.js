@@ -1,7 +1,15 @@
 // A list of events, newest first, which the server pages since it may be as long as the log.
 
 import { endless } from "../core/listing.js";
-import { failureColumns, modelColumn, personaColumn, time, tool, unseen } from "./columns.js";
+import {
+  failureColumns,
+  modelColumn,
+  number,
+  personaColumn,
+  time,
+  tool,
+  unseen,
+} from "./columns.js";
 import { outcomeChip } from "./marks.js";
 import { table } from "./table.js";
 
@@ -22,6 +30,10 @@ export async function resultTable(view, scope, settings) {
         cell: (row) => outcomeChip(row.outcome),
       },
       { ...personaColumn, minor: true },
+      number("tools_in_context", "Tools offered", {
+        optional: true,
+        value: (row) => (row.run_scope === "sweep" ? row.tools_in_context : null),
+      }),
       modelColumn,
       time("received_at", "Received", { minor: true }),
     ],

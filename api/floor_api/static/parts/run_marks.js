@@ -7,7 +7,7 @@ import { chip, tag } from "./marks.js";
 function notes(run) {
   const all = [
     run.retracted && ["bad", "retracted"],
-    !run.complete && ["warn", `incomplete: ${count(run.total)} of ${count(run.planned)}`],
+    !run.complete && ["warn", `incomplete: ${count(run.total)} of ${count(run.due)}`],
     run.scope && run.scope !== "full" && [null, run.scope],
     run.modes?.includes("wild") && [null, "wild"],
   ];

@@ -57,11 +57,14 @@ export function table(settings) {
     remember(Object.fromEntries(all.map(([name, value]) => [`${id}.${name}`, value])));
     isWanted = true;
     if (isReading) return;
-    for (isReading = true; isWanted;) {
-      isWanted = false;
-      await listing.read().then((read) => isWanted || fill(read), complain);
+    try {
+      for (isReading = true; isWanted;) {
+        isWanted = false;
+        await listing.read().then((read) => isWanted || fill(read), complain);
+      }
+    } finally {
+      isReading = false;
     }
-    isReading = false;
   }
 
   const button = (label, onclick) => h("button", { type: "button", onclick }, label);
@@ -80,7 +83,9 @@ export function table(settings) {
     const visible = labelled.filter((column) => !column.optional || hasValue(column));
     body.replaceChildren(...sheet.rows.map((row) => bodyRow(visible, row)));
     place.textContent = sheet.place;
+    const pressed = [previous, next].find((each) => each === document.activeElement);
     [previous.disabled, next.disabled] = [!sheet.previous, !sheet.next];
+    if (pressed?.disabled) (pressed === next ? previous : next).focus();
     turning.hidden = !sheet.previous && !sheet.next;
     labelled.forEach((column, index) => {
       const key = sortKey(column);

@@ -1,6 +1,6 @@
 // What an empty server shows.
 
-import { link } from "../core/address.js";
+import { floorUrl, link } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { plural } from "../core/format.js";
 import { command, copyable, shellWord } from "./copy.js";
@@ -16,7 +16,7 @@ function firstEvent(base) {
 }
 
 export function welcome(health, wasChecked) {
-  const base = new URL(".", location.href).href.slice(0, -1);
+  const base = floorUrl();
   return h(
     "section.card.welcome",
     null,
