@@ -17,7 +17,7 @@ from tests.support.scripted_model import ScriptedModel, call
 SILENT = {"fail_category": "silent-fail"}
 DRAWN = {"fail_category": "hallucination", "called_tool": "find"}
 TEST = "test --only bad --model {0}"
-TUNE = "tune --model {0} --writer {0} --url {1}"
+TUNE = "tune --model {0} --repo {0} --writer {0} --url {1}"
 
 
 def send(floor, name, passing, fail, **fields):

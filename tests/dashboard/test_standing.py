@@ -80,5 +80,7 @@ def test_proven_tools_have_a_filter_and_a_failing_one_needs_fixes(floor, visit):
     expect(rows.locator("a")).to_have_text(["bad", "old", "young"])
     reader.open().follow("See which.")
     expect(rows).to_have_text([re.compile("^good")])
-    reader.open("states", **{"states.q": "proven", "states.sort": "nothing"})
+    reader.allow_failed_requests().open(
+        "states", **{"states.q": "proven", "states.sort": "nothing"}
+    )
     expect(rows).to_have_text([re.compile("^good")])

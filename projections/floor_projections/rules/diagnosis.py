@@ -87,7 +87,8 @@ def remedy_for(fail: Event, is_redacted: bool, suite: Suite, tuned: Tuned | None
     flags: dict[str, str | None] = {"writer": fail.model}
     if has_enough:
         advice += f" This command searches for such a description. {_WRITER}"
-        return Remedy(step="tune", advice=advice, next="tune", flags={"model": fail.model} | flags)
+        flags = {"model": fail.model, "repo": fail.repo} | flags
+        return Remedy(step="tune", advice=advice, next="tune", flags=flags)
     advice += (
         f" To search for one, tune must set {FEWEST_HELD_OUT} cases aside, and would have "
         f"{suite.held_out}. This command drafts more. {_WRITER}"
