@@ -81,9 +81,11 @@ def remedy_for(fail: Event, is_redacted: bool, suite: Suite, tuned: Tuned | None
     has_enough = suite.held_out >= FEWEST_HELD_OUT
     if has_enough and (tuned or suite.is_taught):
         return _forge(fail, suite, tuned)
-    if rewording := _rewording(fail, cause):
+    rewording = _rewording(fail, cause)
+    if rewording and (cause.wrong_argument or not has_enough):
         return _by_hand(fail, "describe", f"{rewording} {_CHECK}")
-    advice = f"In the description of {fail.tool}, say in your users' words when to call it."
+    usual = f"In the description of {fail.tool}, say in your users' words when to call it."
+    advice = rewording or usual
     flags: dict[str, str | None] = {"writer": fail.model}
     if has_enough:
         advice += f" This command searches for such a description. {_WRITER}"
