@@ -88,8 +88,8 @@ def test_true_is_not_one_at_any_depth(sandbox):
     ],
 )
 def test_code_that_never_ends_is_ended(sandbox, code):
-    def ours():
-        return {child.pid for child in psutil.Process().children(recursive=True)}
+    def ours():  # Not their children: PostgreSQL, left by other tests, starts workers at any time.
+        return {child.pid for child in psutil.Process().children()}
 
     before = ours()
     assert sandbox.seconds == 5.0
