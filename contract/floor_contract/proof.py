@@ -8,6 +8,7 @@ from floor_contract.event import Event
 
 CASES_TO_PROVE = 10
 STEADY_RATE = 0.95  # The share of a tool's results that must pass with no repair.
+WORST_FIRST = ("failing", "unsteady", "stale", "untested", "callable")  # A tool's states.
 
 
 class Worth(IntEnum):

@@ -8,9 +8,9 @@ from floor_cli.render.case_lists import tool_name
 from floor_cli.render.output import Page, percent, plural, print_json, print_lines
 from floor_cli.render.rates import with_repairs
 from floor_cli.reply_errors import blaming_usage, having
+from floor_contract.proof import WORST_FIRST
 from floor_emitter import Client
 
-_URGENCY = ("failing", "unsteady", "stale", "untested", "callable")
 _MOST = 50
 
 
@@ -68,7 +68,7 @@ def _page(milestone: dict[str, Any], markdown: bool) -> Page:
     )
     open_tools = sorted(
         (tool for tool in milestone["tools"] if not tool["proven"]),
-        key=lambda tool: (_URGENCY.index(tool["state"]), tool["pass_rate"] or 0),
+        key=lambda tool: (WORST_FIRST.index(tool["state"]), tool["pass_rate"] or 0),
     )
     if open_tools:
         page.heading("Not proven yet")

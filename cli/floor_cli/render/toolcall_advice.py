@@ -105,9 +105,9 @@ def _after_overlay(tested: Tested, ran: ModelRun) -> str:
 def _cure(tested: Tested, ran: ModelRun) -> str:
     """For the cause that explains the most failures."""
     by_cause: dict[str, list[EventData]] = {}
-    for job, event in ran.failures.items():
+    for event in ran.failures.values():
         kind = event["fail_sub_category"]
-        if job in ran.curable:
+        if event.get("curable"):
             cause = "curable"
         elif kind == "wrong-tool":
             cause = "look-alike"

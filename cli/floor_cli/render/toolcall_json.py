@@ -74,7 +74,7 @@ def _run(ran: ModelRun, main_line: bool, why: str) -> dict[str, Any]:
         "tags": [{"tag": tag, **figures(group)} for tag, group in by_tag(events).items()],
         "draws": draws(events),
         "repairs": repairs(events),
-        "curable": len(ran.curable),
+        "curable": ran.curable,
         "before": before and _figures(before) | _compared(before, ran),
         "errors": _errors(ran.errors),
         "evidence": [vars(each) | {"proven": each in proven} for each in ran.evidence],

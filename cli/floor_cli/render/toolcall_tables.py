@@ -140,7 +140,7 @@ def _add_notes(page: Page, tested: Tested, ran: ModelRun) -> None:
             f"{len(cases) - always - never:,} some, and {never:,} none."
         )
     if ran.failures and tested.plugin.config.repair is None:
-        cured = f"{len(ran.curable):,} of {plural(len(ran.failures), 'failure')}"
+        cured = f"{ran.curable:,} of {plural(len(ran.failures), 'failure')}"
         page.text(f"Repairs are off. With --repair, a rule would have cured {cured}.")
     if unparsed := sum(e["fail_sub_category"] == "unparsed-call" for e in ran.failures.values()):
         page.text(

@@ -20,7 +20,7 @@ class InJob(NamedTuple):
     shown: CaseProof
 
 
-def counts_of(repos: Iterable[tuple[list[InJob], bool]]) -> dict[int, Counts]:
+def what_counts(repos: Iterable[tuple[list[InJob], bool]]) -> dict[int, Counts]:
     """By key, for the cases of one tool and model.
 
     Takes the cases of each repo that tests the tool, and whether that repo has other tools.

@@ -9,7 +9,7 @@ from msgspec import Struct
 from floor_contract.event import Outcome, Persona
 from floor_contract.proof import CaseProof
 from floor_contract.times import format_time
-from floor_projections.rules.case_proof import Counts, InJob, counts_of
+from floor_projections.rules.case_proof import Counts, InJob, what_counts
 from floor_projections.views.queries import Filters, after_cursor, cut
 from floor_store.database import Connection
 from floor_store.where import Where
@@ -64,17 +64,13 @@ def where_cases(query: Filters) -> Where:
     return where.always("false") if query.mode == "wild" else where
 
 
-def is_as_asked(condition: str, asked: bool | None) -> str:
-    return "true" if asked is None else f"({condition}) = {asked}"
-
-
 async def page_of_cases(
-    connection: Connection, query: Filters, condition: str, most: str | None = None
+    connection: Connection, query: Filters, condition: str, most: str | None = None, **equal: object
 ) -> tuple[list[Any], str | None]:
     """In the order of their names, after that of the column that is to be `most` first."""
     names = CaseNames.__struct_fields__
     order = ({f"-{most}": "bigint"} if most else {}) | dict.fromkeys(names, "text")
-    where = where_cases(query).always(condition)
+    where = where_cases(query).always(condition).equal(**equal)
     rest = after_cursor(where, order, query)
     rows = await connection.fetch(f"SELECT * FROM cases WHERE {where} {rest}", *where.values)
     return cut(rows, lambda r: (*([-r[most]] if most else []), *(r[n] for n in names)), query)
@@ -101,8 +97,9 @@ class FlakyQuery(Filters, kw_only=True):
 
 async def flaky(connection: Connection, query: FlakyQuery) -> Flaky:
     """Cases whose outcome changed twice or more in their last 20 results, most flips first."""
-    condition = f"flips >= 2 AND {is_as_asked('confirmed', query.confirmed)}"
-    shown, cursor = await page_of_cases(connection, query, condition, "flips")
+    shown, cursor = await page_of_cases(
+        connection, query, "flips >= 2", "flips", confirmed=query.confirmed
+    )
     rows = [
         FlakyCase(
             flips=case["flips"],
@@ -185,5 +182,5 @@ def _judged(cases: list[Any], current_tools: list[Any]) -> dict[tuple[int, str],
     return {
         (case, model): why
         for (model, *_), repos in tools.items()
-        for case, why in counts_of((its, len(current[r]) > 1) for r, its in repos.items()).items()
+        for case, why in what_counts((its, len(current[r]) > 1) for r, its in repos.items()).items()
     }

@@ -114,7 +114,7 @@ async def diagnoses(
     jobs = {(tool["repo"], tool["model"], job) for tool in shown for job in tool["jobs"]}
     suites = await to_thread(_suites, await fetch_each(connection, _SUITES, jobs))
     found = await connection.fetch(_SEARCHES, [repo for repo, _, _ in jobs])
-    searches = {row[:2]: row[2:] for row in found}
+    searches = {row[:2]: (row["created_at"], json.decode(row["listed"])) for row in found}
 
     fails: defaultdict[int, list[tuple[int, Cause, Remedy]]] = defaultdict(list)
     latest = [{"position": at, "of": tool} for tool in shown for at in tool["positions"]]
@@ -175,10 +175,10 @@ def _prompts(cases: list[Any]) -> int:
     return len({case["prompt_hash"] or case[3:6] for case in cases})
 
 
-def _tuned(fail: Event, began: int, search: tuple[int, bytes] | None) -> Tuned | None:
+def _tuned(fail: Event, began: int, search: tuple[int, Any] | None) -> Tuned | None:
     if search is None or search[0] < began:
         return None
-    made_at, report = search[0], json.decode(search[1])
+    made_at, report = search
     is_changed = not {fail.tool, fail.called_tool}.isdisjoint(report["summary"]["tools"])
     is_latest = (parse_time(fail.commit_time or fail.timestamp) or 0) < made_at
     return Tuned(report["report_id"], report["verdict"] == "BETTER" and is_changed, is_latest)

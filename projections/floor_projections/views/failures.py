@@ -12,14 +12,7 @@ from floor_contract.event_parsing import stored_event
 from floor_contract.times import format_time
 from floor_projections.rules.diagnosis import cause_of
 from floor_projections.tally import CauseName, cause_name
-from floor_projections.views.cases import (
-    IS_CURRENT,
-    CaseNames,
-    is_as_asked,
-    named,
-    page_of_cases,
-    where_cases,
-)
+from floor_projections.views.cases import IS_CURRENT, CaseNames, named, page_of_cases, where_cases
 from floor_projections.views.queries import Filters, cut, in_order, page
 from floor_store import redaction
 from floor_store.database import Connection
@@ -53,13 +46,10 @@ class FailuresQuery(Filters, kw_only=True):
     tag: Name | None = None
     new: bool | None = None
 
-    def condition(self) -> str:
-        return f"{FAILING} AND {is_as_asked('is_new', self.new)}"
-
 
 async def count_failures(connection: Connection, query: FailuresQuery) -> int | None:
     """None where only reading them all can tell."""
-    where = where_cases(query).always(query.condition())
+    where = where_cases(query).always(FAILING).equal(is_new=query.new)
     sql = f"SELECT count(*) FROM cases WHERE {where}"
     return None if query.tag else int(await connection.fetchval(sql, *where.values))
 
@@ -70,7 +60,9 @@ async def failures(connection: Connection, query: FailuresQuery) -> Failures:
     # Only the log has a fail's tags, so cases are read until the page is full.
     scan = replace(query, limit=max(query.limit + 1, _BODIES_AT_ONCE if query.tag else 0))
     while len(found) <= query.limit:
-        cases, scan.cursor = await page_of_cases(connection, scan, query.condition(), "streak")
+        cases, scan.cursor = await page_of_cases(
+            connection, scan, FAILING, "streak", is_new=query.new
+        )
         async for case, event, is_redacted in with_events(connection, cases):
             if query.tag is None or query.tag in (event.tags or ()):
                 found.append(_failure(case, event, is_redacted))

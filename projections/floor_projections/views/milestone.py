@@ -180,7 +180,7 @@ async def history(
 
     def count(found: Evidence, has_rivals: bool, day: int, tools: int = 1) -> None:
         state, needed = standing(found, has_rivals, query, min((day + 1) * DAY, now))
-        states[day][state, state == "callable" and not needed] += tools
+        states[day][state, proof_of(state, needed) == "proven"] += tools
 
     def points() -> list[HistoryPoint]:
         for since, until, has_rivals, number, *figures in own:

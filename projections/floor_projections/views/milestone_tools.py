@@ -4,12 +4,11 @@ from msgspec.structs import asdict
 
 from floor_contract.event import Name, TargetKind
 from floor_contract.limits import DEFAULT_PAGE
+from floor_contract.proof import WORST_FIRST
 from floor_projections.rules.milestone import State
 from floor_projections.views.milestone import Milestone, MilestoneQuery, MilestoneTool, milestone
 from floor_projections.views.queries import Limit, Paged, in_order, page
 from floor_store.database import Connection
-
-_WORST_FIRST = ("failing", "unsteady", "stale", "untested", "callable")
 
 
 class ToolsQuery(MilestoneQuery, kw_only=True):
@@ -44,7 +43,7 @@ async def milestone_tools(
 
     def order(tool: MilestoneTool) -> tuple[object, ...]:
         names = in_order((tool.repo, tool.tool, tool.target_host))
-        return _WORST_FIRST.index(tool.state), int(tool.proven), *names
+        return WORST_FIRST.index(tool.state), int(tool.proven), *names
 
     whole = await milestone(connection, query, floor_model, now)
     paged = Paged(limit=query.limit, cursor=query.cursor)

@@ -57,7 +57,7 @@ def provable(jobs: Iterable[Job]) -> int:
 
 def _shown(job: Job, event: dict[str, Any] | None) -> CaseProof:
     case, passed = job.test.case, event is not None and event["outcome"] == "pass"
-    its_worth = worth(stored_event(encode(event))) if event else Worth.UNFINISHED
+    its_worth = worth(stored_event(encode(event))) if event and passed else Worth.UNFINISHED
     return CaseProof(case.case_id, prompt_hash(case), not passed, its_worth)
 
 

@@ -23,7 +23,6 @@ class ModelRun:
     errors: dict[Job, FloorError]
     events: dict[Job, EventData] = field(default_factory=dict)
     replies: dict[Job, str] = field(default_factory=dict)
-    curable: set[Job] = field(default_factory=set)  # Failures that a repair would have cured.
     evidence: Sequence[Evidence] = ()
     before: "ModelRun | None" = None  # The same cases without the overlay. It is never reported.
     taught: frozenset[str] = frozenset()  # The hashes of the prompts that its model was taught.
@@ -35,6 +34,11 @@ class ModelRun:
     @property
     def failures(self) -> dict[Job, EventData]:
         return {job: event for job, event in self.events.items() if event["outcome"] == "fail"}
+
+    @property
+    def curable(self) -> int:
+        """How many failures a repair would have cured."""
+        return sum(event.get("curable", False) for event in self.events.values())
 
     @property
     def taught_cases(self) -> set[BoundCase]:

@@ -209,8 +209,6 @@ def _measure(
                     send(event, None if outcome.fault else marked(replayed))
                 ran.events[job] = event
                 ran.replies[job] = replayed["replay_bundle"]["granite_response"]
-                if event.get("curable"):
-                    ran.curable.add(job)
                 how = f"fail ({outcome.fault.kind})" if outcome.fault else "pass"
             else:
                 ran.errors[job], how = outcome, "not measured"

@@ -6,7 +6,7 @@ import { count, percent, plural, signed, utc } from "../core/format.js";
 import { served } from "../core/listing.js";
 import { number, time, unseen } from "../parts/columns.js";
 import { copyable, shellLine } from "../parts/copy.js";
-import { beforeAndAfter, verdictCallout, verdictChip } from "../parts/held_out.js";
+import { beforeAndAfter, verdictCallout, verdictChip, verdictColumns } from "../parts/held_out.js";
 import { card, facts, figures, heading, sub, tabs } from "../parts/layout.js";
 import { chip, tag } from "../parts/marks.js";
 import { readReport } from "../parts/reports.js";
@@ -133,17 +133,7 @@ export async function render(view) {
       columns: [
         { key: "model", label: "Model", kind: "name", cell: named },
         { key: "name" },
-        {
-          key: "verdict",
-          label: "Verdict",
-          cell: (/** @type {Row} */ r) => verdictChip(r.verdict),
-        },
-        {
-          key: "held_out",
-          label: "Held out",
-          by: null,
-          value: (/** @type {Row} */ row) => beforeAndAfter(row.summary.held_out),
-        },
+        ...verdictColumns,
         time("created_at", "Forged", { minor: true }),
       ],
     }),

@@ -90,14 +90,18 @@ async function contextSections(view, scope) {
   ];
 }
 
+async function mostTested(view, scope) {
+  const { models } = await view.get("models", { ...scope, sort: "-total", limit: 1 });
+  return models[0]?.model;
+}
+
 export async function render(view) {
   const scope = pick(view.params, ...FILTERS);
-  const [listing, { models }, controls] = await Promise.all([
+  const [listing, model, controls] = await Promise.all([
     served(view, "models", scope, { id: "models", sort: "-pass_rate", size: 10 }),
-    view.get("models", { ...scope, sort: "-total", limit: 1 }),
+    view.params.model ?? mostTested(view, scope),
     filters(view, ["model", ...FILTERS], { model: "The most tested" }),
   ]);
-  const model = view.params.model ?? models[0]?.model;
   const named = (row) => link("models", { ...scope, model: row.model }, row.model);
   return [
     heading(

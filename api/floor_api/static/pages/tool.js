@@ -98,12 +98,13 @@ async function standingOf(view, named) {
     const milestone = await view.get("milestone/tools", { ...named, model });
     return { model: milestone.model, standing: milestone.tools[0] };
   };
+  if (view.params.model) return read(view.params.model);
   const among = { ...named, ...pick(view.params, "mode", "persona") };
   const [usual, { models }] = await Promise.all([
-    read(view.params.model),
+    read(),
     view.get("models", { ...among, sort: "-total" }),
   ]);
-  const isRight = view.params.model || models.some((row) => row.model === usual.model);
+  const isRight = models.some((row) => row.model === usual.model);
   return isRight || !models.length ? usual : read(models[0].model);
 }
 

@@ -6,7 +6,7 @@ import { utc } from "../core/format.js";
 import { served } from "../core/listing.js";
 import { time } from "../parts/columns.js";
 import { copyable } from "../parts/copy.js";
-import { beforeAndAfter, verdictCallout, verdictChip } from "../parts/held_out.js";
+import { beforeAndAfter, verdictCallout, verdictChip, verdictColumns } from "../parts/held_out.js";
 import {
   callout,
   card,
@@ -101,13 +101,7 @@ export async function render(view) {
       columns: [
         { key: "name", label: "Repo", kind: "name", cell: named },
         { key: "model" },
-        { key: "verdict", label: "Verdict", cell: (row) => verdictChip(row.verdict) },
-        {
-          key: "held_out",
-          label: "Held out",
-          by: null,
-          value: (row) => beforeAndAfter(row.summary.held_out),
-        },
+        ...verdictColumns,
         {
           key: "changes",
           label: "Changes",

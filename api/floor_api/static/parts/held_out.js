@@ -5,6 +5,7 @@ import { callout } from "./layout.js";
 import { chip } from "./marks.js";
 
 /**
+ * @import { Row } from "../core/listing.js"
  * @typedef {"BETTER" | "UNPROVEN" | "NO_GAIN" | "HARMED"} Verdict
  * @typedef {{total: number, before: number, after: number}} Passes
  * @typedef {Passes & {fixed: number, broken: number, p_value: number}} HeldOut
@@ -20,6 +21,17 @@ export const verdictChip = (verdict) =>
 /** @param {Passes} passes */
 export const beforeAndAfter = ({ before, after, total }) =>
   `${count(before)} → ${count(after)} of ${count(total)}`;
+
+/** For a list of reports. */
+export const verdictColumns = [
+  { key: "verdict", label: "Verdict", cell: (/** @type {Row} */ row) => verdictChip(row.verdict) },
+  {
+    key: "held_out",
+    label: "Held out",
+    by: null,
+    value: (/** @type {Row} */ row) => beforeAndAfter(row.summary.held_out),
+  },
+];
 
 /**
  * @param {Judged} report
